@@ -1,0 +1,43 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include <lazy_array/detail/handle.hpp>
+
+namespace lazy::detail {
+
+[[noreturn]] void throw_ragged_literal();
+
+/// One item of an array literal: an element, or a braced list of items.
+template <class T>
+class nested_list {
+public:
+    template <class U>
+    requires std::is_convertible_v<const U&, T> nested_list(const U& value) : bytes_(sizeof(T)) {
+        const T converted = static_cast<T>(value);
+        __builtin_memcpy(bytes_.data(), &converted, sizeof(T));
+    }
+    nested_list(std::initializer_list<nested_list> items) : extents_(items.size()) {
+        if (items.size() > 0) extents_.append(items.begin()->extents_);
+        for (const nested_list& item : items) {
+            if (item.extents_ != items.begin()->extents_) throw_ragged_literal();
+            bytes_.insert(bytes_.end(), item.bytes_.begin(), item.bytes_.end());
+        }
+    }
+
+    handle to_array() const { return detail::from_bytes(bytes_, dtype::of<T>(), extents_); }
+
+private:
+    shape extents_;
+    std::vector<std::byte> bytes_;
+};
+
+/// `any_array` has no literals.
+template <>
+class nested_list<dynamic> {
+    nested_list() = default;
+};
+
+}  // namespace lazy::detail

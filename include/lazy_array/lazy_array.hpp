@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole library, apart from <lazy_array/opencl.hpp>.
+#include <lazy_array/array.hpp>
+#include <lazy_array/creation.hpp>
+#include <lazy_array/device.hpp>
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/error.hpp>
+#include <lazy_array/evaluation.hpp>
+#include <lazy_array/formula.hpp>
+#include <lazy_array/record.hpp>
+#include <lazy_array/reductions.hpp>
+#include <lazy_array/settings.hpp>

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace lazy {
+
+/// Where compiled kernels are kept: `LAZY_ARRAY_CACHE_DIR`, else `$XDG_CACHE_HOME/lazy_array`, else
+/// `~/.cache/lazy_array`. Empty if there is no such place.
+std::string cache_dir();
+/// Moves the kernel cache. An empty path turns it off.
+void set_cache_dir(const std::string& path);
+
+/// Reports compiles, cache hits and launches on standard error, as `LAZY_ARRAY_LOG=1` does.
+void set_log(bool enabled);
+
+/// The shape of generated kernels.
+enum class schedule {
+    /// The one that suits the device.
+    automatic,
+    /// Vector loops over chunks, without barriers.
+    cpu,
+    /// Work-groups and 16-byte accesses. It runs, slowly, on a CPU device too.
+    gpu,
+};
+
+/// Overrides the schedule, as `LAZY_ARRAY_SCHEDULE=cpu` or `gpu` does. Meant for testing.
+void set_schedule(schedule chosen);
+
+/// Caps the device memory in use and pooled together; past it, allocation throws `out_of_memory`. 0 lifts the cap.
+void set_memory_limit(std::int64_t bytes);
+/// Caps the memory that each queue keeps for reuse. The default is a quarter of the device's memory.
+void set_pool_limit(std::int64_t bytes);
+/// Gives all pooled memory back to the driver.
+void trim();
+
+/// The library's version, such as "0.1.0".
+std::string version();
+
+}  // namespace lazy

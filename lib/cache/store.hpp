@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The on-disk store of kernel binaries. It is never a reason to fail: any defect is a miss.
+namespace lazy::detail {
+
+/// Everything that a binary depends on.
+struct cache_key {
+    std::string_view source;
+    std::string_view build_options;
+    /// The platform, device and driver, one to a line.
+    std::string_view device_identity;
+};
+
+/// The binary stored under `key`, whole and checked, or nothing.
+std::optional<std::vector<unsigned char>> load_binary(const cache_key& key) noexcept;
+/// Stores `binary`, replacing any entry under `key`. Warns once if the cache cannot be written.
+void store_binary(const cache_key& key, std::span<const unsigned char> binary) noexcept;
+/// Saves source that did not compile and returns its path, or an empty string if there is nowhere to save it.
+std::string save_failed_source(std::string_view source) noexcept;
+
+}  // namespace lazy::detail
