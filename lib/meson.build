@@ -12,7 +12,7 @@ lazy_array_library = library(
   + compiler.get_supported_arguments('-fno-semantic-interposition', '-ffp-contract=off'),
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   gnu_symbol_visibility: 'default',
-  dependencies: [opencl, fmt, threads],
+  dependencies: [opencl, fmt, threads, xxhash, libzip],
   version: meson.project_version(),
   install: true,
 )

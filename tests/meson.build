@@ -1,0 +1,51 @@
+# One file a line, sorted. Each holds one TEST_SUITE and is one meson test.
+suites = [
+  'harness_test.cpp',
+]
+
+# These run a second time under the GPU schedule.
+gpu_schedule_suites = [
+]
+
+support_sources = files(
+  'support/harness.cpp',
+  'support/main.cpp',
+  'support/process.cpp',
+)
+
+if compiler.has_header('doctest/doctest.h')
+  doctest = declare_dependency()
+else
+  doctest = dependency('doctest')
+endif
+
+test_program = executable(
+  'lazy_array_tests',
+  support_sources + files(suites),
+  include_directories: private_include,
+  cpp_args: compiler.get_supported_arguments('-ffp-contract=off'),
+  cpp_pch: 'pch/standard_headers.hpp',
+  dependencies: [lazy_array, doctest, opencl, threads],
+)
+
+test_environment = {
+  'LAZY_ARRAY_CACHE_DIR': meson.current_build_dir() / 'cache',
+  'LAZY_ARRAY_SOURCE_DIR': meson.project_source_root(),
+}
+if get_option('test_data') != ''
+  test_environment += {'LAZY_ARRAY_TEST_DATA': meson.project_source_root() / get_option('test_data')}
+endif
+
+foreach file : suites
+  name = file.replace('_test.cpp', '').replace('.cpp', '')
+  filter = ['--source-file=*tests/' + file]
+  test(name, test_program, args: filter, env: test_environment, suite: 'unit', timeout: 900)
+  if file in gpu_schedule_suites
+    gpu_environment = test_environment + {'LAZY_ARRAY_SCHEDULE': 'gpu'}
+    test(name + '@gpu', test_program, args: filter, env: gpu_environment, suite: 'gpu_schedule', timeout: 900)
+  endif
+endforeach
+
+foreach file : gpu_schedule_suites
+  assert(file in suites, file + ' is in gpu_schedule_suites but not in suites')
+endforeach
