@@ -6,6 +6,7 @@ Rewrites constants.cl and polynomials.cl in codegen/prelude/math; with --check, 
 
 import argparse
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -83,11 +84,13 @@ def fits(f: Format) -> Iterator[Fit]:
               lambda r: (mp.expm1(r) - r) / r**2, lambda r: abs(r**2 / mp.expm1(r)))
     yield Fit("exp2", "2^r = 1 + r P(r)", f.pick(6, 11), -0.5, 0.5,
               lambda r: (2**r - 1) / r, lambda r: abs(r) / 2**r)
-    yield Fit("tanh", "expm1(2 r) / 2 = r + r^2 P(r)", f.pick(5, 10), -half_ln2 / 2, half_ln2 / 2,
-              lambda r: (mp.expm1(2 * r) / 2 - r) / r**2, lambda r: abs(2 * r**2 / mp.expm1(2 * r)))
+    yield Fit("tanh", "r / tanh(r) = 1 + r^2 P(r^2)", f.pick(2, 5), 0, (half_ln2 / 2) ** 2,
+              lambda z: (mp.sqrt(z) * mp.coth(mp.sqrt(z)) - 1) / z, lambda z: z)
     yield odd("sinh", "sinh(a) = a + a^3 P(a^2)", f.pick(3, 7), mp.one, mp.sinh)
     largest_square = ((high - 1) / (high + 1)) ** 2
-    yield Fit("log", "2 atanh(s) = 2 s + s^3 P(s^2)", f.pick(3, 7), 0, largest_square, atanh_series, lambda z: z / 2)
+    yield f.pick(Fit("log", "log(1 + f) = f + f^2 P(f)", 8, low - 1, high - 1,
+                     lambda f: (mp.log1p(f) - f) / f**2, lambda f: abs(f**2 / mp.log1p(f))),
+                 Fit("log", "2 atanh(s) = 2 s + s^3 P(s^2)", 7, 0, largest_square, atanh_series, lambda z: z / 2))
     yield Fit("pow", "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)", f.pick(3, 7), 0, largest_square,
               lambda z: (atanh_series(z) - mp.mpf(2) / 3) / z, lambda z: z * z / 2)
     eighth_turn = mp.pi / 4 * f.pick(1.015, 1.002)  # the quadrant of a large angle comes from a rounded product
@@ -139,20 +142,28 @@ def solve(fit: Fit, f: Format) -> tuple[list[Real], Real]:
     return rounded, max(abs(t * w) for t, w in zip(targets, weights))
 
 
+def evaluation(terms: int) -> list[str]:
+    """Horner's rule over blocks of terms. The blocks are independent, which shortens the chain of a long polynomial."""
+    width = 1 if terms <= 5 else 2 if terms <= 8 else 4
+    powers = {1: "x", 2: "x2", 4: "x4"}
+
+    def block(first: int, size: int) -> str:
+        half = size // 2
+        if size == 1:
+            return f"c[{first}]"
+        if first + half >= terms:
+            return block(first, half)
+        return f"@fma({block(first + half, half)}, {powers[half]}, {block(first, half)})"
+
+    highest, *others = [block(first, width) for first in reversed(range(0, terms, width))]
+    squares = [f"const $T {powers[2 * n]} = {powers[n]} * {powers[n]};" for n in (1, 2) if n < width]
+    return [*squares, f"$T p = {highest};", *(f"p = @fma(p, {powers[width]}, {b});" for b in others), "return p;"]
+
+
 def polynomial_snippet(fit: Fit, f: Format) -> str:
-    """Horner's rule; a long polynomial becomes two chains, even and odd, that the processor overlaps."""
     coefficients, error = solve(fit, f)
-    c = [f.literal(value) for value in coefficients]
-
-    def chain(name: str, x: str, terms: list[str]) -> list[str]:
-        first = f"$T {name} = @fma({terms[-1]}, {x}, {terms[-2]});"
-        return [first] + [f"{name} = @fma({name}, {x}, {term});" for term in terms[-3::-1]]
-
-    if len(c) <= 5:
-        body = [*chain("p", "x", c), "return p;"]
-    else:
-        body = ["const $T square = x * x;", *chain("even", "square", c[2::2]), *chain("odd", "square", c[1::2])]
-        body.append(f"return @fma(@fma(even, x, odd), x, {c[0]});")
+    table = "const $S c[] = {" + ", ".join(f.literal(value) for value in coefficients) + "};"
+    body = textwrap.wrap(table, 116, subsequent_indent=" " * 16, break_on_hyphens=False) + evaluation(fit.terms)
     return (
         f"//: {fit.name}_polynomial {f.name} cpu\n"
         f"// {fit.meaning}, to a relative error of 2^{float(mp.log(error, 2)):.1f}.\n"

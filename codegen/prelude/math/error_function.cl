@@ -5,10 +5,9 @@
 INLINE $T @erf($T x) {
     const $T a = @at_most(fabs(x), @erf_limit);
     const $T g = @fma(-a, @erf_polynomial(a), -a);
-    const $T k = @round_product(g, @log2_e);
-    const $T r = @fma(k, -@ln2, g);
-    const $T scale = @power_of_two(k);
-    return copysign(@fma(scale, @fma(r * r, @exp_polynomial(r), r), scale - 1.0f), x);
+    $T scale;
+    const $T r = @fma(@round_product(g, @log2_e, &scale), -@ln2, g);
+    return copysign(@fma(scale, @expm1_near_zero(r), scale - 1.0f), x);
 }
 
 //: erfc float double cpu
@@ -19,5 +18,5 @@ INLINE $T @erfc($T x) {
     const $T factor = @fma(u, @erfc_polynomial(u - 0.5f), 1.0f) / @fma(a, 2.0f, 1.0f);
     const $T square = a * a;
     const $T tail = factor * @exp_of_sum(-square, @fma(-a, a, square));
-    return x < 0.0f ? 2.0f - tail : tail;
+    return x < 0.0f ? 2.0f - tail : fabs(tail);  // the sign of a NaN would otherwise vary by lane
 }

@@ -1,22 +1,23 @@
 // Hyperbolic functions and their inverses.
 
 //: tanh float double cpu
-// tanh(a) = h / (h + 1) with h = expm1(2 a) / 2, which neither cancels near 0 nor passes 1.
+// With 2 a = k log(2) + 2 r and d = r / tanh(r), exp(2 a) = 2^k (d + r) / (d - r). That quotient and the one in
+// tanh(a) = (exp(2 a) - 1) / (exp(2 a) + 1) share a division. As r < d, the result never passes 1.
 INLINE $T @tanh($T x) {
     const $T a = @at_most(fabs(x), 20.0f);
-    const $T k = @round_product(a, 2 * @log2_e);
-    const $T r = @fma(k, -0.5f * @ln2, a);
-    const $T scale = @power_of_two(k);
-    const $T h = @fma(scale, @fma(r * r, @tanh_polynomial(r), r), @fma(scale, 0.5f, -0.5f));
-    return @flip_sign(h / (h + 1.0f), as_$U(x));
+    $T power;
+    const $T r = @fma(@round_product(a, 2 * @log2_e, &power), -0.5f * @ln2, a);
+    const $T d = @fma(r * r, @tanh_polynomial(r * r), 1.0f);
+    const $T u = @fma(power, 0.5f, -0.5f);
+    return @flip_sign(@fma(u, d + r, r) / @fma(u, d + r, d), as_$U(x));
 }
 
 //: half_exp float double cpu
 // exp(a) / 2 for a >= 0, finite even where exp(a) is not.
 INLINE $T @half_exp($T a) {
-    a = @at_most(a, @exp_limit);
-    const $T k = @round_product(a, @log2_e);
-    return @times_power_of_two(@exp_near_zero(@minus_ln2_times(a, k)), k - 1.0f);
+    $T power;
+    const $T r = @reduce_exponent(@at_most(a, @exp_limit), &power);
+    return @times_wide_power(@exp_near_zero(r), @halve_power(power), 1.0f);
 }
 
 //: sinh float double cpu

@@ -19,10 +19,10 @@ INLINE $T @atan($T x) { return copysign(@angle_of_point(fabs(x), 1.0f, -0.0f), x
 INLINE $T @atan2($T y, $T x) {
     $T rise = fabs(y), run = fabs(x);
     const $T size = rise + run;
-    const $I tiny = size < @inverse_huge, overflows = size == INFINITY;
-    if (@rarely(tiny | overflows)) {
+    if (@rarely(@outside_finite_from(size, @inverse_huge))) {
         // Moves the point along its ray to where sums and products are safe.
         const $T one = 1.0f;
+        const $I tiny = size < @inverse_huge, overflows = size == INFINITY;
         const $T scale = tiny ? ($T)(@huge) : overflows ? ($T)(0.5f) : one;
         const $I diagonal = overflows & (rise == run);
         rise = diagonal ? one : rise * scale;

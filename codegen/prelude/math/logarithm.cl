@@ -1,7 +1,12 @@
-// Logarithms. With x = (1 + f) 2^e and s = f / (2 + f), log(x) = e log(2) + 2 atanh(s).
+// Logarithms. With x = (1 + f) 2^e, log(x) = e log(2) + log(1 + f).
 
-//: log_near_one float double cpu
-// log(1 + f) + addend. As 2 s = f - s f, the leading term is the exact f and s only enters a correction.
+//: log_near_one float cpu
+// log(1 + f) + addend.
+INLINE $T @log_near_one($T f, $T addend) { return f + @fma(f * f, @log_polynomial(f), addend); }
+
+//: log_near_one double cpu
+// log(1 + f) + addend, by way of 2 atanh(s) with s = f / (2 + f), whose series is far shorter. As 2 s = f - s f, the
+// leading term is the exact f and s only enters a correction.
 INLINE $T @log_near_one($T f, $T addend) {
     const $T s = f / (2.0f + f);
     const $T square = s * s;
@@ -12,7 +17,7 @@ INLINE $T @log_near_one($T f, $T addend) {
 INLINE $T @log($T x) {
     $T e;
     const $T f = @split_exponent(x, &e) - 1.0f;
-    return @fma(e, @ln2, @log_near_one(f, 0.0f));
+    return @fma(e, @short_ln2, @log_near_one(f, e * @short_ln2_low));
 }
 
 //: log2 float double cpu

@@ -2,7 +2,7 @@
 
 //: extended_log float double cpu
 // log(x) as the result plus *low, with about ten more bits than one number holds, because pow magnifies its error.
-// The series is log's, 2 s + s^3 (2/3 + ...); each fma(a, b, -product) recovers the rounding error of a product.
+// log(1 + f) = 2 s + s^3 (2/3 + ...) with s = f / (2 + f); each fma(a, b, -product) recovers a rounding error.
 INLINE $T @extended_log($T x, $T* low) {
     $T e;
     const $T f = @split_exponent(x, &e) - 1.0f;
@@ -39,8 +39,8 @@ INLINE $T @pow($T x, $T y) {
         const $I whole = @trunc(y) == y;
         const $I odd = whole & (@trunc(0.5f * y) * 2.0f != y);
         result = ((y == 0.0f) | (x == 1.0f) | ((a == 1.0f) & whole)) ? ($T)(1.0f) : result;
-        result = odd ? copysign(result, x) : result;
-        result = ((x < 0.0f) & (a < INFINITY) & !whole) ? ($T)(NAN) : result;
+        const $I undefined = ((x < 0.0f) & (a < INFINITY) & !whole) | (result != result);
+        result = undefined ? ($T)(NAN) : odd ? copysign(result, x) : result;
     }
     return result;
 }
@@ -57,15 +57,15 @@ INLINE $T @cbrt_step($T y, $T v) {
 INLINE $T @cbrt($T x) {
     $T e;
     const $T m = @split_exponent(fabs(x), &e);
-    const $T k = @round_product(e, 0.33333333f);
-    const $T j = @fma(k, -3.0f, e);
-    const $T v = m * @power_of_two(j);
+    $T power;
+    const $T j = @fma(@round_product(e, 0.33333333f, &power), -3.0f, e);
+    const $T v = m * @fma(@fma(j, 0.25f, 0.75f), j, 1.0f);                       // the parabola through 2^j
     const $T cbrt_of_power = @fma(@fma(j, 0.026810788f, 0.23311026f), j, 1.0f);  // the parabola through 2^(j / 3)
     $T y = @cbrt_step(@cbrt_polynomial(m) * cbrt_of_power, v);
 #if $BITS == 64
     y = @cbrt_step(y, v);
 #endif
-    return fabs(e) < INFINITY ? copysign(y * @power_of_two(k), x) : x;
+    return fabs(e) < INFINITY ? copysign(y * power, x) : x;
 }
 
 //: hypot float double cpu
@@ -73,9 +73,8 @@ INLINE $T @cbrt($T x) {
 INLINE $T @hypot($T x, $T y) {
     const $T sum = x * x + y * y;
     $T result = sqrt(sum);
-    const $I tiny = sum < @inverse_huge, large = !(sum < INFINITY);
-    if (@rarely(tiny | large)) {
-        const $T scale = tiny ? ($T)(@huge) : large ? ($T)(@inverse_huge) : ($T)(1.0f);
+    if (@rarely(@outside_finite_from(sum, @inverse_huge))) {
+        const $T scale = sum < @inverse_huge ? ($T)(@huge) : sum == INFINITY ? ($T)(@inverse_huge) : ($T)(1.0f);
         const $T u = x * scale, v = y * scale;
         result = ((fabs(x) == INFINITY) | (fabs(y) == INFINITY)) ? ($T)(INFINITY) : sqrt(u * u + v * v) / scale;
     }
