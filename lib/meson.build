@@ -1,4 +1,10 @@
 library_sources = files(
+  'cache/directory.cpp',
+  'cache/entry.cpp',
+  'cache/maintenance.cpp',
+  'cache/settings.cpp',
+  'cache/store.cpp',
+  'core/file.cpp',
   'core/log.cpp',
 )
 

@@ -1,5 +1,7 @@
 # One file a line, sorted. Each holds one TEST_SUITE and is one meson test.
 suites = [
+  'cache/processes_test.cpp',
+  'cache/store_test.cpp',
   'harness_test.cpp',
 ]
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace lazy {
 
@@ -10,6 +11,12 @@ namespace lazy {
 std::string cache_dir();
 /// Moves the kernel cache. An empty path turns it off.
 void set_cache_dir(const std::string& path);
+/// Caches that are searched first and never written: `LAZY_ARRAY_READ_ONLY_CACHE_DIRS`, separated by colons.
+std::vector<std::string> read_only_cache_dirs();
+void set_read_only_cache_dirs(std::vector<std::string> paths);
+/// The bytes past which the least recently used kernels go: `LAZY_ARRAY_CACHE_LIMIT`, else 1 GiB. 0 lifts the cap.
+std::int64_t cache_limit();
+void set_cache_limit(std::int64_t bytes);
 
 /// Reports compiles, cache hits and launches on standard error, as `LAZY_ARRAY_LOG=1` does.
 void set_log(bool enabled);
