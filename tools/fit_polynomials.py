@@ -183,7 +183,7 @@ def constants(f: Format) -> Iterator[tuple[str, str]]:
     for name, quarters in ("half_range", 2), ("huge", 3):
         yield name, f.power_of_two((f.max_exponent + 1) * quarters // 4)
         yield f"inverse_{name}", f.power_of_two(-(f.max_exponent + 1) * quarters // 4)
-    exp2_limit = (f.max_exponent + 1) * 3 // 2 - 1
+    exp2_limit = f.max_exponent + f.precision + 1  # beyond it every result is zero or infinite
     yield "exp2_limit", f.literal(exp2_limit)
     yield "exp_limit", f.literal(exp2_limit * mp.ln2)
     yield "expm1_limit", f.literal((f.max_exponent + 1.25) * mp.ln2)
@@ -210,14 +210,14 @@ def constants(f: Format) -> Iterator[tuple[str, str]]:
 
 
 def two_over_pi_snippet(f: Format) -> str:
-    count = f.pick(6, 20)
-    with mp.workprec(64 * count + 64):
-        digits = int(mp.ldexp(2 / mp.pi, 64 * (count - 1)))
-    words = [f"0x{digits >> 64 * i & 2**64 - 1:016x}ul," for i in reversed(range(count))]
-    rows = "".join(f"    {' '.join(words[i : i + 5])}\n" for i in range(0, count, 5))
+    count, per_row = f.pick(9, 20), f.pick(9, 5)
+    with mp.workprec(f.width * count + 64):
+        digits = int(mp.ldexp(2 / mp.pi, f.width * count - 64))
+    words = [f.bits(digits >> f.width * i & 2**f.width - 1) + "," for i in reversed(range(count))]
+    rows = "".join(f"    {' '.join(words[i : i + per_row])}\n" for i in range(0, count, per_row))
     return (
-        f"//: two_over_pi_words {f.name} cpu\n// The bits of 2 / pi; the binary point follows the first word.\n"
-        f"constant ulong @two_over_pi_words[] = {{\n{rows}}};\n"
+        f"//: two_over_pi_words {f.name} cpu\n// The bits of 2 / pi; the binary point follows the first 64.\n"
+        f"constant {f.pick('uint', 'ulong')} @two_over_pi_words[] = {{\n{rows}}};\n"
     )
 
 

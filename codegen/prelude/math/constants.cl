@@ -21,9 +21,9 @@
 //: inverse_huge float cpu
 #define @inverse_huge (0x1p-96f)
 //: exp2_limit float cpu
-#define @exp2_limit (191.000000f)
+#define @exp2_limit (152.000000f)
 //: exp_limit float cpu
-#define @exp_limit (132.391113f)
+#define @exp_limit (105.358368f)
 //: expm1_limit float cpu
 #define @expm1_limit (88.8961258f)
 //: erf_limit float cpu
@@ -62,10 +62,9 @@
 #define @half_pi_lowest (-1.71512451e-15f)
 
 //: two_over_pi_words float cpu
-// The bits of 2 / pi; the binary point follows the first word.
-constant ulong @two_over_pi_words[] = {
-    0x0000000000000000ul, 0xa2f9836e4e441529ul, 0xfc2757d1f534ddc0ul, 0xdb6295993c439041ul, 0xfe5163abdebbc561ul,
-    0xb7246e3a424dd2e0ul,
+// The bits of 2 / pi; the binary point follows the first 64.
+constant uint @two_over_pi_words[] = {
+    0x0u, 0x0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu,
 };
 
 //: fraction_bits double cpu
@@ -89,9 +88,9 @@ constant ulong @two_over_pi_words[] = {
 //: inverse_huge double cpu
 #define @inverse_huge (0x1p-768)
 //: exp2_limit double cpu
-#define @exp2_limit (1535.0)
+#define @exp2_limit (1077.0)
 //: exp_limit double cpu
-#define @exp_limit (1063.980922159516)
+#define @exp_limit (746.5195134630611)
 //: expm1_limit double cpu
 #define @expm1_limit (709.955999688524)
 //: erf_limit double cpu
@@ -130,10 +129,10 @@ constant ulong @two_over_pi_words[] = {
 #define @half_pi_lowest (-1.4973849048591698e-33)
 
 //: two_over_pi_words double cpu
-// The bits of 2 / pi; the binary point follows the first word.
+// The bits of 2 / pi; the binary point follows the first 64.
 constant ulong @two_over_pi_words[] = {
-    0x0000000000000000ul, 0xa2f9836e4e441529ul, 0xfc2757d1f534ddc0ul, 0xdb6295993c439041ul, 0xfe5163abdebbc561ul,
-    0xb7246e3a424dd2e0ul, 0x06492eea09d1921cul, 0xfe1deb1cb129a73eul, 0xe88235f52ebb4484ul, 0xe99c7026b45f7e41ul,
+    0x0ul, 0xa2f9836e4e441529ul, 0xfc2757d1f534ddc0ul, 0xdb6295993c439041ul, 0xfe5163abdebbc561ul,
+    0xb7246e3a424dd2e0ul, 0x6492eea09d1921cul, 0xfe1deb1cb129a73eul, 0xe88235f52ebb4484ul, 0xe99c7026b45f7e41ul,
     0x3991d639835339f4ul, 0x9c845f8bbdf9283bul, 0x1ff897ffde05980ful, 0xef2f118b5a0a6d1ful, 0x6d367ecf27cb09b7ul,
     0x4f463f669e5fea2dul, 0x7527bac7ebe5f17bul, 0x3d0739f78a5292eaul, 0x6bfb5fb11f8d5d08ul, 0x56033046fc7b6babul,
 };

@@ -22,7 +22,10 @@ INLINE $T @halve_power($T power) { return as_$T(as_$U(power) - (@fraction_mask +
 // `limit` on, p and power mean nothing.
 INLINE $T @scale_exponential($T p, $T power, $T x, $S normal, $S limit) {
     if (@rarely(fabs(x) > normal)) {
-        return x >= limit ? ($T)(INFINITY) : x <= -limit ? ($T)(0.0f) : @times_wide_power(p, power, x);
+        // Replacing the operands, not the product, spares those lanes an underflow, which processors handle slowly.
+        const $I saturated = fabs(x) >= limit;
+        p = saturated ? (x < 0.0f ? ($T)(0.0f) : ($T)(INFINITY)) : p;
+        return @times_wide_power(p, saturated ? ($T)(1.0f) : power, x);
     }
     return p * power;
 }

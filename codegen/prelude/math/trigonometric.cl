@@ -1,12 +1,46 @@
 // Sine, cosine and tangent. An angle is reduced to whole quarter turns and a rest of at most pi / 4.
 
-//: reduce_huge_angles float double cpu
+//: reduce_huge_angles float cpu
+// Payne and Hanek's reduction, for the lanes beyond angle_limit: the significand times the 96 bits of 2 / pi that
+// give neither whole turns nor a negligible fraction. It stays out of line so that it is compiled once.
+static __attribute__((noinline)) void @reduce_huge_angles(const $T* angles, $T* rests, $U* quarter_turns) {
+    const $U bits = as_$U(*angles);
+    const $U first_bit = (bits >> @fraction_bits) - @exponent_bias - @fraction_bits + 62;
+    $U words[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        words[i] = @two_over_pi_words[i + 1];
+#pragma unroll
+        for (uint j = 2; j < 6; ++j) words[i] = first_bit >= 32 * j ? ($U)(@two_over_pi_words[i + j]) : words[i];
+    }
+    const ulong$N shift = convert_ulong$N(first_bit % 32);
+    const ulong$N top = upsample(words[0], words[1]) << shift >> 32;
+    const ulong$N middle = upsample(words[1], words[2]) << shift >> 32;
+    const ulong$N bottom = upsample(words[2], words[3]) << shift >> 32;
+
+    // The angle in turns, as a 64-bit fraction.
+    const ulong$N significand = convert_ulong$N((bits & @fraction_mask) + @fraction_mask + 1);
+    const ulong$N turns = (significand * top << 32) + significand * middle + (significand * bottom >> 32);
+    const $U high = convert_$U(turns >> 32), low = convert_$U(turns);
+
+    // The signed rest, in units of 2^-24 quarter turns, from three pieces that each convert exactly.
+    const $T whole = convert_$T(as_$I(high << 2) >> 8);
+    const $T fraction = convert_$T(as_$I(convert_$U(turns >> 14) & 0xffffff)) * 0x1p-24f;
+    const $T head = whole + fraction;
+    const $T tail = @fma(convert_$T(as_$I(low & 0x3fff)), 0x1p-38f, (whole - head) + fraction);
+    const $T rest = @fma(head, @half_pi, @fma(head, @half_pi_low, tail * @half_pi)) * 0x1p-24f;
+
+    const $I huge = (*angles > @angle_limit) & (*angles < INFINITY);
+    *rests = huge ? rest : *rests;
+    *quarter_turns = huge ? (high + (1u << 29)) >> 30 : *quarter_turns;
+}
+
+//: reduce_huge_angles double cpu
 // Payne and Hanek's reduction, for the lanes beyond angle_limit: the significand times the 192 bits of 2 / pi that
 // give neither whole turns nor a negligible fraction. It stays out of line so that it is compiled once.
 static __attribute__((noinline)) void @reduce_huge_angles(const $T* angles, $T* rests, $U* quarter_turns) {
     union { $T all; $S lane[$L]; } angle = {*angles}, rest = {*rests};
-    union { ulong$N all; ulong lane[$L]; } bits = {convert_ulong$N(as_$U(*angles))},
-                                           quarters = {convert_ulong$N(*quarter_turns)};
+    union { $U all; ulong lane[$L]; } bits = {as_$U(*angles)}, quarters = {*quarter_turns};
 #pragma unroll 1
     for (int i = 0; i < $L; ++i) {
         if (!(angle.lane[i] > @angle_limit && angle.lane[i] < INFINITY)) continue;
@@ -26,11 +60,11 @@ static __attribute__((noinline)) void @reduce_huge_angles(const $T* angles, $T* 
         // The signed rest, in units of 2^-64 quarter turns.
         const long units = as_long(high * 4 + mul_hi(low, 4ul));
         const $S head = ($S)units;
-        const $S tail = fma(($S)(low << 2), ($S)0x1p-64f, ($S)(units - convert_long_sat(head)));
-        rest.lane[i] = fma(head, @half_pi, fma(head, @half_pi_low, tail * @half_pi)) * 0x1p-64f;
+        const $S tail = fma(($S)(low << 2), 0x1p-64, ($S)(units - convert_long_sat(head)));
+        rest.lane[i] = fma(head, @half_pi, fma(head, @half_pi_low, tail * @half_pi)) * 0x1p-64;
     }
     *rests = rest.all;
-    *quarter_turns = convert_$U(quarters.all);
+    *quarter_turns = quarters.all;
 }
 
 //: reduce_angle float double cpu
