@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 Real = Any  # an mpmath number
+T = TypeVar("T")
 GRID_POINTS = 400
 NOTICE = "// Written by tools/fit_polynomials.py; edit that instead.\n"
 
@@ -29,7 +30,7 @@ class Format:
     precision: int
     max_exponent: int
 
-    def pick(self, for_float: Any, for_double: Any) -> Any:
+    def pick(self, for_float: T, for_double: T) -> T:
         return for_float if self.width == 32 else for_double
 
     def round(self, value: Real) -> Real:
@@ -114,7 +115,7 @@ def remez(grid: list[Real], targets: list[Real], weights: list[Real], terms: int
     for _ in range(100):
         rows = [[grid[n] ** j for j in range(terms)] + [(-1) ** i / weights[n]] for i, n in enumerate(nodes)]
         *coefficients, level = mp.lu_solve(rows, [targets[n] for n in nodes])
-        errors = [w * (mp.polyval(coefficients[::-1], x) - t) for x, t, w in zip(grid, targets, weights)]
+        errors = [w * (mp.polyval(coefficients[::-1], x) - t) for x, t, w in zip(grid, targets, weights, strict=True)]
         sizes = [abs(error) for error in errors]
         if max(sizes) <= abs(level) * 1.001:
             return coefficients, max(sizes)
@@ -125,7 +126,8 @@ def remez(grid: list[Real], targets: list[Real], weights: list[Real], terms: int
             spans = [slice(0, 1), slice(-1, None)]
             if len(nodes) > terms + 2:
                 spans += [slice(i, i + 2) for i in range(len(nodes) - 1)]
-            del nodes[min(spans, key=lambda span: max(sizes[n] for n in nodes[span]))]
+            smallest = min(spans, key=lambda span: max(sizes[n] for n in nodes[span]))
+            del nodes[smallest]
     raise ArithmeticError("the exchange algorithm did not converge")
 
 
@@ -137,9 +139,9 @@ def solve(fit: Fit, f: Format) -> tuple[list[Real], Real]:
     rounded = []
     for terms in range(fit.terms, 0, -1):
         rounded.append(f.round(remez(grid, targets, weights, terms)[0][0]))
-        targets = [(t - rounded[-1]) / x for x, t in zip(grid, targets)]
-        weights = [w * abs(x) for x, w in zip(grid, weights)]
-    return rounded, max(abs(t * w) for t, w in zip(targets, weights))
+        targets = [(t - rounded[-1]) / x for x, t in zip(grid, targets, strict=True)]
+        weights = [w * abs(x) for x, w in zip(grid, weights, strict=True)]
+    return rounded, max(abs(t * w) for t, w in zip(targets, weights, strict=True))
 
 
 def evaluation(terms: int) -> list[str]:
