@@ -126,8 +126,8 @@ def remez(grid: list[Real], targets: list[Real], weights: list[Real], terms: int
             spans = [slice(0, 1), slice(-1, None)]
             if len(nodes) > terms + 2:
                 spans += [slice(i, i + 2) for i in range(len(nodes) - 1)]
-            smallest = min(spans, key=lambda span: max(sizes[n] for n in nodes[span]))
-            del nodes[smallest]
+            heights = [max(sizes[n] for n in nodes[span]) for span in spans]
+            del nodes[spans[heights.index(min(heights))]]
     raise ArithmeticError("the exchange algorithm did not converge")
 
 
