@@ -6,7 +6,7 @@
 //: fma float double cpu
 #define @fma(a, b, c) fma(($T)(a), ($T)(b), ($T)(c))
 
-//: any_lane float double cpu
+//: any_lane
 INLINE bool @any_lane($I mask) {
 #if $L == 1
     return mask != 0;
