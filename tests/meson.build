@@ -2,17 +2,20 @@
 suites = [
   'cache/processes_test.cpp',
   'cache/store_test.cpp',
+  'engine/random_graph_test.cpp',
   'harness_test.cpp',
 ]
 
 # These run a second time under the GPU schedule.
 gpu_schedule_suites = [
+  'engine/random_graph_test.cpp',
 ]
 
 support_sources = files(
   'support/harness.cpp',
   'support/main.cpp',
   'support/process.cpp',
+  'support/reference.cpp',
 )
 
 if compiler.has_header('doctest/doctest.h')

@@ -17,7 +17,7 @@ INLINE bool @any_lane($I mask) {
 #endif
 }
 
-//: rarely float double cpu
+//: rarely
 // Whether any lane is set, with a hint that keeps the guarded code and its spills off the main path.
 #ifdef __clang__
 #define @rarely(mask) __builtin_expect(@any_lane(mask), 0)

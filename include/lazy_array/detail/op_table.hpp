@@ -24,32 +24,32 @@ enum class type_rule : std::uint8_t {
 
 // One row for each elementwise op:
 //   name, operands, type rule, whether complex numbers are taken, cost in additions,
-//   OpenCL C for floats, OpenCL C for integers and bools, C++ for host numbers x, y and z.
+//   OpenCL C for floats, OpenCL C for integers and bools, C++ for host numbers x, y and z of type T.
 // `@name` is the function of that name in codegen/prelude for the operands' type, or else OpenCL's built-in.
 // clang-format off
 #define LAZY_ARRAY_OP_TABLE(X) \
-    X(add,           2, same,      true,  1,  "{0} + {1}",   "@add({0}, {1})",      host::add(x, y)) \
-    X(subtract,      2, numeric,   true,  1,  "{0} - {1}",   "@subtract({0}, {1})", host::add(x, host::negative(y))) \
+    X(add,           2, same,      true,  1,  "{0} + {1}",   "@add({0}, {1})",      x + y) \
+    X(subtract,      2, numeric,   true,  1,  "{0} - {1}",   "@subtract({0}, {1})", x - y) \
     X(multiply,      2, same,      true,  1,  "{0} * {1}",   "@multiply({0}, {1})", host::multiply(x, y)) \
     X(divide,        2, quotient,  true,  3,  "{0} / {1}",   "",                    x / y) \
     X(floor_divide,  2, widened,   false, 12, "@floor_divide({0}, {1})", "@floor_divide({0}, {1})", host::floor_divide(x, y)) \
     X(remainder,     2, widened,   false, 12, "@modulo({0}, {1})", "@modulo({0}, {1})", host::modulo(x, y)) \
     X(fmod,          2, widened,   false, 12, "@fmod({0}, {1})", "@fmod({0}, {1})", host::fmod(x, y)) \
     X(pow,           2, widened,   true,  24, "@pow({0}, {1})", "@pow({0}, {1})",   host::pow(x, y)) \
-    X(negative,      1, numeric,   true,  1,  "-{0}",        "@negative({0})",      host::negative(x)) \
+    X(negative,      1, numeric,   true,  1,  "-{0}",        "@negative({0})",      -x) \
     X(positive,      1, numeric,   true,  0,  "{0}",         "{0}",                 x) \
-    X(abs,           1, magnitude, true,  1,  "@fabs({0})",  "@absolute({0})",      host::absolute(x)) \
-    X(sign,          1, numeric,   true,  2,  "@signum({0})", "@signum({0})",       x != x ? x : (x > 0) - host::is_negative(x)) \
+    X(abs,           1, magnitude, true,  1,  "@fabs({0})",  "@absolute({0})",      x <= 0 ? 0 - x : x) \
+    X(sign,          1, numeric,   true,  2,  "@signum({0})", "@signum({0})",       x != x ? x : (x > 0) - (x < 0)) \
     X(square,        1, widened,   true,  1,  "{0} * {0}",   "@multiply({0}, {0})", host::multiply(x, x)) \
-    X(reciprocal,    1, widened,   true,  3,  "1 / {0}",     "@reciprocal({0})",    host::reciprocal(x)) \
+    X(reciprocal,    1, widened,   true,  3,  "1 / {0}",     "@reciprocal({0})",    host::is_integer<T> && x == 0 ? x : 1 / x) \
     X(minimum,       2, same,      false, 1,  "@minimum({0}, {1})", "{0} < {1} ? {0} : {1}", x < y || x != x ? x : y) \
     X(maximum,       2, same,      false, 1,  "@maximum({0}, {1})", "{0} > {1} ? {0} : {1}", x > y || x != x ? x : y) \
     X(fmin,          2, same,      false, 1,  "({0} < {1}) | ({1} != {1}) ? {0} : {1}", "{0} < {1} ? {0} : {1}", x < y || y != y ? x : y) \
     X(fmax,          2, same,      false, 1,  "({0} > {1}) | ({1} != {1}) ? {0} : {1}", "{0} > {1} ? {0} : {1}", x > y || y != y ? x : y) \
-    X(floor,         1, same,      false, 1,  "@floor({0})", "{0}",                 host::is_whole(x) ? x : decltype(x)(std::floor(x))) \
-    X(ceil,          1, same,      false, 1,  "@ceil({0})",  "{0}",                 host::is_whole(x) ? x : decltype(x)(std::ceil(x))) \
-    X(trunc,         1, same,      false, 1,  "@trunc({0})", "{0}",                 host::is_whole(x) ? x : decltype(x)(std::trunc(x))) \
-    X(round,         1, same,      true,  1,  "@rint({0})",  "{0}",                 host::is_whole(x) ? x : decltype(x)(std::rint(x))) \
+    X(floor,         1, same,      false, 1,  "@floor({0})", "{0}",                 host::is_integer<T> ? x : T(std::floor(double(x)))) \
+    X(ceil,          1, same,      false, 1,  "@ceil({0})",  "{0}",                 host::is_integer<T> ? x : T(std::ceil(double(x)))) \
+    X(trunc,         1, same,      false, 1,  "@trunc({0})", "{0}",                 host::is_integer<T> ? x : T(std::trunc(double(x)))) \
+    X(round,         1, same,      true,  1,  "@rint({0})",  "{0}",                 host::is_integer<T> ? x : T(std::rint(double(x)))) \
     X(sqrt,          1, floating,  true,  3,  "@sqrt({0})",  "",                    std::sqrt(x)) \
     X(rsqrt,         1, floating,  false, 6,  "1 / @sqrt({0})", "",                 1 / std::sqrt(x)) \
     X(cbrt,          1, floating,  false, 12, "@cbrt({0})",  "",                    std::cbrt(x)) \
@@ -94,12 +94,12 @@ enum class type_rule : std::uint8_t {
     X(logical_or,    2, logical,   true,  1,  "",            "{0} | {1}",           x != 0 || y != 0) \
     X(logical_xor,   2, logical,   true,  1,  "",            "{0} ^ {1}",           (x != 0) != (y != 0)) \
     X(logical_not,   1, logical,   true,  1,  "",            "{0} == 0",            x == 0) \
-    X(bitwise_and,   2, bitwise,   false, 1,  "",            "{0} & {1}",           host::bits(x) & host::bits(y)) \
-    X(bitwise_or,    2, bitwise,   false, 1,  "",            "{0} | {1}",           host::bits(x) | host::bits(y)) \
-    X(bitwise_xor,   2, bitwise,   false, 1,  "",            "{0} ^ {1}",           host::bits(x) ^ host::bits(y)) \
-    X(invert,        1, bitwise,   false, 1,  "",            "~{0}",                ~host::bits(x)) \
-    X(left_shift,    2, shift,     false, 1,  "",            "@left_shift({0}, {1})", host::left_shift(x, y)) \
-    X(right_shift,   2, shift,     false, 1,  "",            "@right_shift({0}, {1})", host::right_shift(x, y)) \
+    X(bitwise_and,   2, bitwise,   false, 1,  "",            "{0} & {1}",           x & y) \
+    X(bitwise_or,    2, bitwise,   false, 1,  "",            "{0} | {1}",           x | y) \
+    X(bitwise_xor,   2, bitwise,   false, 1,  "",            "{0} ^ {1}",           x ^ y) \
+    X(invert,        1, bitwise,   false, 1,  "",            "~{0}",                ~x) \
+    X(left_shift,    2, shift,     false, 1,  "",            "@left_shift({0}, {1})", y < 0 || y > 63 ? 0 : host::multiply(x, T{1} << y)) \
+    X(right_shift,   2, shift,     false, 1,  "",            "@right_shift({0}, {1})", x >> (y < 0 || y > 63 ? 64 : y)) \
     X(where,         3, select,    true,  1,  "{0} ? {1} : {2}", "{0} ? {1} : {2}", x != 0 ? y : z)
 // clang-format on
 

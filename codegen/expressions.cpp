@@ -1,0 +1,143 @@
+// The OpenCL C for literals, ops and conversions.
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <stdexcept>
+
+#include "codegen/scope.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// Exact, and the same in every locale.
+std::string literal_text(type_id type, std::int64_t bits) {
+    if (type == type_id::bool_) return bits != 0 ? "1" : "0";
+    const std::string name = opencl_type(register_type(type));
+    if (is_integer(type)) {
+        const std::string number =
+            bits >= 0 && bits < 128 ? std::to_string(bits) : fmt::format("{:#x}", std::uint64_t(bits));
+        return type == type_id::int32 && bits < 128 ? number : fmt::format("({}){}", name, number);
+    }
+    const bool is_double = type == type_id::float64;
+    const double number =
+        is_double ? std::bit_cast<double>(bits) : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    if (std::isnan(number)) return fmt::format("({})NAN", name);
+    if (std::isinf(number)) return fmt::format("({})({}INFINITY)", name, number < 0 ? "-" : "");
+    const std::string digits = std::fabs(number) < 1024 && 2 * number == std::rint(2 * number)
+                                   ? fmt::format("{:.1f}", number)
+                                   : fmt::format("{:a}", number);
+    return fmt::format("{}{}{}{}", digits[0] == '-' ? "(" : "", digits, is_double ? "" : "f",
+                       digits[0] == '-' ? ")" : "");
+}
+
+/// A mask as wide as `from` elements, made as wide as `to` elements.
+std::string resize_mask(std::string mask, type_id from, type_id to, int lanes) {
+    if (lanes == 1 || size_of(from) == size_of(to)) return mask;
+    return fmt::format("convert_{}({})", opencl_type(integer_type(true, size_of(to)), lanes), mask);
+}
+
+/// OpenCL's own saturating conversions differ between drivers for NaN and at the ends of the range.
+std::string saturate(const std::string& number, type_id from, type_id to, int lanes) {
+    const int bits = static_cast<int>(8 * size_of(to)) - (is_signed(to) ? 1 : 0);
+    const std::string past = fmt::format("($S)0x1p{}f", bits);
+    const std::string inside =
+        fmt::format("@truncatable({}, {}, {})", number, is_signed(to) ? "-" + past : "($S)0", past);
+    const std::string type = opencl_type(to, lanes);
+    return fmt::format("{} ? ({})(({}){:#x}) : convert_{}({})", resize_mask(number + " >= " + past, from, to, lanes),
+                       type, opencl_type(to), ~std::uint64_t{0} >> (64 - bits), type, inside);
+}
+
+std::string_view fast_spelling(op operation) {
+    switch (operation) {
+        case op::divide: return "native_divide({0}, {1})";
+        case op::reciprocal: return "native_recip({0})";
+        case op::sqrt: return "native_sqrt({0})";
+        case op::rsqrt: return "native_rsqrt({0})";
+        case op::exp: return "native_exp({0})";
+        case op::exp2: return "native_exp2({0})";
+        case op::log: return "native_log({0})";
+        case op::log2: return "native_log2({0})";
+        case op::log10: return "native_log10({0})";
+        case op::sin: return "native_sin({0})";
+        case op::cos: return "native_cos({0})";
+        default: return info(operation).float_spelling;
+    }
+}
+
+}  // namespace
+
+std::string scope::expression(int id) {
+    const value& computed = kernel_->spec.values[id];
+    const int lanes = lanes_of(id);
+    switch (computed.code) {
+        case opcode::argument: return argument_name(computed.immediate);
+        case opcode::literal: return literal_text(computed.type, computed.immediate);
+        case opcode::index:
+        case opcode::quotient:
+        case opcode::checked: return index(computed, lanes);
+        case opcode::load: return load(computed, lanes);
+        case opcode::cast: return cast(computed, lanes);
+        case opcode::apply: return apply(computed, lanes);
+        case opcode::call:
+            return call(*computed.text, computed, register_type(kernel_->spec.values[computed.operands[0]].type),
+                        lanes);
+        default: throw std::logic_error("a kernel uses a value that its template has not bound");
+    }
+}
+
+std::string scope::call(std::string_view spelling, const value& computed, type_id type, int lanes) {
+    std::string text = kernel_->snippets.expand(spelling, type, lanes);
+    for (std::size_t i = 0; i < computed.operands.size(); ++i) {
+        std::string operand = at(computed.operands[i], lanes);
+        if (i == 0 && computed.operation == op::where) operand = resize_mask(operand, type_id::int32, type, lanes);
+        const std::string hole = fmt::format("{{{}}}", i);
+        for (std::size_t found = 0; (found = text.find(hole, found)) != std::string::npos;) {
+            text.replace(found, hole.size(), operand);
+        }
+    }
+    return text;
+}
+
+std::string scope::apply(const value& computed, int lanes) {
+    const std::vector<value>& values = kernel_->spec.values;
+    const type_id type = register_type(values[computed.operands.back()].type);
+    const op_info& row = info(computed.operation);
+    std::string_view spelling = is_floating(type) ? row.float_spelling : row.integer_spelling;
+    if (computed.flag && type == type_id::float32 && !kernel_->device.is_cpu)
+        spelling = fast_spelling(computed.operation);
+    if (computed.flag && is_floating(type) && computed.operation == op::add) {
+        for (std::size_t side = 0; side < 2; ++side) {
+            const value& product = values[computed.operands[side]];
+            const bool fuses = product.code == opcode::apply && product.operation == op::multiply && product.flag &&
+                               has(product.operands[0]) && has(product.operands[1]);
+            if (!fuses) continue;
+            return fmt::format("fma({}, {}, {})", at(product.operands[0], lanes), at(product.operands[1], lanes),
+                               at(computed.operands[1 - side], lanes));
+        }
+    }
+    std::string text = call(spelling, computed, type, lanes);
+    return computed.type == type_id::bool_ ? resize_mask(std::move(text), type, type_id::int32, lanes) : text;
+}
+
+std::string scope::cast(const value& computed, int lanes) {
+    const type_id from = kernel_->spec.values[computed.operands[0]].type;
+    const type_id held = register_type(from);
+    const type_id to = register_type(computed.type);
+    prelude& snippets = kernel_->snippets;
+    std::string text = at(computed.operands[0], lanes);
+    if (computed.type == type_id::bool_) {
+        return resize_mask(fmt::format("{} != ({})0", text, opencl_type(held)), held, to, lanes);
+    }
+    if (from == type_id::bool_) text += " & 1";
+    if (is_floating(held) && is_integer(to)) return snippets.expand(saturate(text, held, to, lanes), held, lanes);
+    if (computed.type == type_id::float16 && from == type_id::float64) {
+        text = snippets.expand(fmt::format("@round_to_odd_float({})", text), held, lanes);
+    } else if (held != to) {
+        text = fmt::format("convert_{}({})", opencl_type(to, lanes), text);
+    }
+    if (computed.type != type_id::float16) return text;
+    return snippets.expand(fmt::format("@from_half(@to_half({}))", text), to, lanes);
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,173 @@
+// Fills the templates of codegen/schedules with a kernel's statements.
+#include "codegen/generate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "codegen/kept_values.hpp"
+#include "codegen/reduction_pass.hpp"
+#include "codegen/text_template.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// Statements that split `flat` into the loops from `first` up to `end`, of which the last runs fastest.
+std::string split_index(const kernel_spec& spec, std::string flat, std::size_t first, std::size_t end) {
+    std::string statements;
+    for (std::size_t loop = end; loop-- > first;) {
+        const std::string rest = loop > first ? fmt::format(" % p.extent{}", loop) : "";
+        statements += fmt::format("const index_t {} = {}{};\n", loop_name(spec, loop), flat, rest);
+        flat += fmt::format(" / p.extent{}", loop);
+    }
+    return statements;
+}
+
+std::vector<int> stored_values(const kernel_context& kernel) {
+    std::vector<int> ids;
+    for (const store& each : kernel.spec.stores) ids.push_back(each.source);
+    return ids;
+}
+
+std::string compute_and_write(scope& block, const std::vector<const store*>& stores) {
+    std::vector<int> sources;
+    sources.reserve(stores.size());
+    for (const store* each : stores) sources.push_back(each->source);
+    std::string statements = block.compute(sources);
+    for (const store* each : stores) statements += block.write(*each);
+    return statements;
+}
+
+/// The stores outside any pass of a reduction.
+std::vector<const store*> result_stores(const kernel_context& kernel) {
+    std::vector<const store*> stores;
+    for (const store& each : kernel.spec.stores) {
+        if (!stores_elements(kernel, each)) stores.push_back(&each);
+    }
+    return stores;
+}
+
+std::string pass_body(const reduction_pass& pass, scope& block) {
+    std::string statements = block.compute(pass.targets());
+    statements += pass.step(block);
+    return statements + compute_and_write(block, pass.stores());
+}
+
+/// How many iterations a GPU work-item issues together: enough loads to hide their latency, in bounded code.
+int unroll_count(const kernel_spec& spec) {
+    const int cost = std::accumulate(spec.values.begin(), spec.values.end(), 0,
+                                     [](int sum, const value& each) { return sum + cost_of(each); });
+    return cost * spec.lanes <= 256 ? 4 : 1;
+}
+
+std::string map_kernel(kernel_context& kernel) {
+    const kernel_spec& spec = kernel.spec;
+    const axis_set lane = axis_bit(spec.lane_loop());
+    scope block(kernel, spec.lanes, lane);
+    holes parts;
+    parts.when("rows", spec.kept_loops > 1).set("uniform", block.compute(stored_values(kernel), 0));
+    parts.set("row", split_index(spec, "row", 0, spec.lane_loop()) + block.compute(stored_values(kernel), ~lane));
+    parts.set("body", compute_and_write(block, result_stores(kernel)));
+    const store& first = spec.stores.front();
+    const bool streams =
+        std::count(first.place.begin(), first.place.end(), term{loop_source(spec.lane_loop()), -1, 1}) > 0;
+    parts.set("first_store", streams && spec.lanes > 1 && spec.kept_loops > 1 ? block.first_lane(first.place) : "");
+    return parts.fill(find_template("map", kernel.device));
+}
+
+std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass>& passes) {
+    const kernel_spec& spec = kernel.spec;
+    const axis_set lane = axis_bit(spec.lane_loop());
+    const kept_values kept(kernel, passes);
+    scope row(kernel, spec.lanes, lane);
+    holes parts;
+    parts.when("splits", spec.partials_buffer >= 0).when("lines", spec.reduced_loops > 1);
+    parts.when("keeps", spec.kept_vectors > 0).when("broadcasts", passes.size() > 1).when("rows", spec.kept_loops > 0);
+    parts.set("unroll", std::to_string(spec.kept_vectors > 0 ? spec.kept_vectors : unroll_count(spec)));
+    parts.set("block_vectors", std::to_string(block_vectors));
+    std::string text;
+    for (std::size_t number = 0; number < passes.size(); ++number) {
+        const reduction_pass& pass = passes[number];
+        parts.set("n", std::to_string(number)).when("reduces", pass.reduces());
+        parts.set("before", row.compute(pass.targets(), ~spec.reduced_set()));
+        scope body = row;
+        kept.recall(number, body);
+        parts.set("line",
+                  split_index(spec, "line", spec.kept_loops, spec.lane_loop()) + body.compute(pass.targets(), ~lane));
+        const std::string statements = pass_body(pass, body);
+        parts.set("body", statements + kept.save(number, body));
+        text += parts.fill(find_template("rows_pass", kernel.device));
+        pass.bind_results(row, fmt::format("result{}", number));
+    }
+    parts.set("row", split_index(spec, "row", 0, spec.kept_loops) + kept.declarations()).set("passes", text);
+    parts.set("results", compute_and_write(row, result_stores(kernel)));
+    return parts.fill(find_template("rows", kernel.device));
+}
+
+std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_pass>& passes) {
+    const kernel_spec& spec = kernel.spec;
+    scope column(kernel, spec.lanes, axis_bit(spec.lane_loop()));
+    holes parts;
+    parts.when("splits", spec.partials_buffer >= 0).when("broadcasts", passes.size() > 1);
+    parts.set("unroll", std::to_string(unroll_count(spec))).set("panel_vectors", std::to_string(panel_vectors));
+    parts.set("row", split_index(spec, "row", spec.kept_loops, spec.kept_loops + spec.reduced_loops));
+    std::string text;
+    for (std::size_t number = 0; number < passes.size(); ++number) {
+        const reduction_pass& pass = passes[number];
+        parts.set("n", std::to_string(number)).when("reduces", pass.reduces()).when("ordered", pass.is_ordered());
+        scope body = column;
+        parts.set("before", body.compute(pass.targets(), ~spec.reduced_set()));
+        parts.set("body", pass_body(pass, body));
+        text += parts.fill(find_template("columns_pass", kernel.device));
+        pass.bind_results(column, fmt::format("result{}{}", number, kernel.device.gpu_schedule ? "" : "[vector]"));
+    }
+    parts.set("line", split_index(spec, "line", 0, spec.lane_loop())).set("passes", text);
+    parts.set("results", compute_and_write(column, result_stores(kernel)));
+    return parts.fill(find_template("columns", kernel.device));
+}
+
+}  // namespace
+
+std::string kernel_name(const kernel_spec& spec) {
+    return spec.kind == skeleton::map ? "map" : spec.kind == skeleton::rows ? "reduce_rows" : "reduce_columns";
+}
+
+std::string program_header(const kernel_spec& spec, const device_traits& device) {
+    std::string fields;
+    for (const argument& each : spec.arguments) {
+        fields += fmt::format("{} {};\n", opencl_type(register_type(each.type)), argument_field(each));
+    }
+    std::string parameters;
+    std::string arguments;
+    for (std::size_t i = 0; i < spec.buffers.size(); ++i) {
+        const std::string name = buffer_name(spec, static_cast<std::int64_t>(i));
+        parameters += fmt::format("global {}{}* {}, ", spec.buffers[i].written ? "" : "const ",
+                                  opencl_type(spec.buffers[i].type), name);
+        arguments += name + ", ";
+    }
+    holes parts;
+    parts.set("fields", fields).set("parameters", parameters).set("arguments", arguments).when("spilled", spec.spilled);
+    parts.set("index", opencl_type(spec.index_type)).set("index_lanes", opencl_type(spec.index_type, spec.lanes));
+    parts.set("lanes", std::to_string(spec.lanes)).set("group", std::to_string(device.group_size));
+    parts.when("float64", uses_float64(spec)).when("gpu", device.gpu_schedule).when("interleaved", spec.interleaved);
+    return parts.fill(find_template("header", device));
+}
+
+bool uses_float64(const kernel_spec& spec) {
+    return std::any_of(spec.values.begin(), spec.values.end(),
+                       [](const value& each) { return each.type == type_id::float64; });
+}
+
+std::string generate_source(const kernel_spec& spec, const device_traits& device) {
+    kernel_context kernel(spec, device);
+    const std::vector<reduction_pass> passes = reduction_pass::split(kernel);
+    std::string functions;
+    for (const reduction_pass& pass : passes) functions += pass.definitions();
+    const std::string body = spec.kind == skeleton::map    ? map_kernel(kernel)
+                             : spec.kind == skeleton::rows ? rows_kernel(kernel, passes)
+                                                           : columns_kernel(kernel, passes);
+    return program_header(spec, device) + '\n' + kernel.snippets.text() + functions + body;
+}
+
+}  // namespace lazy::detail

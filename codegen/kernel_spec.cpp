@@ -1,0 +1,102 @@
+#include "codegen/kernel_spec.hpp"
+
+#include <algorithm>
+
+namespace lazy::detail {
+namespace {
+
+void describe(const affine& place, structural_key& key) {
+    key.add(place.size());
+    for (const term& part : place) key.add(part.source, part.argument, part.factor);
+}
+
+}  // namespace
+
+std::vector<std::size_t> argument_offsets(const std::vector<argument>& arguments) {
+    const auto round_up = [](std::size_t offset, std::size_t size) { return (offset + size - 1) / size * size; };
+    std::vector<std::size_t> offsets;
+    offsets.reserve(arguments.size() + 1);
+    std::size_t end = 0;
+    std::size_t alignment = 1;
+    for (const argument& each : arguments) {
+        const std::size_t size = size_of(register_type(each.type));
+        offsets.push_back(round_up(end, size));
+        end = offsets.back() + size;
+        alignment = std::max(alignment, size);
+    }
+    offsets.push_back(round_up(end, alignment));
+    return offsets;
+}
+
+axis_set loop_dependencies(const affine& place, const std::vector<axis_set>& known) {
+    axis_set loops = 0;
+    for (const term& part : place) {
+        if (part.source >= 0) loops |= known[part.source];
+        if (is_loop_source(part.source)) loops |= axis_bit(source_loop(part.source));
+    }
+    return loops;
+}
+
+std::vector<axis_set> loop_dependencies(const std::vector<value>& values, axis_set kept) {
+    std::vector<axis_set> known;
+    known.reserve(values.size());
+    for (const value& each : values) {
+        axis_set loops = each.code == opcode::parameter ? depends_on_parameter : loop_dependencies(each.place, known);
+        for (const int operand : each.operands) loops |= known[operand];
+        known.push_back(each.code == opcode::reduce ? kept : loops);
+    }
+    return known;
+}
+
+std::vector<int> reduction_levels(const std::vector<value>& values) {
+    std::vector<int> levels;
+    levels.reserve(values.size());
+    for (const value& each : values) {
+        int level = 0;
+        for_each_operand(each, [&](int operand) { level = std::max(level, levels[operand]); });
+        levels.push_back(level + (each.code == opcode::result ? 1 : 0));
+    }
+    return levels;
+}
+
+int cost_of(const value& computed) {
+    switch (computed.code) {
+        case opcode::apply: return info(computed.operation).cost;
+        case opcode::call: return static_cast<int>(computed.immediate);
+        case opcode::quotient:
+        case opcode::checked:
+        case opcode::reduce: return 3;
+        case opcode::index:
+        case opcode::load:
+        case opcode::cast: return 1;
+        default: return 0;
+    }
+}
+
+void describe(const value& described, structural_key& key) {
+    key.add(described.code, described.type, described.operation, described.flag, described.immediate,
+            described.limits[0], described.limits[1]);
+    key.add_address(described.text);
+    key.add_list(described.operands);
+    describe(described.place, key);
+}
+
+void describe(const kernel_spec& spec, structural_key& key) {
+    key.add(spec.kind, spec.kept_loops, spec.reduced_loops, spec.lanes, spec.interleaved, spec.index_type,
+            spec.kept_vectors, spec.spilled, spec.fault_buffer, spec.partials_buffer);
+    key.add(spec.values.size(), spec.stores.size(), spec.buffers.size());
+    for (const value& each : spec.values) describe(each, key);
+    for (const store& each : spec.stores) {
+        key.add(each.source, each.buffer);
+        describe(each.place, key);
+    }
+    for (const buffer_parameter& each : spec.buffers) key.add(each.type, each.written);
+    for (const argument& each : spec.arguments) key.add(each.type, each.number);
+}
+
+void describe(const device_traits& device, structural_key& key) {
+    key.add(device.gpu_schedule | device.is_cpu << 1 | device.is_nvidia << 2 | device.has_float64 << 3,
+            device.compute_units, device.group_size, device.argument_bytes);
+}
+
+}  // namespace lazy::detail

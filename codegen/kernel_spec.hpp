@@ -1,0 +1,164 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <lazy_array/detail/op_table.hpp>
+#include <lazy_array/detail/small_vector.hpp>
+#include <lazy_array/dtype.hpp>
+
+#include "lib/core/device_traits.hpp"
+#include "lib/core/extents.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/core/structural_key.hpp"
+
+// What the planner hands to code generation: straight-line code over loop variables. It holds structure only; every
+// extent, stride, offset and scalar is an argument. The planner's drafts use the same types with real numbers.
+namespace lazy::detail {
+
+/// A term's source is a value (0 and up), the number one, or a loop variable.
+inline constexpr int source_one = -1;
+constexpr int loop_source(std::size_t loop) { return -2 - static_cast<int>(loop); }
+constexpr bool is_loop_source(int source) { return source < source_one; }
+constexpr std::size_t source_loop(int source) { return static_cast<std::size_t>(-2 - source); }
+
+/// A source times `factor`, or times an argument if there is one.
+struct term {
+    int source;
+    int argument = -1;
+    std::int64_t factor = 0;
+
+    friend bool operator==(const term&, const term&) = default;
+};
+
+/// A sum of terms, sorted by source.
+using affine = small_vector<term, 3>;
+
+enum class opcode : std::uint8_t {
+    /// In drafts only: the same as its operand.
+    alias,
+    /// Argument `immediate`; in a draft, the constant node of that number.
+    argument,
+    /// The bits in `immediate`.
+    literal,
+    /// The value of `place`.
+    index,
+    /// `place` divided by limits[0], rounded down; with `flag`, `place` may be negative and counts as 0 then.
+    /// In a spec with 32-bit indices, the limits are a multiplier and a shift instead.
+    quotient,
+    /// The operand made an index below limits[0]. With `flag`, negative ones wrap and bad ones are reported.
+    checked,
+    /// Element `place` of buffer `immediate`. With `flag`, `place` is first clamped to the limits.
+    load,
+    cast,
+    /// `operation`. With `flag`, under fast math.
+    apply,
+    /// `text`, at the cost `immediate`.
+    call,
+    /// Parameter `immediate` of a reduction's function.
+    parameter,
+    /// A fold over the reduced loops, in order if `flag` is set. The operands are `immediate` elements, then the
+    /// identities, steps and merges of its state.
+    reduce,
+    /// Part `immediate` of the final state of its operand.
+    result,
+};
+
+struct value {
+    opcode code = opcode::alias;
+    type_id type = type_id::int64;
+    op operation = op::positive;
+    bool flag = false;
+    std::int64_t immediate = 0;
+    small_vector<int, 3> operands = {};
+    affine place = {};
+    /// In a spec, these are the numbers of arguments.
+    std::array<std::int64_t, 2> limits = {};
+    const std::string* text = nullptr;
+
+    friend bool operator==(const value&, const value&) = default;
+};
+
+/// Calls `visit` with each value that `user` needs.
+template <class Value, class Visit>
+void for_each_operand(Value& user, const Visit& visit) {
+    for (auto& operand : user.operands) visit(operand);
+    for (auto& part : user.place) {
+        if (part.source >= 0) visit(part.source);
+    }
+}
+
+struct store {
+    int source;
+    int buffer;
+    affine place;
+};
+
+/// The loops of a kernel are its kept ones, then its reduced ones.
+enum class skeleton : std::uint8_t {
+    /// No reduced loops. Lanes run along the last loop.
+    map,
+    /// Lanes run along the last reduced loop, and are folded at the end.
+    rows,
+    /// Lanes run along the last kept loop; each has its own result.
+    columns,
+};
+
+struct buffer_parameter {
+    type_id type;
+    bool written = false;
+};
+
+struct argument {
+    /// With `number` appended, unless that is negative.
+    const char* name;
+    int number;
+    type_id type;
+};
+
+struct kernel_spec {
+    skeleton kind = skeleton::map;
+    std::size_t kept_loops = 0;
+    std::size_t reduced_loops = 0;
+    /// Elements that a work-item handles at once.
+    int lanes = 1;
+    /// Under the GPU schedule, whether a work-item's lanes lie a warp apart rather than side by side and aligned.
+    bool interleaved = false;
+    type_id index_type = type_id::int32;
+    /// If not 0, a work-item sees at most this many vectors of a row, and keeps values between its passes over them.
+    int kept_vectors = 0;
+    /// Whether the arguments are too many to pass by value, and come in a last buffer.
+    bool spilled = false;
+    /// The buffer that bad indices are reported to, and the one for the partial results of a split reduction; or -1.
+    int fault_buffer = -1;
+    int partials_buffer = -1;
+
+    std::vector<value> values;
+    std::vector<store> stores;
+    std::vector<buffer_parameter> buffers;
+    std::vector<argument> arguments;
+
+    std::size_t lane_loop() const { return kept_loops + (kind == skeleton::rows ? reduced_loops : 0) - 1; }
+    axis_set reduced_set() const { return axis_bit(kept_loops + reduced_loops) - axis_bit(kept_loops); }
+};
+
+/// The offset of each argument in their struct, and then its size.
+std::vector<std::size_t> argument_offsets(const std::vector<argument>& arguments);
+
+/// Marks the values that depend on a `parameter`.
+inline constexpr axis_set depends_on_parameter = axis_bit(63);
+/// For each value, the loops that it varies with. A reduction's results vary with the `kept` loops.
+std::vector<axis_set> loop_dependencies(const std::vector<value>& values, axis_set kept);
+axis_set loop_dependencies(const affine& place, const std::vector<axis_set>& known);
+/// For each value, how many reductions must finish, one after another, before it is known.
+std::vector<int> reduction_levels(const std::vector<value>& values);
+/// What computing a value costs, in additions, once its operands are there.
+int cost_of(const value& computed);
+
+void describe(const value& described, structural_key& key);
+void describe(const kernel_spec& spec, structural_key& key);
+void describe(const device_traits& device, structural_key& key);
+
+}  // namespace lazy::detail

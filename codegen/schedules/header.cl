@@ -1,0 +1,44 @@
+// What every program starts with.
+
+//: header
+#pragma OPENCL FP_CONTRACT OFF
+$if float64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+$end
+#define INLINE static inline __attribute__((always_inline))
+#define LANES ${lanes}
+typedef ${index} index_t;
+typedef ${index_lanes} index_lanes;
+
+typedef struct {
+    ${fields}
+} arguments;
+
+$if spilled
+#define PARAMETERS ${parameters}constant arguments* spilled
+#define ARGUMENTS ${arguments}spilled
+#define p (*spilled)
+$else
+#define PARAMETERS ${parameters}const arguments p
+#define ARGUMENTS ${arguments}p
+$end
+
+$if !gpu
+// PoCL compiles a kernel's own body three times, but a function that it calls only once.
+#define KERNEL(name) \
+    static __attribute__((noinline)) void name##_item(index_t item, PARAMETERS); \
+    kernel __attribute__((reqd_work_group_size(1, 1, 1))) void name(PARAMETERS) { name##_item(get_group_id(0), ARGUMENTS); } \
+    static void name##_item(index_t item, PARAMETERS)
+$else
+#define GROUP ${group}
+#define KERNEL(name) kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(PARAMETERS)
+// A slot is one work-item's lanes of a row.
+$if interleaved
+#define LANE_STEP (1 << p.lane_shift)
+#define COLUMN_OF(slot) (((slot) >> p.lane_shift << p.lane_shift) * LANES + ((slot) & (LANE_STEP - 1)))
+#define COUNT_AT(column) (int)min((index_t)LANES, (p.columns - (column) + LANE_STEP - 1) >> p.lane_shift)
+$else
+#define COLUMN_OF(slot) ((slot) * LANES)
+#define COUNT_AT(column) (int)min((index_t)LANES, p.columns - (column))
+$end
+$end

@@ -1,0 +1,189 @@
+// The order of statements in a block, and addresses, loads and stores.
+#include "codegen/scope.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lazy::detail {
+namespace {
+
+/// The type that buffers hold: a bool is a byte and a float16 its bits.
+type_id memory_type(type_id type) {
+    return type == type_id::bool_ ? type_id::uint8 : type == type_id::float16 ? type_id::uint16 : type;
+}
+
+void add_to_sum(std::string& sum, const std::string& source, const std::string& factor) {
+    if (!sum.empty()) sum += " + ";
+    sum += factor == "1" ? source : fmt::format("{} * {}", source, factor);
+}
+
+}  // namespace
+
+std::string argument_field(const argument& field) {
+    return field.number < 0 ? field.name : fmt::format("{}{}", field.name, field.number);
+}
+
+std::string buffer_name(const kernel_spec& spec, std::int64_t buffer) {
+    if (buffer == spec.fault_buffer) return "fault";
+    if (buffer == spec.partials_buffer) return "partials";
+    return fmt::format("{}{}", spec.buffers[buffer].written ? "out" : "in", buffer);
+}
+
+std::string loop_name(const kernel_spec& spec, std::size_t loop) {
+    return loop == spec.lane_loop() ? "column" : fmt::format("i{}", loop);
+}
+
+std::string scope::compute(std::span<const int> targets, axis_set allowed) {
+    const std::vector<value>& values = kernel_->spec.values;
+    std::vector<bool> needed(values.size());
+    for (const int target : targets) needed[target] = true;
+    for (int id = static_cast<int>(values.size()); id-- > 0;) {
+        needed[id] = needed[id] && !has(id) && values[id].code != opcode::result;
+        if (needed[id]) for_each_operand(values[id], [&](int operand) { needed[operand] = true; });
+    }
+    std::string statements;
+    // Loads come first, so that they are in flight together and share one test of `count`.
+    for (const bool loads_only : {true, false}) {
+        for (int id = 0; id < static_cast<int>(values.size()); ++id) {
+            bool ready = needed[id] && !has(id) && (kernel_->dependencies[id] & ~allowed) == 0;
+            for_each_operand(values[id], [&](int operand) { ready = ready && has(operand); });
+            if (!ready || (loads_only && values[id].code != opcode::load)) continue;
+            std::string text = expression(id);
+            if (values[id].code != opcode::argument && values[id].code != opcode::literal) {
+                const std::string type = opencl_type(register_type(values[id].type), lanes_of(id));
+                statements += fmt::format("const {} v{} = {};\n", type, id, text);
+                text = fmt::format("v{}", id);
+            }
+            bind(id, std::move(text));
+        }
+    }
+    return statements;
+}
+
+std::string scope::at(int id, int lanes) const {
+    if (lanes_of(id) == lanes) return names_[id];
+    const type_id type = kernel_->spec.values[id].type;
+    return fmt::format("({})({}{})", opencl_type(register_type(type), lanes), type == type_id::bool_ ? "-" : "",
+                       names_[id]);
+}
+
+std::string scope::argument_name(std::int64_t number) const {
+    return "p." + argument_field(kernel_->spec.arguments[number]);
+}
+
+std::string scope::factor(const term& part) const {
+    return part.argument >= 0 ? argument_name(part.argument) : std::to_string(part.factor);
+}
+
+std::string scope::first_lane(const affine& place) const {
+    std::string sum;
+    for (const term& part : place) {
+        if (part.source == source_one) add_to_sum(sum, factor(part), "1");
+    }
+    for (std::size_t i = place.size(); i-- > 0;) {
+        const term& part = place[i];
+        if (is_loop_source(part.source))
+            add_to_sum(sum, loop_name(kernel_->spec, source_loop(part.source)), factor(part));
+        if (part.source >= 0 && lanes_of(part.source) == 1) add_to_sum(sum, names_[part.source], factor(part));
+    }
+    return sum.empty() ? "0" : sum;
+}
+
+const term* scope::lane_term(const affine& place) const {
+    if ((varying_ & ~depends_on_parameter) == 0) return nullptr;
+    const int source = loop_source(kernel_->spec.lane_loop());
+    const term* found =
+        std::find_if(place.begin(), place.end(), [&](const term& part) { return part.source == source; });
+    return found == place.end() ? nullptr : found;
+}
+
+bool scope::is_adjacent(const term& part) const {
+    return !kernel_->spec.interleaved && part.argument < 0 && part.factor == 1;
+}
+
+std::string scope::lane_step(const term& part) const {
+    return kernel_->spec.interleaved ? factor(part) + " * LANE_STEP" : factor(part);
+}
+
+std::string scope::every_lane(const affine& place, int lanes) {
+    if (lanes == 1) return first_lane(place);
+    const type_id type = kernel_->spec.index_type;
+    std::string sum = fmt::format("({})({})", opencl_type(type, lanes), first_lane(place));
+    if (const term* part = lane_term(place)) {
+        add_to_sum(sum, kernel_->snippets.expand("@live_lanes(count)", type, lanes), lane_step(*part));
+    }
+    for (const term& part : place) {
+        if (part.source >= 0 && lanes_of(part.source) > 1) add_to_sum(sum, names_[part.source], factor(part));
+    }
+    return sum;
+}
+
+std::string scope::index(const value& computed, int lanes) {
+    const type_id type = kernel_->spec.index_type;
+    prelude& snippets = kernel_->snippets;
+    if (computed.code == opcode::checked) {
+        const type_id given = kernel_->spec.values[computed.operands[0]].type;
+        const std::string text =
+            fmt::format("@{}_index({}, {}{})", computed.flag ? "checked" : "clamped", at(computed.operands[0], lanes),
+                        argument_name(computed.limits[0]), computed.flag ? ", fault" : "");
+        return fmt::format("convert_{}({})", opencl_type(type, lanes), snippets.expand(text, given, lanes));
+    }
+    std::string position = every_lane(computed.place, lanes);
+    if (computed.code == opcode::index) {
+        return computed.type == type ? position
+                                     : fmt::format("convert_{}({})", opencl_type(computed.type, lanes), position);
+    }
+    if (computed.flag) position = fmt::format("max({}, (index_t)0)", position);
+    if (type == type_id::int64) return fmt::format("({}) / {}", position, argument_name(computed.limits[0]));
+    return snippets.expand(fmt::format("@quotient({}, {}, {})", position, argument_name(computed.limits[0]),
+                                       argument_name(computed.limits[1])),
+                           type, lanes);
+}
+
+std::string scope::load(const value& computed, int lanes) {
+    const std::string buffer = buffer_name(kernel_->spec, computed.immediate);
+    const std::string limits =
+        computed.flag ? fmt::format("{}, {}", argument_name(computed.limits[0]), argument_name(computed.limits[1]))
+                      : "";
+    const bool gathers = std::any_of(computed.place.begin(), computed.place.end(),
+                                     [&](const term& part) { return part.source >= 0 && lanes_of(part.source) > 1; });
+    std::string text;
+    if (lanes == 1 || gathers) {
+        std::string position = every_lane(computed.place, lanes);
+        if (computed.flag) position = fmt::format("clamp({}, {})", position, limits);
+        text = lanes == 1 ? fmt::format("{}[{}]", buffer, position) : fmt::format("@gather({}, {})", buffer, position);
+    } else {
+        const term& part = *lane_term(computed.place);
+        const std::string first = first_lane(computed.place);
+        text = computed.flag
+                   ? fmt::format("@load_within({}, {}, {}, {}, count)", buffer, first, lane_step(part), limits)
+               : is_adjacent(part) ? fmt::format("@load({} + ({}), count)", buffer, first)
+                                   : fmt::format("@load_strided({} + ({}), {}, count)", buffer, first, lane_step(part));
+    }
+    text = kernel_->snippets.expand(text, memory_type(computed.type), lanes);
+    if (computed.type == type_id::bool_) text = fmt::format("convert_int$N({} != (uchar)0)", text);
+    if (computed.type == type_id::float16) text = fmt::format("@from_half({})", text);
+    return kernel_->snippets.expand(text, type_id::float32, lanes);
+}
+
+std::string scope::write(const store& target) {
+    const term* part = lane_term(target.place);
+    const int lanes = part != nullptr ? lanes_ : 1;
+    const type_id type = kernel_->spec.values[target.source].type;
+    std::string text = at(target.source, lanes);
+    if (type == type_id::bool_) text = fmt::format("convert_uchar$N({} & 1)", text);
+    if (type == type_id::float16) text = fmt::format("@to_half({})", text);
+    text = kernel_->snippets.expand(text, type_id::float32, lanes);
+
+    const std::string buffer = buffer_name(kernel_->spec, target.buffer);
+    const std::string first = first_lane(target.place);
+    if (part == nullptr) return fmt::format("{}[{}] = {};\n", buffer, first, text);
+    text = is_adjacent(*part)
+               ? fmt::format("@store({} + ({}), {}, count{});\n", buffer, first, text,
+                             kernel_->device.gpu_schedule ? "" : ", p.stream")
+               : fmt::format("@store_strided({} + ({}), {}, {}, count);\n", buffer, first, lane_step(*part), text);
+    return kernel_->snippets.expand(text, memory_type(type), lanes);
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "codegen/kernel_spec.hpp"
+#include "codegen/snippets.hpp"
+
+namespace lazy::detail {
+
+/// What all the scopes of one kernel share.
+struct kernel_context {
+    kernel_context(const kernel_spec& kernel, const device_traits& traits)
+        : spec(kernel),
+          device(traits),
+          snippets(traits),
+          dependencies(loop_dependencies(kernel.values, axis_bit(kernel.kept_loops) - 1)) {}
+
+    const kernel_spec& spec;
+    device_traits device;
+    prelude snippets;
+    std::vector<axis_set> dependencies;
+};
+
+/// A block of OpenCL C, and the values that have a name in it. A copy is a nested block.
+///
+/// A value that varies with the lane loop is a vector, and any other a scalar. Bools are int masks: -1 for true in a
+/// vector, as OpenCL's comparisons give, and 1 in a scalar. Vector code relies on `count`, the number of live lanes;
+/// the lanes past it repeat the last live one, so that they hold nothing that could fault.
+class scope {
+public:
+    /// Values that depend on any of `varying` have `lanes` lanes.
+    scope(kernel_context& kernel, int lanes, axis_set varying)
+        : kernel_(&kernel), lanes_(lanes), varying_(lanes > 1 ? varying : 0), names_(kernel.spec.values.size()) {}
+
+    /// Gives a value that is already there its expression.
+    void bind(int id, std::string expression) { names_[id] = std::move(expression); }
+    bool has(int id) const { return !names_[id].empty(); }
+    int lanes_of(int id) const { return (kernel_->dependencies[id] & varying_) != 0 ? lanes_ : 1; }
+
+    /// Statements for all that `targets` need, is not here yet, and depends on no loops but `allowed`.
+    std::string compute(std::span<const int> targets, axis_set allowed = ~axis_set{0});
+    /// A computed value as an expression of 1 lane, or of this scope's.
+    std::string at(int id, int lanes) const;
+    /// The statement for a store whose value is computed.
+    std::string write(const store& target);
+    /// The scalar part of `place`: where its first lane is, if no value in it is a vector.
+    std::string first_lane(const affine& place) const;
+
+private:
+    std::string expression(int id);
+    std::string apply(const value& computed, int lanes);
+    std::string call(std::string_view spelling, const value& computed, type_id type, int lanes);
+    std::string cast(const value& computed, int lanes);
+    std::string load(const value& computed, int lanes);
+    std::string index(const value& computed, int lanes);
+
+    std::string argument_name(std::int64_t number) const;
+    std::string factor(const term& part) const;
+    std::string every_lane(const affine& place, int lanes);
+    const term* lane_term(const affine& place) const;
+    std::string lane_step(const term& part) const;
+    bool is_adjacent(const term& part) const;
+
+    kernel_context* kernel_;
+    int lanes_;
+    axis_set varying_;
+    std::vector<std::string> names_;
+};
+
+std::string argument_field(const argument& field);
+std::string buffer_name(const kernel_spec& spec, std::int64_t buffer);
+/// The lane loop is `column`; the others are `i0`, `i1`, ...
+std::string loop_name(const kernel_spec& spec, std::size_t loop);
+
+}  // namespace lazy::detail

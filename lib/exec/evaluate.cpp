@@ -1,0 +1,180 @@
+#include "lib/exec/evaluate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <lazy_array/error.hpp>
+
+#include "lib/exec/kernels.hpp"
+#include "lib/exec/plan_runner.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/graph/deferred.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// Guarded by `graph_mutex`.
+struct engine {
+    walk nodes;
+    plan_cache plans;
+    plan_runner runner;
+};
+
+engine& the_engine() {
+    static auto* const instance = new engine;
+    return *instance;
+}
+
+/// The current queue, unless the operands are on another device.
+queue& choose_queue(const walk& nodes) {
+    queue* found = nullptr;
+    for (const walk::buffer_entry& buffer : nodes.buffers()) {
+        queue* const owner = (*buffer.memory)->owner;
+        if (found == nullptr) found = owner;
+        if (owner == nullptr || &owner->device() == &found->device()) continue;
+        throw device_error(
+            fmt::format("the operands are on different devices or contexts, {} and {}; move one with to_device",
+                        found->device().name, owner->device().name));
+    }
+    queue& current = current_queue();
+    return found == nullptr || &found->device() == &current.device() ? current : *found;
+}
+
+void run_deferred(std::unique_lock<std::mutex>& lock, node& target) {
+    const node_ref held(&target);
+    const std::shared_ptr<deferred_work> work = target.work;
+    const node_list inputs = target.inputs;
+    const auto position = static_cast<std::size_t>(target.numbers[0]);
+    lock.unlock();
+    const node_ref result = work->result(inputs, position);
+    lock.lock();
+    if (!target.is_stored()) become_stored(target, result->memory, result->numbers);
+}
+
+/// Compiling takes long, so other threads may go on meanwhile.
+void build_kernels(std::unique_lock<std::mutex>& lock,
+                   std::shared_ptr<cached_plan> entry,  // NOLINT(performance-unnecessary-value-param)
+                   hardware& device) {
+    lock.unlock();
+    std::vector<program*> kernels;
+    for (const plan_step& step : entry->planned.steps) kernels.push_back(&kernel_for(device, entry->traits, step.spec));
+    lock.lock();
+    entry->kernels = std::move(kernels);
+}
+
+struct evaluation {
+    std::span<node* const> roots;
+    keep_held policy;
+    /// For writes.
+    node* owner = nullptr;
+    bool may_stage = true;
+};
+
+bool is_unobserved(const walk& nodes, const node& owner) {
+    return owner.memory->is_external || nodes.is_spent(nodes.entries()[owner.walk_position].buffer);
+}
+
+std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
+    refuse_forked_child();
+    engine& state = the_engine();
+    std::unique_lock lock(graph_mutex());
+    for (node* root : wanted.roots) {
+        if (root->open) throw type_error("a value inside a traced operator cannot be evaluated");
+        if (root->is_stored() || root->extents.elements() > 0) continue;
+        become_stored(*root, no_memory(), dense_layout(root->extents, root->type.itemsize()));
+    }
+    // Whenever the lock is let go, the graph may change, and is walked afresh.
+    while (!std::all_of(wanted.roots.begin(), wanted.roots.end(), [](const node* root) { return root->is_stored(); })) {
+        state.nodes.run(wanted.roots, wanted.policy, wanted.owner);
+        if (node* const deferred = state.nodes.first_deferred()) {
+            run_deferred(lock, *deferred);
+            continue;
+        }
+        if (wanted.owner != nullptr && !is_unobserved(state.nodes, *wanted.owner))
+            return {write_outcome::observed, nullptr};
+        for (const walk::buffer_entry& buffer : state.nodes.buffers()) require_memory(**buffer.memory);
+        queue& target = choose_queue(state.nodes);
+        const std::shared_ptr<cached_plan>& entry = state.plans.find(state.nodes, target.device());
+        if (entry->planned.stages_writes && !wanted.may_stage) return {write_outcome::overlaps, nullptr};
+        if (entry->kernels.size() < entry->planned.steps.size()) {
+            build_kernels(lock, entry, target.device());
+            continue;
+        }
+        state.runner.run(*entry, state.nodes, target);
+        return {write_outcome::done, &target};
+    }
+    return {write_outcome::done, nullptr};
+}
+
+/// The bytes that evaluating `root` would free.
+std::int64_t bytes_pinned_by(node& root) {
+    const std::lock_guard lock(graph_mutex());
+    walk& nodes = the_engine().nodes;
+    nodes.run(std::array{&root}, keep_held::none);
+    std::int64_t bytes = 0;
+    for (std::size_t i = 0; i < nodes.buffers().size(); ++i)
+        bytes += nodes.is_spent(i) ? (*nodes.buffers()[i].memory)->bytes : 0;
+    return bytes;
+}
+
+}  // namespace
+
+queue* evaluate(std::span<node* const> roots, keep_held policy) { return carry_out({roots, policy}).second; }
+
+write_outcome write_in_place(node& owner, std::span<node* const> writes, bool may_stage) {
+    return carry_out({writes, keep_held::none, &owner, may_stage}).first;
+}
+
+bool is_sole_owner(node& owner) {
+    const std::lock_guard lock(graph_mutex());
+    walk& nodes = the_engine().nodes;
+    nodes.run({}, keep_held::none, &owner);
+    return is_unobserved(nodes, owner);
+}
+
+std::string explain(std::span<node* const> roots, bool with_source) {
+    refuse_forked_child();
+    const std::lock_guard lock(graph_mutex());
+    std::vector<node*> wanted(roots.begin(), roots.end());
+    std::erase_if(wanted, [](const node* root) { return root->extents.elements() == 0; });
+    walk& nodes = the_engine().nodes;
+    nodes.run(wanted, keep_held::when_repeated);
+    flat_graph graph = nodes.flatten();
+    // What an algorithm launches depends on its data, so it is only named, and the rest is planned around its result.
+    std::string algorithms;
+    for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+        flat_node& each = graph.nodes[i];
+        if (each.kind != node_kind::deferred) continue;
+        algorithms += fmt::format("first, with kernels of its own: {}, giving {} {}\n",
+                                  nodes.entries()[i].target->work->name(), each.type.name(), to_string(each.extents));
+        each = {.type = each.type,
+                .extents = each.extents,
+                .numbers = dense_layout(each.extents, each.type.itemsize()),
+                .inputs = {},
+                .buffer = static_cast<int>(graph.buffer_is_spent.size())};
+        graph.buffer_is_spent.push_back(false);
+    }
+    const device_traits traits = choose_queue(nodes).device().traits();
+    return algorithms + describe(make_plan(graph, traits), graph, traits, with_source);
+}
+
+void bound_growth(node& assigned) noexcept {
+    constexpr int deep = 96;
+    constexpr std::int64_t much = std::int64_t{128} << 20;
+    if (assigned.depth < deep && assigned.source_bytes < much) return;
+    if (assigned.is_stored() || assigned.open || assigned.kind() == node_kind::masked) return;
+    try {
+        const std::int64_t enough = std::max(much, 2 * assigned.bytes() + 1);
+        const bool is_deep =
+            assigned.depth >= (is_oversize(assigned.bytes(), assigned.largest_source) ? 8 * deep : deep);
+        if (is_deep || (assigned.source_bytes >= static_cast<double>(enough) && bytes_pinned_by(assigned) >= enough)) {
+            evaluate(std::array{&assigned}, keep_held::all);
+        }
+    } catch (const std::exception&) {
+        // The error returns when the array is read. Until then, each further step should not try again.
+        if (assigned.references == 1) assigned.depth = 0;
+    }
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,100 @@
+#include "lib/exec/plan_runner.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "lib/exec/index_checks.hpp"
+
+namespace lazy::detail {
+
+void plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target) {
+    small_vector<queue*, 2> others;
+    for (const walk::buffer_entry& buffer : nodes.buffers()) {
+        queue* const owner = (*buffer.memory)->owner;
+        if (owner == &target || owner == nullptr || std::count(others.begin(), others.end(), owner) > 0) continue;
+        others.push_back(owner);
+        target.follow(*owner);
+    }
+    // Other queues may reuse or overwrite their buffers only once this one is done with them.
+    const auto finish = [&] {
+        slots_.clear();
+        outputs_.clear();
+        for (queue* owner : others) owner->follow(target);
+    };
+    try {
+        gather_inputs(ready.planned, nodes);
+        for (std::size_t i = 0; i < ready.kernels.size(); ++i)
+            run_step(ready.planned.steps[i], *ready.kernels[i], target);
+    } catch (...) {
+        finish();
+        throw;
+    }
+    finish();
+}
+
+// Storing a node frees those below it, so all that later steps need of them is taken first.
+void plan_runner::gather_inputs(const plan& planned, const walk& nodes) {
+    const auto entries = nodes.entries();
+    for (const walk::buffer_entry& buffer : nodes.buffers()) slots_.push_back(*buffer.memory);
+    slots_.resize(planned.slots);
+    bits_.resize(entries.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        bits_[i] = entries[i].target->bits;
+        entries[i].target->computed_through = true;
+    }
+    for (auto step = planned.steps.rbegin(); step != planned.steps.rend(); ++step) {
+        for (auto output = step->outputs.rbegin(); output != step->outputs.rend(); ++output) {
+            for (const int position : output->nodes) outputs_.emplace_back(entries[position].target);
+        }
+    }
+}
+
+std::shared_ptr<storage> plan_runner::memory_for(const plan_output& output, queue& target) {
+    if (output.donor >= 0) {
+        const std::shared_ptr<storage>& spent = slots_[output.donor];
+        if (spent->bytes == output.bytes && spent->owner == &target && !spent->is_external) return spent;
+    }
+    return target.pool().allocate(output.bytes);
+}
+
+void plan_runner::run_step(const plan_step& step, program& kernel, queue& target) {
+    for (const plan_output& output : step.outputs) slots_[output.slot] = memory_for(output, target);
+    const auto partials = step.partial_bytes > 0 ? target.pool().allocate(step.partial_bytes) : nullptr;
+    const auto report = step.spec.fault_buffer >= 0 ? index_checks::make_report(target) : nullptr;
+    index_checks::pointer checks;
+    buffers_.clear();
+    for (const int slot : step.slots) {
+        const storage* memory = slot >= 0 ? slots_[slot].get() : slot == fault_slot ? report.get() : partials.get();
+        // A kernel that does not split never touches its partials, so any buffer will do for them.
+        buffers_.push_back(memory != nullptr ? memory->buffer : buffers_.front());
+        if (memory != nullptr && memory->checks) checks = index_checks::join(checks, memory->checks);
+    }
+    for (const plan_launch& launch : step.launches) {
+        arguments_ = launch.arguments;
+        for (const constant_binding& each : step.constants)
+            std::memcpy(&arguments_[each.offset], &bits_[each.node], each.size);
+        if (step.spec.spilled) {
+            const auto spill = target.pool().allocate(static_cast<std::int64_t>(arguments_.size()));
+            target.write(*spill, 0, arguments_);
+            buffers_.push_back(spill->buffer);
+            kernel.launch(target, buffers_, {}, launch.groups);
+            buffers_.pop_back();
+        } else {
+            kernel.launch(target, buffers_, arguments_, launch.groups);
+        }
+    }
+    if (report) checks = index_checks::join(checks, index_checks::of_launch(report));
+    for (std::size_t i = 0; checks && i < step.slots.size(); ++i) {
+        if (step.slots[i] >= 0 && step.spec.buffers[i].written) slots_[step.slots[i]]->checks = checks;
+    }
+    for (const plan_output& output : step.outputs) {
+        for (std::size_t i = 0; i < output.nodes.size(); ++i) {
+            node& stored = *outputs_.back();
+            become_stored(stored, slots_[output.slot], dense_layout(stored.extents, stored.type.itemsize()));
+            outputs_.pop_back();
+        }
+    }
+    for (const int slot : step.finished) slots_[slot].reset();
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,58 @@
+#include "lib/exec/transfer.hpp"
+
+#include <lazy_array/error.hpp>
+
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/index_checks.hpp"
+#include "lib/graph/build.hpp"
+
+namespace lazy::detail {
+
+const std::shared_ptr<storage>& no_memory() {
+    static const auto* const memory = new std::shared_ptr<storage>(std::make_shared<storage>(nullptr, nullptr, 0, 0));
+    return *memory;
+}
+
+void require_memory(const storage& memory) {
+    if (memory.owner == nullptr && memory.bytes > 0) {
+        throw value_error("an operand has a type and a shape but no data, so it can be explained but not evaluated");
+    }
+}
+
+node_ref allocate(queue& target, dtype type, const shape& extents, order layout) {
+    const std::int64_t bytes = extents.elements() * static_cast<std::int64_t>(type.itemsize());
+    return make_stored(bytes > 0 ? target.pool().allocate(bytes) : no_memory(), type, extents,
+                       dense_layout(extents, type.itemsize(), layout));
+}
+
+node_ref upload(queue& target, std::span<const std::byte> bytes, dtype type, const shape& extents, order layout) {
+    node_ref result = allocate(target, type, extents, layout);
+    if (!bytes.empty()) target.write(*result->memory, 0, bytes);
+    return result;
+}
+
+node_ref evaluate_dense(node_ref value) {
+    if (!value->is_stored()) evaluate(value);
+    if (is_dense(*value)) return value;
+    value = make_copy(std::move(value));
+    evaluate(value);
+    return value;
+}
+
+void verify_indices(const node& stored) {
+    std::unique_lock lock(graph_mutex());
+    const index_checks::pointer checks = stored.memory->checks;
+    lock.unlock();
+    if (checks) checks->verify();
+}
+
+void download(node_ref value, std::span<std::byte> bytes) {
+    refuse_forked_child();
+    if (bytes.empty()) return;
+    value = evaluate_dense(std::move(value));
+    require_memory(*value->memory);
+    verify_indices(*value);
+    value->memory->owner->read(*value->memory, value->numbers[0], bytes);
+}
+
+}  // namespace lazy::detail

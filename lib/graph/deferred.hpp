@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "lib/graph/node.hpp"
+
+namespace lazy::detail {
+
+/// An algorithm that takes several launches, or kernels of its own, and runs when one of its results is first needed.
+class deferred_work {
+public:
+    /// Takes the inputs, which may be pending, and gives stored results. It holds no nodes itself.
+    using function = std::function<node_list(const node_list& inputs)>;
+
+    deferred_work(std::string_view name, function run) : name_(name), run_(std::move(run)) {}
+
+    const std::string& name() const { return name_; }
+    /// Runs the algorithm unless it has run, and gives one of its results. Call it without `graph_mutex`.
+    node_ref result(const node_list& inputs, std::size_t position) {
+        const std::lock_guard lock(mutex_);
+        if (results_.empty()) results_ = run_(inputs);
+        return results_[position];
+    }
+
+private:
+    std::string name_;
+    function run_;
+    std::mutex mutex_;
+    node_list results_;
+};
+
+/// The node for result `position` of `work`.
+inline node_ref make_deferred(std::shared_ptr<deferred_work> work, const node_list& inputs, std::size_t position,
+                              dtype type, shape extents) {
+    node_ref result = make_node(node_kind::deferred, type, std::move(extents));
+    result->work = std::move(work);
+    result->numbers.push_back(static_cast<std::int64_t>(position));
+    for (const node_ref& input : inputs) add_input(*result, input);
+    return result;
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,95 @@
+#include "lib/graph/node.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "lib/core/extents.hpp"
+
+namespace lazy::detail {
+
+void node_ref::drop(node* target) noexcept {
+    const auto was_last = [](node* each) { return each->references.fetch_sub(1, std::memory_order_acq_rel) == 1; };
+    // A list instead of recursion: a chain can be deeper than the stack.
+    node* dead = was_last(target) ? target : nullptr;
+    while (dead != nullptr) {
+        node* const current = std::exchange(dead, dead->next_dead);
+        for (node_ref& reference : current->inputs) {
+            node* const input = reference.release();
+            if (was_last(input)) input->next_dead = std::exchange(dead, input);
+        }
+        delete current;
+    }
+}
+
+std::mutex& graph_mutex() {
+    static auto* const mutex = new std::mutex;
+    return *mutex;
+}
+
+const std::string* intern_text(std::string_view text) {
+    static std::mutex mutex;
+    static auto* const texts = new std::set<std::string, std::less<>>;
+    const std::lock_guard lock(mutex);
+    const auto found = texts->find(text);
+    return &*(found != texts->end() ? found : texts->emplace(text).first);
+}
+
+std::int64_t bytes_spanned(dtype type, const shape& extents, const number_list& layout) {
+    const auto itemsize = static_cast<std::int64_t>(type.itemsize());
+    std::int64_t span = itemsize;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) span += std::abs(layout[axis + 1]) * (extents[axis] - 1);
+    return std::min(span, extents.elements() * itemsize);
+}
+
+void add_input(node& target, node_ref input) {
+    if (input->is_stored()) {
+        const std::int64_t bytes = bytes_spanned(input->type, input->extents, input->numbers);
+        target.depth = std::max(target.depth, 1);
+        target.largest_source = std::max(target.largest_source, bytes);
+        target.source_bytes += static_cast<double>(bytes);
+    } else {
+        target.depth = std::max(target.depth, input->depth + 1);
+        target.largest_source = std::max(target.largest_source, input->largest_source);
+        target.source_bytes += input->source_bytes;
+        target.open = target.open || input->open;
+    }
+    target.inputs.push_back(std::move(input));
+}
+
+node_ref make_stored(std::shared_ptr<storage> memory, dtype type, shape extents, number_list layout) {
+    node_ref result = make_node(node_kind::stored, type, std::move(extents));
+    result->memory = std::move(memory);
+    result->numbers = std::move(layout);
+    return result;
+}
+
+number_list dense_layout(const shape& extents, std::size_t itemsize, order layout) {
+    number_list numbers{0};
+    numbers.append(dense_strides(extents, itemsize, layout));
+    return numbers;
+}
+
+bool is_dense(const node& stored) {
+    auto stride = static_cast<std::int64_t>(stored.type.itemsize());
+    for (std::size_t axis = stored.extents.size(); axis-- > 0;) {
+        if (stored.extents[axis] != 1 && stored.numbers[axis + 1] != stride) return stored.extents.elements() == 0;
+        stride *= stored.extents[axis];
+    }
+    return true;
+}
+
+void become_stored(node& target, std::shared_ptr<storage> memory, number_list layout) {
+    target.memory = std::move(memory);
+    target.numbers = std::move(layout);
+    target.current_kind.store(node_kind::stored, std::memory_order_release);
+    target.inputs.clear();
+    target.work.reset();
+}
+
+node_list inputs_of(const node& target) {
+    const std::lock_guard lock(graph_mutex());
+    return target.inputs;
+}
+
+}  // namespace lazy::detail

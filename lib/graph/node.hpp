@@ -1,0 +1,184 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include <lazy_array/detail/op_table.hpp>
+#include <lazy_array/dtype.hpp>
+#include <lazy_array/shape.hpp>
+
+namespace lazy::detail {
+
+class storage;
+class deferred_work;
+
+/// What a node is, and what its `numbers` and `inputs` then mean. Inputs broadcast to the node's shape unless noted.
+/// Only `stored`, `pack`, `masked` and `deferred` nodes can have a compound type.
+enum class node_kind : std::uint8_t {
+    /// In `memory`. Numbers: the byte offset, then a byte stride for each axis.
+    stored,
+    /// Every element is `bits`, which kernels get as an argument.
+    constant,
+    /// Every element is the bits in numbers[0], which are part of the kernel's source.
+    literal,
+    /// One axis, counting from 0.
+    position,
+    /// `operation` of the inputs.
+    elementwise,
+    /// The input converted.
+    cast,
+    /// `text`, spelled as in the op table, of the inputs. Numbers: its cost.
+    call,
+    /// Numbers: an `index_map` from this node's coordinates to the input's.
+    view,
+    /// A view that may reach past its input, where its values are arbitrary but safe to compute.
+    overhang,
+    /// The input's elements in row-major order.
+    reshape,
+    /// Inputs: a source, then index arrays. Numbers: whether a bad index is an error rather than clamped; then for
+    /// each source axis the axis of this node that it follows, or minus the input that indexes it.
+    gather,
+    /// One result of a reduction; see `reduce_fields`.
+    reduce,
+    /// A 0-d argument of a reduction's functions. Numbers: its position.
+    parameter,
+    /// A compound value. Inputs: its leaves.
+    pack,
+    /// The elements of inputs[0] where inputs[1], of the same shape, is true. Its one extent is pending.
+    masked,
+    /// Result numbers[0] of `work`, an algorithm of several kernels that takes the inputs.
+    deferred,
+    /// Writes inputs[0] to the stored inputs[1]. Only ever a root.
+    assign,
+};
+
+/// Positions in a `reduce` node's numbers. With no state, it folds its one input with `operation`, from the
+/// bits in `identity`. Otherwise its
+/// inputs are the elements, then for each part of the state its identity, its value after a step, and its value
+/// after a merge. Parameters number the state first, then the elements or the state merged in.
+struct reduce_fields {
+    enum : std::size_t { axes, elements, state, result, ordered, identity };
+};
+
+struct node;
+
+/// A counted reference to a node.
+class node_ref {
+public:
+    node_ref() = default;
+    explicit node_ref(node* target) noexcept;
+    node_ref(const node_ref& other) noexcept : node_ref(other.target_) {}
+    node_ref(node_ref&& other) noexcept : target_(std::exchange(other.target_, nullptr)) {}
+    node_ref& operator=(node_ref other) noexcept {
+        std::swap(target_, other.target_);
+        return *this;
+    }
+    ~node_ref() {
+        if (target_ != nullptr) drop(target_);
+    }
+
+    /// Takes over a reference that is already counted.
+    static node_ref adopt(node* target) noexcept {
+        node_ref reference;
+        reference.target_ = target;
+        return reference;
+    }
+    /// Gives the reference up without counting it down.
+    node* release() noexcept { return std::exchange(target_, nullptr); }
+
+    node* get() const noexcept { return target_; }
+    node* operator->() const noexcept { return target_; }
+    node& operator*() const noexcept { return *target_; }
+    explicit operator bool() const noexcept { return target_ != nullptr; }
+    friend bool operator==(const node_ref&, const node_ref&) = default;
+
+private:
+    static void drop(node* target) noexcept;
+
+    node* target_ = nullptr;
+};
+
+using node_list = small_vector<node_ref, 3>;
+using number_list = small_vector<std::int64_t, 6>;
+
+/// One value of the DAG. It changes once at most: under `graph_mutex`, a computed node becomes `stored` and drops its
+/// inputs. So without the lock, `inputs` may never be read, and `numbers` and `memory` only once it is stored.
+struct node {
+    node(node_kind initial, dtype element, shape dimensions)
+        : current_kind(initial), type(element), extents(std::move(dimensions)) {}
+
+    node_kind kind() const noexcept { return current_kind.load(std::memory_order_acquire); }
+    bool is_stored() const noexcept { return kind() == node_kind::stored; }
+    std::int64_t bytes() const noexcept { return extents.elements() * static_cast<std::int64_t>(type.itemsize()); }
+
+    std::atomic<std::uint32_t> references{1};
+    std::atomic<node_kind> current_kind;
+    op operation = op::positive;
+    bool fast_math = false;
+    /// Whether it depends on a `parameter`, and so has no value that could be stored.
+    bool open = false;
+    dtype type;
+    shape extents;
+    node_list inputs;
+    number_list numbers;
+    std::uint64_t bits = 0;
+    /// From `intern_text`.
+    const std::string* text = nullptr;
+    std::shared_ptr<storage> memory;
+    std::shared_ptr<deferred_work> work;
+
+    /// As of construction: the longest chain of pending nodes that ends here,
+    std::int32_t depth = 0;
+    /// the bytes of the largest stored array below,
+    std::int64_t largest_source = 0;
+    /// and the bytes of all stored arrays below, counted once for each path to them.
+    double source_bytes = 0;
+
+    /// Under `graph_mutex`: whether an evaluation has computed this node without storing it,
+    bool computed_through = false;
+    /// and its place in the latest walk that reached it.
+    std::uint32_t walk_position = 0;
+    std::uint64_t walk_number = 0;
+    /// Links the nodes that are being destroyed.
+    node* next_dead = nullptr;
+};
+
+inline node_ref::node_ref(node* target) noexcept : target_(target) {
+    if (target != nullptr) target->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+/// Guards the change from pending to stored, and every walk of the graph.
+std::mutex& graph_mutex();
+
+/// The one lasting copy of `text`, so that texts compare by address.
+const std::string* intern_text(std::string_view text);
+
+/// A node with no inputs or numbers yet.
+inline node_ref make_node(node_kind kind, dtype type, shape extents) {
+    return node_ref::adopt(new node(kind, type, std::move(extents)));
+}
+/// Adds an input to a node that is still being built.
+void add_input(node& target, node_ref input);
+/// A stored node. `layout` is its byte offset, then its byte strides.
+node_ref make_stored(std::shared_ptr<storage> memory, dtype type, shape extents, number_list layout);
+/// The layout of elements that lie without gaps from the start of their memory.
+number_list dense_layout(const shape& extents, std::size_t itemsize, order layout = order::row_major);
+/// The memory that a stored array takes: less than its size if it is broadcast or its windows overlap.
+std::int64_t bytes_spanned(dtype type, const shape& extents, const number_list& layout);
+/// Whether a stored node's elements lie in row-major order without gaps, at any offset.
+bool is_dense(const node& stored);
+/// Makes a pending node stored. The caller holds `graph_mutex`.
+void become_stored(node& target, std::shared_ptr<storage> memory, number_list layout);
+/// A pending node's inputs, or nothing if it has become stored.
+node_list inputs_of(const node& target);
+
+/// Whether storing this many bytes would make an array far larger than those that it is computed from.
+constexpr bool is_oversize(std::int64_t bytes, std::int64_t largest_source) {
+    return bytes > (std::int64_t{64} << 20) && bytes / 8 > largest_source;
+}
+
+}  // namespace lazy::detail

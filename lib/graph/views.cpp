@@ -1,0 +1,155 @@
+// Nodes that rearrange: index maps, and the parts of compound values.
+#include <optional>
+
+#include "lib/core/leaves.hpp"
+#include "lib/graph/build.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// A constant is the same under every index map.
+node_ref resize_constant(const node& constant, shape extents) {
+    node_ref result = make_node(node_kind::constant, constant.type, std::move(extents));
+    result->bits = constant.bits;
+    return result;
+}
+
+node_ref make_unary(node_kind kind, node_ref input, shape extents, number_list numbers) {
+    node_ref result = make_node(kind, input->type, std::move(extents));
+    result->numbers = std::move(numbers);
+    add_input(*result, std::move(input));
+    return result;
+}
+
+/// The layout under which a stored node has another shape, if strides can express that.
+std::optional<number_list> restride(const node& stored, const shape& extents) {
+    number_list layout = dense_layout(extents, stored.type.itemsize());
+    layout[0] = stored.numbers[0];
+    if (is_dense(stored)) return layout;
+    // From the last axis on, `run` elements remain of the source's current run of evenly spaced ones.
+    std::size_t source = stored.extents.size();
+    std::int64_t run = 1;
+    std::int64_t stride = 0;
+    for (std::size_t axis = extents.size(); axis-- > 0;) {
+        while (run % extents[axis] != 0) {
+            if (stored.extents[--source] == 1) continue;
+            if (run == 1) stride = stored.numbers[source + 1];
+            if (stored.numbers[source + 1] != stride * run) return std::nullopt;
+            run *= stored.extents[source];
+        }
+        layout[axis + 1] = stride;
+        stride *= extents[axis];
+        run /= extents[axis];
+    }
+    return layout;
+}
+
+node_ref stored_part(const node& stored, dtype type, std::size_t offset) {
+    number_list layout = stored.numbers;
+    layout[0] += static_cast<std::int64_t>(offset);
+    return make_stored(stored.memory, type, stored.extents, std::move(layout));
+}
+
+}  // namespace
+
+node_ref make_view(node_ref input, const index_map& map, shape extents) {
+    if (input->is_stored()) {
+        number_list layout(extents.size() + 1, 0);
+        layout[0] = input->numbers[0];
+        for (std::size_t source = 0; source < input->extents.size(); ++source) {
+            const std::int64_t stride = input->numbers[source + 1];
+            layout[0] += stride * map.start(source);
+            for (std::size_t axis = 0; axis < extents.size(); ++axis)
+                layout[axis + 1] += stride * map.step(source, axis);
+        }
+        return make_stored(input->memory, input->type, std::move(extents), std::move(layout));
+    }
+    if (input->kind() == node_kind::constant) return resize_constant(*input, std::move(extents));
+    if (is_compound(input->type.id())) {
+        return map_leaves(input, input->type, [&](node_ref part) { return make_view(std::move(part), map, extents); });
+    }
+    return make_unary(node_kind::view, std::move(input), std::move(extents), map.numbers());
+}
+
+node_ref make_reshape(node_ref input, shape extents) {
+    if (input->extents == extents) return input;
+    if (input->is_stored()) {
+        if (auto layout = restride(*input, extents)) {
+            return make_stored(input->memory, input->type, std::move(extents), std::move(*layout));
+        }
+    }
+    if (input->kind() == node_kind::constant) return resize_constant(*input, std::move(extents));
+    if (is_compound(input->type.id())) {
+        return map_leaves(input, input->type, [&](node_ref part) { return make_reshape(std::move(part), extents); });
+    }
+    return make_unary(node_kind::reshape, std::move(input), std::move(extents), {});
+}
+
+node_ref make_broadcast(node_ref input, const shape& extents) {
+    if (input->extents == extents) return input;
+    const std::size_t rank = input->extents.size();
+    index_map map(rank, extents.size());
+    for (std::size_t source = 0; source < rank; ++source) {
+        if (input->extents[source] != 1) map.step(source, source + extents.size() - rank) = 1;
+    }
+    return make_view(std::move(input), map, extents);
+}
+
+node_ref make_overhang(node_ref input, const shape& origin, const shape& extents) {
+    if (input->extents == extents) return input;
+    if (input->kind() == node_kind::constant) return resize_constant(*input, extents);
+    if (is_compound(input->type.id())) {
+        return map_leaves(input, input->type,
+                          [&](node_ref part) { return make_overhang(std::move(part), origin, extents); });
+    }
+    index_map map = index_map::identity(extents.size());
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) map.start(axis) = -origin[axis];
+    return make_unary(node_kind::overhang, std::move(input), extents, map.numbers());
+}
+
+node_ref make_gather(node_ref source, const node_list& indices, const shape& sources, const shape& extents,
+                     bool checked) {
+    if (is_compound(source->type.id())) {
+        return map_leaves(source, source->type, [&](node_ref part) {
+            return make_gather(std::move(part), indices, sources, extents, checked);
+        });
+    }
+    node_ref result = make_unary(node_kind::gather, std::move(source), extents, {checked ? 1 : 0});
+    result->numbers.append(sources);
+    for (const node_ref& index : indices) add_input(*result, index);
+    return result;
+}
+
+node_list leaves_of(const node_ref& value) {
+    if (!is_compound(value->type.id())) return {value};
+    node_list leaves = inputs_of(*value);
+    if (leaves.empty()) {
+        for (const leaf part : leaves_of(value->type)) leaves.push_back(stored_part(*value, part.type, part.offset));
+    }
+    return leaves;
+}
+
+node_ref make_pack(dtype type, node_list leaves) {
+    if (!is_compound(type.id())) return std::move(leaves[0]);
+    node_ref result = make_node(node_kind::pack, type, {});
+    for (node_ref& part : leaves) {
+        broadcast_into("pack", result->extents, part->extents);
+        add_input(*result, std::move(part));
+    }
+    check_shape("pack", result->extents, type.itemsize());
+    return result;
+}
+
+node_ref make_field(const node_ref& value, std::size_t position) {
+    const auto fields = value->type.fields();
+    const field_info& field = fields[position];
+    if (value->is_stored()) return stored_part(*value, field.type, field.offset);
+    std::size_t first = 0;
+    for (const field_info& earlier : fields.first(position)) first += leaves_of(earlier.type).size();
+    const node_list all = leaves_of(value);
+    node_list chosen;
+    chosen.append(std::span(all.data() + first, leaves_of(field.type).size()));
+    return make_broadcast(make_pack(field.type, std::move(chosen)), value->extents);
+}
+
+}  // namespace lazy::detail

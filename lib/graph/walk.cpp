@@ -1,0 +1,134 @@
+#include "lib/graph/walk.hpp"
+
+#include <unordered_map>
+
+#include "lib/core/leaves.hpp"
+
+namespace lazy::detail {
+namespace {
+
+bool is_held(const walk::entry& entry) { return entry.target->references.load(std::memory_order_acquire) > entry.uses; }
+
+bool does_work(node_kind kind) {
+    return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call ||
+           kind == node_kind::gather || kind == node_kind::reduce;
+}
+
+}  // namespace
+
+void walk::run(std::span<node* const> roots, keep_held policy, node* owner) {
+    static std::uint64_t walks = 0;
+    number_ = ++walks;
+    entries_.clear();
+    first_deferred_ = nullptr;
+    for (node* root : roots) {
+        collect(root);
+        entries_[root->walk_position].is_root = !root->is_stored();
+    }
+    if (owner != nullptr) {
+        collect(owner);
+        ++entries_[owner->walk_position].uses;
+    }
+    choose_held(policy);
+    for (std::size_t i = entries_.size(); i-- > 0;) {
+        entry& current = entries_[i];
+        current.survives = current.survives || is_held(current);
+        if (!current.survives || current.is_root) continue;
+        for (const node_ref& input : current.target->inputs) entries_[input->walk_position].survives = true;
+    }
+    number_buffers();
+}
+
+void walk::collect(node* root) {
+    if (root->walk_number == number_) return;
+    stack_.push_back({root, 0});
+    while (!stack_.empty()) {
+        node* const current = stack_.back().target;
+        if (stack_.back().next_input < current->inputs.size()) {
+            node* const input = current->inputs[stack_.back().next_input++].get();
+            if (input->walk_number != number_) stack_.push_back({input, 0});
+            continue;
+        }
+        stack_.pop_back();
+        for (const node_ref& input : current->inputs) ++entries_[input->walk_position].uses;
+        current->walk_number = number_;
+        current->walk_position = static_cast<std::uint32_t>(entries_.size());
+        entries_.push_back({current});
+        if (first_deferred_ == nullptr && current->kind() == node_kind::deferred) first_deferred_ = current;
+    }
+}
+
+void walk::choose_held(keep_held policy) {
+    if (policy == keep_held::none) return;
+    for (entry& current : entries_) {
+        const node& target = *current.target;
+        if (current.is_root || target.inputs.empty() || target.open) continue;
+        current.repeats_work = does_work(target.kind()) && (target.computed_through || policy == keep_held::all);
+        for (const node_ref& input : target.inputs) current.repeats_work |= entries_[input->walk_position].repeats_work;
+        if (current.repeats_work && is_held(current) && !is_oversize(target.bytes(), target.largest_source)) {
+            current.is_root = true;
+            current.repeats_work = false;
+        }
+    }
+}
+
+void walk::number_buffers() {
+    constexpr std::size_t searched = 16;
+    buffers_.clear();
+    std::unordered_map<const storage*, std::size_t> later;
+    for (entry& current : entries_) {
+        if (!current.target->is_stored()) continue;
+        const std::shared_ptr<storage>& memory = current.target->memory;
+        std::size_t position = 0;
+        while (position < buffers_.size() && position < searched && *buffers_[position].memory != memory) ++position;
+        if (position == searched) position = later.emplace(memory.get(), buffers_.size()).first->second;
+        if (position == buffers_.size()) buffers_.push_back({&memory});
+        current.buffer = static_cast<int>(position);
+        ++buffers_[position].nodes;
+        buffers_[position].survives |= current.survives;
+    }
+    // Other threads may drop references at any time, so the key and the flat graph share one reading.
+    spent_.resize(buffers_.size());
+    for (std::size_t i = 0; i < buffers_.size(); ++i) spent_[i] = is_spent(i);
+}
+
+void walk::describe(structural_key& key) const {
+    for (const entry& current : entries_) {
+        const node& target = *current.target;
+        const auto byte = [](auto value, int position) { return static_cast<std::uint64_t>(value) << 8 * position; };
+        key.add(byte(target.kind(), 0) | byte(target.operation, 1) | byte(target.type.id(), 2) |
+                byte(target.fast_math * 2 + current.is_root, 3) | byte(target.extents.size(), 4) |
+                byte(target.inputs.size(), 5));
+        for (const std::int64_t extent : target.extents) key.add(extent);
+        for (const node_ref& input : target.inputs) key.add(input->walk_position);
+        key.add_list(target.numbers);
+        if (current.buffer >= 0) key.add(current.buffer * 2 + spent_[current.buffer]);
+        if (target.text != nullptr) key.add_address(target.text);
+        if (is_compound(target.type.id())) key.add_address(leaves_of(target.type).data());
+    }
+}
+
+flat_graph walk::flatten() const {
+    flat_graph graph{{}, spent_};
+    graph.nodes.reserve(entries_.size());
+    for (const entry& current : entries_) {
+        const node& target = *current.target;
+        graph.nodes.push_back({target.kind(),
+                               target.operation,
+                               target.fast_math,
+                               target.open,
+                               target.type,
+                               target.extents,
+                               target.numbers,
+                               target.text,
+                               {},
+                               current.buffer,
+                               current.is_root});
+        for (const node_ref& input : target.inputs) {
+            graph.nodes.back().inputs.push_back(static_cast<int>(input->walk_position));
+        }
+    }
+    return graph;
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "lib/core/structural_key.hpp"
+#include "lib/graph/flat_graph.hpp"
+
+namespace lazy::detail {
+
+/// Which pending arrays that the user still holds an evaluation stores beside its roots.
+enum class keep_held {
+    none,
+    /// Those with work in them that an earlier evaluation has already done.
+    when_repeated,
+    all,
+};
+
+/// The nodes below some roots, each once, inputs first. It holds no references, so it is valid only while
+/// `graph_mutex` is held. It can be run again without allocating.
+class walk {
+public:
+    struct entry {
+        node* target;
+        /// References from other nodes of the walk.
+        std::uint32_t uses = 0;
+        int buffer = -1;
+        bool is_root = false;
+        bool repeats_work = false;
+        /// Whether something can still reach it once the roots are stored.
+        bool survives = false;
+    };
+
+    struct buffer_entry {
+        const std::shared_ptr<storage>* memory;
+        long nodes = 0;
+        bool survives = false;
+    };
+
+    /// `owner`, if given, is a stored node that is walked too, and one reference to which does not count as holding it.
+    void run(std::span<node* const> roots, keep_held policy, node* owner = nullptr);
+
+    std::span<const entry> entries() const { return entries_; }
+    std::span<const buffer_entry> buffers() const { return buffers_; }
+    /// Whether nothing can read a buffer once the roots are stored.
+    bool is_spent(std::size_t buffer) const {
+        return !buffers_[buffer].survives && buffers_[buffer].memory->use_count() == buffers_[buffer].nodes;
+    }
+    /// A `deferred` node with no other below it, or null.
+    node* first_deferred() const { return first_deferred_; }
+
+    /// Appends what `flatten` gives, as words.
+    void describe(structural_key& key) const;
+    flat_graph flatten() const;
+
+private:
+    void collect(node* root);
+    void choose_held(keep_held policy);
+    void number_buffers();
+
+    struct frame {
+        node* target;
+        std::size_t next_input;
+    };
+
+    std::uint64_t number_ = 0;
+    std::vector<entry> entries_;
+    std::vector<buffer_entry> buffers_;
+    std::vector<frame> stack_;
+    std::vector<bool> spent_;
+    node* first_deferred_ = nullptr;
+};
+
+}  // namespace lazy::detail

@@ -1,0 +1,75 @@
+#include "lib/ops/conversion.hpp"
+
+#include <fmt/core.h>
+
+#include "lib/core/leaves.hpp"
+#include "lib/ops/masks.hpp"
+
+namespace lazy::detail {
+
+bool fits(scalar value, type_id type) {
+    if (value.id() == type_id::uint64) return type == type_id::uint64;
+    const int spare_bits = static_cast<int>(64 - 8 * size_of(type));
+    if (is_unsigned(type))
+        return value.integer() >= 0 && static_cast<std::uint64_t>(value.integer()) <= UINT64_MAX >> spare_bits;
+    return value.integer() >= INT64_MIN >> spare_bits && value.integer() <= INT64_MAX >> spare_bits;
+}
+
+node_ref constant_of(std::string_view name, scalar value, dtype type) {
+    const type_id id = component_type(type).id();
+    if (id == type_id::record || (is_complex(value.id()) && !is_complex(id) && id != type_id::bool_)) {
+        throw type_error(fmt::format("{}: a {} number is not a {}", name, is_complex(value.id()) ? "complex" : "single",
+                                     type.name()));
+    }
+    if (is_integer(value.id()) && is_integer(id) && !fits(value, id)) {
+        const std::string digits = value.id() == type_id::uint64
+                                       ? std::to_string(static_cast<std::uint64_t>(value.integer()))
+                                       : std::to_string(value.integer());
+        throw type_error(fmt::format("{}: the scalar {} does not fit {}; convert the array with astype first", name,
+                                     digits, type.name()));
+    }
+    if (is_complex(id))
+        return make_pack(type, {make_constant(value.real(), real_of(id)), make_constant(value.imag(), real_of(id))});
+    node_ref constant = make_constant(value, id);
+    return type.id() == id ? constant : convert(std::move(constant), type);
+}
+
+node_ref convert(node_ref value, dtype type) {
+    const dtype from = value->type;
+    if (from == type) return value;
+    if (!is_compound(from.id()) && !is_compound(type.id())) return make_cast(std::move(value), type.id());
+    const auto targets = leaves_of(type);
+    node_list leaves = leaves_of(value);
+    if (is_complex(from.id()) && !is_compound(type.id())) {
+        node_ref real = make_cast(std::move(leaves[0]), type.id());
+        if (type.id() == type_id::bool_)
+            real = make_elementwise(op::logical_or, {real, make_cast(leaves[1], type.id())});
+        return make_broadcast(std::move(real), value->extents);
+    }
+    if (!is_compound(from.id()) && type.id() != type_id::record) {
+        leaves.resize(targets.size(), is_complex(type.id()) ? make_literal(0, targets[0].type) : value);
+    } else if (type.id() == type_id::record || is_complex(from.id()) != is_complex(type.id()) ||
+               from.id() == type_id::record || leaves.size() != targets.size()) {
+        throw type_error(fmt::format("astype: {} cannot be converted to {}", from.name(), type.name()));
+    }
+    for (std::size_t i = 0; i < leaves.size(); ++i) leaves[i] = make_cast(std::move(leaves[i]), targets[i].type);
+    return make_pack(type, std::move(leaves));
+}
+
+handle astype(handle array, dtype type) {
+    node_ref value = peek(std::move(array));
+    if (value->type == type) return handle_of(std::move(value));
+    if (auto parts = element_mask(*value)) return handle_of(make_masked(convert(parts->values, type), parts->mask));
+    return handle_of(convert(settle(std::move(value)), type));
+}
+
+node_ref operand_as(std::string_view name, operand&& value, dtype type) {
+    return value.weak ? constant_of(name, value.value, type) : peek(astype(std::move(value.array), type));
+}
+
+void require_dtype(const handle& array, dtype type) {
+    if (array.dtype() == type) return;
+    throw type_error(fmt::format("the array holds {}, not {}; astype converts it", array.dtype().name(), type.name()));
+}
+
+}  // namespace lazy::detail

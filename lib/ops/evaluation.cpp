@@ -1,0 +1,76 @@
+// Running and reading arrays.
+#include <fmt/core.h>
+
+#include <lazy_array/evaluation.hpp>
+
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/ops/handles.hpp"
+#include "lib/runtime/counters.hpp"
+
+namespace lazy {
+namespace detail {
+
+void eval(std::span<const handle* const> arrays) {
+    node_list held;
+    small_vector<node*, 4> roots;
+    for (const handle* array : arrays) {
+        // An alias has no value of its own to store.
+        const part_path* const part = aliased_part(*array);
+        held.push_back(node_of(part != nullptr ? *part->source->array() : *array));
+        roots.push_back(held.back().get());
+    }
+    if (queue* const target = evaluate(roots)) target->flush();
+}
+
+std::string explain(std::span<const handle* const> arrays, const explain_options& options) {
+    node_list held;
+    std::vector<node*> roots;
+    std::string text;
+    for (const handle* array : arrays) {
+        held.push_back(peek(*array));
+        const node_list parts = held.back()->kind() == node_kind::masked ? inputs_of(*held.back()) : node_list{};
+        if (parts.empty()) {
+            roots.push_back(held.back().get());
+        } else {
+            text += fmt::format("with kernels of its own: a selection by mask from {} {}\n", parts[0]->type.name(),
+                                to_string(parts[0]->extents));
+        }
+    }
+    return text + explain(roots, options.source);
+}
+
+void read_bytes(const handle& array, std::span<std::byte> bytes, order layout) {
+    node_ref value = node_of(layout == order::row_major ? array : transpose(array, {}));
+    if (value->bytes() != static_cast<std::int64_t>(bytes.size())) {
+        throw shape_error(fmt::format("copy_to: the array has {} elements, but the destination has room for {}",
+                                      value->extents.elements(), bytes.size() / value->type.itemsize()));
+    }
+    download(std::move(value), bytes);
+}
+
+void read_item(const handle& array, std::span<std::byte> bytes) {
+    node_ref value = node_of(array);
+    if (value->extents.elements() != 1) {
+        throw shape_error(
+            fmt::format("an array of shape {} is not one value; reduce it, as with any or all, or index it",
+                        to_string(value->extents)));
+    }
+    download(std::move(value), bytes);
+}
+
+}  // namespace detail
+
+void synchronize() {
+    for (detail::queue* each : detail::queue::all()) each->finish();
+}
+
+statistics stats() {
+    const detail::process_counters& now = detail::counters;
+    return {now.kernels_compiled, now.kernels_loaded, now.kernels_launched, now.bytes_in_use,
+            now.peak_bytes,       now.bytes_pooled,   now.plans_made};
+}
+
+void reset_peak_bytes() { detail::counters.peak_bytes = detail::counters.bytes_in_use.load(); }
+
+}  // namespace lazy

@@ -1,0 +1,270 @@
+// NumPy's indexing: slices become index maps, and index arrays gathers.
+#include "lib/ops/indexing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <lazy_array/elementwise.hpp>
+
+#include "lib/ops/masks.hpp"
+
+namespace lazy::detail {
+namespace {
+
+bool is_mask(const index_item& item) {
+    const handle* array = std::get_if<handle>(&item);
+    return array != nullptr && array->dtype() == type_id::bool_;
+}
+
+std::int64_t resolve_position(std::int64_t position, std::int64_t extent, std::size_t axis) {
+    if (position < -extent || position >= extent) {
+        throw index_error(fmt::format("index {} is out of range for axis {} of extent {}", position, axis, extent));
+    }
+    return position < 0 ? position + extent : position;
+}
+
+/// Takes the items of an index one by one. The result is a view, from which index arrays then gather.
+class indexer {
+public:
+    indexer(node_ref source, const index_list& items) : source_(std::move(source)) {
+        const std::size_t rank = source_->extents.size();
+        std::size_t named = 0;
+        int ellipses = 0;
+        for (const index_item& item : items) {
+            ellipses += std::holds_alternative<ellipsis_t>(item) ? 1 : 0;
+            if (std::holds_alternative<ellipsis_t>(item) || std::holds_alternative<none_t>(item)) continue;
+            named += is_mask(item) ? std::get<handle>(item).ndim() : 1;
+        }
+        if (ellipses > 1) throw index_error("an index can have only one ellipsis");
+        if (named > rank)
+            throw index_error(fmt::format("{} indices are too many for shape {}", named, to_string(source_->extents)));
+        unnamed_ = rank - named;
+        for (const index_item& item : items)
+            std::visit([this](const auto& each) { take(each); }, static_cast<const index_item::variant&>(item));
+        while (starts_.size() < rank) take_range({0, 1, next_extent()});
+    }
+
+    node_ref result() && {
+        check_shape("index", extents_, 1);
+        index_map map(starts_.size(), extents_.size());
+        for (std::size_t axis = 0; axis < starts_.size(); ++axis) map.start(axis) = starts_[axis];
+        for (const link& each : links_) map.step(each.source, each.view) = each.step;
+        node_ref view = make_view(std::move(source_), map, extents_);
+        return arrays_.empty() ? view : gather(std::move(view));
+    }
+
+private:
+    struct link {
+        std::size_t source;
+        std::size_t view;
+        std::int64_t step;
+    };
+
+    std::int64_t next_extent() const { return source_->extents[starts_.size()]; }
+
+    /// NumPy puts the axes of the index arrays where those stand, if they and the integers stand together; else first.
+    void note_item(bool is_advanced) {
+        if (is_advanced && !follows_advanced_) insert_at_ = ++advanced_runs_ == 1 ? extents_.size() : 0;
+        follows_advanced_ = is_advanced;
+    }
+
+    void take_range(slice_range range) {
+        links_.push_back({starts_.size(), extents_.size(), range.count > 1 ? range.step : 1});
+        starts_.push_back(range.count > 0 ? range.start : 0);
+        extents_.push_back(range.count);
+    }
+
+    void take(std::int64_t position) {
+        note_item(true);
+        starts_.push_back(resolve_position(position, next_extent(), starts_.size()));
+    }
+    void take(const slice& range) {
+        note_item(false);
+        take_range(resolve_slice(range, next_extent()));
+    }
+    void take(none_t /*unused*/) {
+        note_item(false);
+        extents_.push_back(1);
+    }
+    void take(ellipsis_t /*unused*/) {
+        note_item(false);
+        for (std::size_t i = 0; i < unnamed_; ++i) take_range({0, 1, next_extent()});
+    }
+    void take(const handle& array) {
+        note_item(true);
+        const node_ref indices = node_of(array);
+        if (indices->type != type_id::bool_) return take_array(indices);
+        check_mask(indices->extents, source_->extents, starts_.size());
+        const any_array positions = array_of(true_positions(indices));
+        if (indices->extents.empty()) {
+            arrays_.push_back({extents_.size(), node_of(positions)});
+            extents_.push_back(1);
+        }
+        for (const std::int64_t stride : dense_strides(indices->extents, 1)) {
+            take_array(
+                node_of(indices->extents.size() == 1 ? positions : floor_divide(positions, stride) % next_extent()));
+        }
+    }
+
+    void take_array(const node_ref& indices) {
+        arrays_.push_back({extents_.size(), index_array("index", indices, next_extent())});
+        take_range({0, 1, next_extent()});
+    }
+
+    node_ref gather(node_ref view) const {
+        shape picked;
+        try {
+            for (const auto& [axis, indices] : arrays_) broadcast_into("index arrays", picked, indices->extents);
+        } catch (const shape_error& mismatch) {
+            throw index_error(mismatch.what());
+        }
+        shape extents;
+        shape sources;
+        const auto* array = arrays_.begin();
+        for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
+            if (axis == insert_at_) extents.append(picked);
+            const bool is_indexed = array != arrays_.end() && array->first == axis;
+            sources.push_back(is_indexed ? arrays_.begin() - ++array : static_cast<std::int64_t>(extents.size()));
+            if (!is_indexed) extents.push_back(extents_[axis]);
+        }
+        check_shape("index", extents, view->type.itemsize());
+        node_list indices;
+        for (const auto& [axis, each] : arrays_) {
+            shape padded = each->extents;
+            padded.resize(padded.size() + extents.size() - insert_at_ - picked.size(), 1);
+            indices.push_back(make_reshape(each, padded));
+        }
+        return make_gather(std::move(view), indices, sources, extents, true);
+    }
+
+    node_ref source_;
+    std::size_t unnamed_ = 0;
+    /// The view: a start for each source axis so far, an extent for each of its own, and which follows which.
+    shape starts_;
+    shape extents_;
+    small_vector<link, 4> links_;
+    /// Each index array, with the axis of the view that it indexes.
+    small_vector<std::pair<std::size_t, node_ref>, 2> arrays_;
+    std::size_t insert_at_ = 0;
+    int advanced_runs_ = 0;
+    bool follows_advanced_ = false;
+};
+
+node_ref read_field(node_ref value, std::size_t position) {
+    if (auto parts = element_mask(*value)) return make_masked(make_field(parts->values, position), parts->mask);
+    return make_field(settle(std::move(value)), position);
+}
+
+}  // namespace
+
+slice_range resolve_slice(const slice& given, std::int64_t extent) {
+    const std::int64_t step = std::max(given.step.value_or(1), -INT64_MAX);
+    if (step == 0) throw value_error("slice: the step is zero");
+    const std::int64_t lowest = step > 0 ? 0 : -1;
+    const auto bound = [&](std::int64_t position) {
+        return std::clamp(position < 0 ? position + extent : position, lowest, extent + lowest);
+    };
+    const std::int64_t start = given.start ? bound(*given.start) : step > 0 ? 0 : extent - 1;
+    const std::int64_t stop = given.stop ? bound(*given.stop) : step > 0 ? extent : -1;
+    const std::int64_t span = step > 0 ? stop - start : start - stop;
+    return {start, step, span > 0 ? divide_up(span, std::abs(step)) : 0};
+}
+
+node_ref index_array(std::string_view name, node_ref indices, std::int64_t extent) {
+    const type_id type = indices->type.id();
+    if (!is_integer(type) && indices->extents.elements() > 0) {
+        throw index_error(
+            fmt::format("{}: an index array holds integers or bools, not {}", name, indices->type.name()));
+    }
+    if (extent == 0 && indices->extents.elements() > 0)
+        throw index_error(fmt::format("{}: no index is in range for an axis of extent 0", name));
+    if (type == type_id::uint64) indices = node_of(minimum(array_of(std::move(indices)), INT64_MAX));
+    const bool is_narrow = promote(type, type_id::int32) == type_id::int32 && extent <= INT32_MAX;
+    return make_cast(std::move(indices), is_narrow ? type_id::int32 : type_id::int64);
+}
+
+const handle* sole_mask(const access_step& step) {
+    const index_list* items = std::get_if<index_list>(&step);
+    return items != nullptr && items->size() == 1 && is_mask(items->front()) ? &std::get<handle>(items->front())
+                                                                             : nullptr;
+}
+
+bool has_index_arrays(const access_step& step) {
+    const index_list* items = std::get_if<index_list>(&step);
+    return items != nullptr && std::any_of(items->begin(), items->end(),
+                                           [](const index_item& item) { return std::holds_alternative<handle>(item); });
+}
+
+void check_mask(const shape& mask, const shape& extents, std::size_t axis) {
+    if (axis + mask.size() <= extents.size() && std::equal(mask.begin(), mask.end(), extents.begin() + axis)) return;
+    throw index_error(fmt::format("a mask of shape {} does not match shape {} at axis {}", to_string(mask),
+                                  to_string(extents), axis));
+}
+
+handle read_part(handle array, const access_step& step) {
+    if (const auto* field = std::get_if<field_step>(&step))
+        return handle_of(read_field(peek(std::move(array)), field->position));
+    if (const auto* order = std::get_if<transpose_step>(&step)) return transpose(std::move(array), order->permutation);
+    if (const auto* other = std::get_if<reshape_step>(&step)) return reshape(std::move(array), other->extents);
+    node_ref source = node_of(std::move(array));
+    if (const handle* chosen = sole_mask(step)) {
+        node_ref mask = node_of(*chosen);
+        check_mask(mask->extents, source->extents, 0);
+        return handle_of(make_masked(std::move(source), std::move(mask)));
+    }
+    return handle_of(indexer(std::move(source), std::get<index_list>(step)).result());
+}
+
+access_step flat_index(const shape& extents, std::int64_t position) {
+    const std::int64_t size = extents.elements();
+    if (position < -size || position >= size) {
+        throw index_error(fmt::format("flat index {} is out of range for {} elements", position, size));
+    }
+    std::int64_t rest = position < 0 ? position + size : position;
+    index_list items;
+    for (const std::int64_t stride : dense_strides(extents, 1))
+        items.push_back(std::exchange(rest, rest % stride) / stride);
+    return items;
+}
+
+field_step find_field(dtype type, std::string_view name) {
+    for (std::size_t position = 0; position < type.fields().size(); ++position) {
+        if (type.fields()[position].name == name) return {position};
+    }
+    throw type_error(fmt::format("{} has no field \"{}\"", type.name(), name));
+}
+
+field_step find_field(dtype type, std::size_t offset, dtype field_type) {
+    for (std::size_t position = 0; position < type.fields().size(); ++position) {
+        if (type.fields()[position].offset == offset && type.fields()[position].type == field_type) return {position};
+    }
+    throw type_error(
+        fmt::format("the member at offset {} is not a field of {}; add it to LAZY_ARRAY_STRUCT", offset, type.name()));
+}
+
+handle reshape(handle array, const shape& extents) {
+    node_ref source = node_of(std::move(array));
+    shape complete = complete_shape("reshape", extents, source->extents.elements());
+    check_shape("reshape", complete, source->type.itemsize());
+    return handle_of(make_reshape(std::move(source), std::move(complete)));
+}
+
+handle transpose(handle array, const axes& permutation) {
+    node_ref source = node_of(std::move(array));
+    const std::size_t rank = source->extents.size();
+    if (normalize_axes("transpose", permutation, rank) != axis_bit(rank) - 1) {
+        throw shape_error(fmt::format("transpose: {} does not order all {} axes", to_string(permutation.list()), rank));
+    }
+    index_map map(rank, rank);
+    shape extents;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        const std::size_t from =
+            permutation.all() ? rank - 1 - axis : normalize_axis("transpose", permutation.list()[axis], rank);
+        map.step(from, axis) = 1;
+        extents.push_back(source->extents[from]);
+    }
+    return handle_of(make_view(std::move(source), map, std::move(extents)));
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "lib/ops/handles.hpp"
+
+namespace lazy::detail {
+
+/// The elements that a slice takes from an axis.
+struct slice_range {
+    std::int64_t start;
+    std::int64_t step;
+    std::int64_t count;
+};
+slice_range resolve_slice(const slice& given, std::int64_t extent);
+
+/// An integer array in the type that `make_gather` needs for an axis of this extent.
+node_ref index_array(std::string_view name, node_ref indices, std::int64_t extent);
+/// The mask, if `step` is an index made of one bool array alone; otherwise null.
+const handle* sole_mask(const access_step& step);
+/// Whether `step` is an index with an array in it.
+bool has_index_arrays(const access_step& step);
+/// Throws `index_error` unless the mask has the extents of the array's axes from `axis` on.
+void check_mask(const shape& mask, const shape& extents, std::size_t axis);
+
+}  // namespace lazy::detail

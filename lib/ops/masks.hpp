@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "lib/graph/node.hpp"
+
+// Arrays whose first extent is pending: the elements, or rows, of a value where a mask is true.
+namespace lazy::detail {
+
+/// `mask` is a bool node whose shape is the first axes of `values`.
+node_ref make_masked(node_ref values, node_ref mask);
+
+struct masked_parts {
+    node_ref values;
+    node_ref mask;
+};
+/// The operands of a node whose extent is still pending and whose mask has the values' whole shape.
+std::optional<masked_parts> element_mask(const node& value);
+
+/// Selects the elements of a `masked` node, which makes it stored and fixes its extent.
+void count_masked(node& target);
+/// The row-major positions at which a bool node is true, stored.
+node_ref true_positions(const node_ref& mask);
+
+}  // namespace lazy::detail

@@ -1,0 +1,180 @@
+#include "lib/plan/binding.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <tuple>
+
+namespace lazy::detail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "arguments are the low bytes of 64-bit words");
+
+/// 32-bit indices are faster, and serve when they leave room for a tile past the end.
+type_id index_type_for(const draft& kernel) {
+    constexpr std::int64_t limit = (std::int64_t{1} << 31) - (1 << 24);
+    const std::vector<std::int64_t> largest = largest_indices(kernel);
+    bool fits = kernel.extents.elements() < limit;
+    draft::for_each_place(kernel, [&](const affine& place) {
+        const interval range = range_of(place, kernel, largest);
+        const std::int64_t offset = factor_of(place, source_one);
+        fits = fits && range.high - std::min<std::int64_t>(offset, 0) < limit &&
+               std::max<std::int64_t>(offset, 0) - range.low < limit;
+    });
+    for (const value& each : kernel.values) fits = fits && each.limits[0] < limit && each.limits[1] < limit;
+    return fits ? type_id::int32 : type_id::int64;
+}
+
+class binder {
+public:
+    binder(const draft& kernel, const loop_layout& layout)
+        : kernel_(kernel), has_general_strides_(is_short_copy(kernel)) {
+        spec().kind = layout.kind;
+        spec().kept_loops = layout.kept_loops;
+        spec().reduced_loops = kernel.extents.size() - layout.kept_loops;
+        spec().lanes = layout.lanes;
+        spec().interleaved = layout.interleaved;
+        spec().index_type = index_type_for(kernel);
+    }
+
+    plan_step run(const geometry& dealt, const device_traits& device) && {
+        for (const auto& number : dealt.launches[0].numbers) add_argument(number.first, -1, spec().index_type, 0);
+        for (std::size_t loop = 1; loop < kernel_.extents.size(); ++loop) {
+            if (loop != spec().lane_loop())
+                add_argument("extent", static_cast<int>(loop), spec().index_type, kernel_.extents[loop]);
+        }
+        for (const value& each : kernel_.values) spec().values.push_back(bind(each));
+        for (const store& each : kernel_.stores) {
+            const int buffer = buffer_for(each.buffer, kernel_.values[each.source].type, true);
+            spec().stores.push_back({each.source, buffer, bind(each.place, buffer)});
+        }
+        if (dealt.can_split) spec().partials_buffer = buffer_for(partials_slot, type_id::uint8, true);
+        spec().kept_vectors = dealt.kept_vectors;
+        step_.partial_bytes = dealt.partial_bytes;
+        step_.extents = kernel_.extents;
+        lay_out_arguments(dealt, device);
+        return std::move(step_);
+    }
+
+private:
+    kernel_spec& spec() { return step_.spec; }
+
+    int add_argument(const char* name, int number, type_id type, std::int64_t bits) {
+        spec().arguments.push_back({name, number, type});
+        bits_.push_back(bits);
+        return static_cast<int>(bits_.size()) - 1;
+    }
+
+    int add_numbered(const char* name, type_id type, std::int64_t bits) {
+        return add_argument(name, counts_[name]++, type, bits);
+    }
+
+    /// A write goes through a pointer of its own, so that a kernel is the same whether or not it reads its target.
+    int buffer_for(int slot, type_id type, bool written) {
+        const auto [found, is_new] = buffers_.try_emplace({slot, type, written}, static_cast<int>(step_.slots.size()));
+        if (is_new) {
+            step_.slots.push_back(slot);
+            spec().buffers.push_back({type, written});
+        }
+        return found->second;
+    }
+
+    /// Only small strides along the lanes stay in the source, because they decide which instructions are used.
+    /// Views of one buffer share their other strides.
+    affine bind(const affine& place, int buffer) {
+        affine bound;
+        const auto add_offset = [&] {
+            bound.push_back({source_one, add_numbered("offset", spec().index_type, factor_of(place, source_one)), 0});
+        };
+        for (const term& part : place) {
+            if (part.source == source_one) continue;
+            const bool is_lane = part.source == loop_source(spec().lane_loop());
+            if (is_lane ? !has_general_strides_ && part.factor >= -1 && part.factor <= 4
+                        : part.source >= 0 && part.factor == 1) {
+                bound.push_back(part);
+                continue;
+            }
+            const auto [found, is_new] = strides_.try_emplace({buffer, part.source, part.factor}, 0);
+            if (is_new) found->second = add_numbered("stride", spec().index_type, part.factor);
+            bound.push_back({part.source, found->second, 0});
+        }
+        add_offset();
+        return bound;
+    }
+
+    value bind(const value& original) {
+        value bound = original;
+        const type_id index_type = spec().index_type;
+        switch (original.code) {
+            case opcode::argument:
+                bound.immediate = add_numbered("scalar", original.type, 0);
+                constants_.emplace_back(static_cast<int>(original.immediate), bound.immediate);
+                break;
+            case opcode::index: bound.place = bind(original.place, -1); break;
+            case opcode::quotient:
+                bound.type = index_type;
+                bound.place = bind(original.place, -1);
+                bound.limits = bind_divisor(original.limits[0]);
+                break;
+            case opcode::checked:
+                bound.type = index_type;
+                bound.limits[0] = add_numbered("bound", kernel_.values[original.operands[0]].type, original.limits[0]);
+                if (original.flag) spec().fault_buffer = buffer_for(fault_slot, type_id::int64, true);
+                break;
+            case opcode::load:
+                bound.immediate = buffer_for(static_cast<int>(original.immediate), original.type, false);
+                bound.place = bind(original.place, static_cast<int>(bound.immediate));
+                if (original.flag) {
+                    bound.limits = {add_numbered("low", index_type, original.limits[0]),
+                                    add_numbered("high", index_type, original.limits[1])};
+                }
+                break;
+            default: break;
+        }
+        return bound;
+    }
+
+    std::array<std::int64_t, 2> bind_divisor(std::int64_t divisor) {
+        if (spec().index_type == type_id::int64) return {add_numbered("divisor", type_id::int64, divisor), 0};
+        // Rounded up, 2^shift / divisor is off by less than a numerator below 2^31 can bring to a whole.
+        const auto shift = 31 + static_cast<int>(std::bit_width<std::uint64_t>(divisor - 1));
+        return {add_numbered("multiplier", type_id::uint32, divide_up(std::int64_t{1} << shift, divisor)),
+                add_numbered("shift", type_id::int32, shift)};
+    }
+
+    void lay_out_arguments(const geometry& dealt, const device_traits& device) {
+        const std::vector<std::size_t> offsets = argument_offsets(spec().arguments);
+        const auto size = [&](std::size_t number) { return size_of(register_type(spec().arguments[number].type)); };
+        spec().spilled = offsets.back() + 8 * step_.slots.size() > static_cast<std::size_t>(device.argument_bytes);
+        for (const auto& [constant, number] : constants_)
+            step_.constants.push_back({constant, offsets[number], size(number)});
+        for (const launch_shape& launch : dealt.launches) {
+            for (std::size_t number = 0; number < launch.numbers.size(); ++number)
+                bits_[number] = launch.numbers[number].second;
+            std::vector<std::byte> bytes(offsets.back());
+            for (std::size_t number = 0; number < bits_.size(); ++number)
+                std::memcpy(&bytes[offsets[number]], &bits_[number], size(number));
+            step_.launches.push_back({launch.groups, std::move(bytes)});
+        }
+    }
+
+    const draft& kernel_;
+    bool has_general_strides_;
+    plan_step step_;
+    std::vector<std::int64_t> bits_;
+    std::vector<std::pair<int, std::size_t>> constants_;
+    std::map<std::string_view, int> counts_;
+    std::map<std::tuple<int, type_id, bool>, int> buffers_;
+    std::map<std::tuple<int, int, std::int64_t>, int> strides_;
+};
+
+}  // namespace
+
+plan_step bind_arguments(const draft& kernel, const loop_layout& layout, const geometry& dealt,
+                         const device_traits& device) {
+    return binder(kernel, layout).run(dealt, device);
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lib/plan/geometry.hpp"
+#include "lib/plan/plan.hpp"
+
+namespace lazy::detail {
+
+/// Separates a draft into its structure, which is the kernel, and its numbers, which are the arguments.
+plan_step bind_arguments(const draft& kernel, const loop_layout& layout, const geometry& dealt,
+                         const device_traits& device);
+
+}  // namespace lazy::detail

@@ -1,0 +1,154 @@
+// Deals work out to a few work-items for each core, each looping over a contiguous share.
+#include <algorithm>
+
+#include "codegen/generate.hpp"
+#include "lib/plan/geometry.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// Less work than this, in additions, is done before another core would wake.
+constexpr std::int64_t least_work_per_item = 1 << 17;
+/// Outputs this large would not stay in the cache anyway, so their stores pass it by.
+constexpr std::int64_t streamed_bytes = 16 << 20;
+
+class cpu_dealer {
+public:
+    cpu_dealer(const draft& kernel, const loop_layout& layout, const device_traits& device, bool in_place)
+        : layout_(layout), work_(kernel, layout), has_lines_(kernel.extents.size() - layout.kept_loops > 1) {
+        const std::int64_t elements = kernel.extents.elements();
+        const std::int64_t elements_per_item = least_work_per_item / std::max(kernel.cost(), 2) + 1;
+        items_ = std::clamp<std::int64_t>(elements / elements_per_item, 1, std::int64_t{16} * device.compute_units);
+        std::int64_t stored = 0;
+        for (const access& each : accesses_of(kernel)) {
+            const axis_set loops = loop_dependencies(*each.place, std::vector<axis_set>(kernel.values.size()));
+            if (each.is_store)
+                stored += extents_in(kernel.extents, loops).elements() * static_cast<std::int64_t>(size_of(each.type));
+        }
+        stream_ = stored >= streamed_bytes && !in_place ? 1 : 0;
+    }
+
+    geometry map() const {
+        std::int64_t tile_columns = work_.columns;
+        std::int64_t tile_rows = divide_up(work_.kept, items_);
+        if (layout_.tiled) {
+            tile_columns = work_.kept < 64 ? 512 : 64;
+            tile_rows = 64;
+        } else if (work_.kept < 4 * items_) {
+            tile_columns = divide_up(divide_up(work_.columns, items_), 64) * 64;
+            tile_rows = 1;
+        }
+        const std::int64_t column_tiles = divide_up(work_.columns, tile_columns);
+        const std::int64_t tiles = column_tiles * divide_up(work_.kept, tile_rows);
+        const std::int64_t share = divide_up(tiles, items_);
+        return {{{divide_up(tiles, share),
+                  {{"rows", work_.kept},
+                   {"columns", work_.columns},
+                   {"tile_rows", tile_rows},
+                   {"tile_columns", tile_columns},
+                   {"column_tiles", column_tiles},
+                   {"tiles", tiles},
+                   {"tiles_per_item", share},
+                   {"stream", stream_}}}}};
+    }
+
+    geometry rows() const {
+        const std::int64_t block = std::int64_t{block_vectors} * layout_.lanes;
+        const std::int64_t blocks_per_line = divide_up(work_.columns, block);
+        const std::int64_t blocks = blocks_per_line * work_.reduced;
+        std::int64_t per_split = blocks;
+        if (!work_.has_several_passes) {
+            per_split = divide_up(blocks, divide_up(items_, work_.kept));
+            // Rows that are woven into one another take turns at a stretch of memory that the cache holds.
+            const std::int64_t cached_blocks = std::max<std::int64_t>((256 << 10) / (block * work_.lane_stride + 1), 2);
+            if (work_.lane_stride > 8 || (work_.lane_stride > 4 && work_.kept > 1)) {
+                per_split = work_.kept > 1 && items_ > 1 ? std::min(per_split, cached_blocks) : per_split;
+            }
+        }
+        const std::int64_t splits = divide_up(blocks, per_split);
+        const auto launch = [&](std::int64_t units, std::int64_t items, std::int64_t finishing) {
+            const std::int64_t share = divide_up(units, items);
+            return launch_shape{divide_up(units, share),
+                                {{"rows", work_.kept},
+                                 {"columns", work_.columns},
+                                 {"blocks_per_line", blocks_per_line},
+                                 {"blocks", finishing != 0 ? splits : blocks},
+                                 {"blocks_per_split", finishing != 0 ? splits : per_split},
+                                 {"splits", splits},
+                                 {"finishing", finishing},
+                                 {"units", units},
+                                 {"units_per_item", share},
+                                 {"stream", stream_}}};
+        };
+        geometry result =
+            split_into(splits, work_.kept, launch(work_.kept * splits, items_, 0), launch(work_.kept, 1, 1));
+        constexpr int kept_elements = 32768;
+        if (work_.has_several_passes && !has_lines_ && work_.columns <= kept_elements)
+            result.kept_vectors = kept_elements / layout_.lanes;
+        return result;
+    }
+
+    geometry columns() const {
+        const std::int64_t slots = divide_up(work_.columns, layout_.lanes);
+        // The prefetcher follows only a few distant rows at once.
+        const std::int64_t block_rows = work_.last_stride >= 512 ? 8 : 32;
+        std::int64_t panel =
+            work_.has_several_passes ? std::clamp<std::int64_t>(256 / work_.reduced, 4, 16) : panel_vectors;
+        std::int64_t per_split = work_.reduced;
+        if (!work_.has_several_passes) {
+            const std::int64_t wanted = divide_up(items_, work_.kept * divide_up(slots, panel));
+            per_split = std::clamp<std::int64_t>(divide_up(work_.reduced, wanted), 128,
+                                                 std::max<std::int64_t>(1024, work_.reduced >> 12));
+        }
+        const std::int64_t splits = divide_up(work_.reduced, per_split);
+        if (splits < items_) panel = std::min(panel, divide_up(slots, divide_up(items_, work_.kept * splits)));
+        const std::int64_t panels = divide_up(slots, panel);
+        const auto launch = [&](std::int64_t units, std::int64_t items, std::int64_t finishing) {
+            const std::int64_t share = divide_up(units, items);
+            return launch_shape{divide_up(units, share),
+                                {{"rows", finishing != 0 ? splits : work_.reduced},
+                                 {"columns", work_.columns},
+                                 {"lines", work_.kept},
+                                 {"slots", slots},
+                                 {"panels", panels},
+                                 {"panel_vectors", panel},
+                                 {"block_rows", finishing != 0 ? 64 : block_rows},
+                                 {"rows_per_split", finishing != 0 ? splits : per_split},
+                                 {"splits", splits},
+                                 {"finishing", finishing},
+                                 {"units", units},
+                                 {"units_per_item", share},
+                                 {"stream", stream_}}};
+        };
+        const std::int64_t units = work_.kept * panels;
+        return split_into(splits, work_.kept * slots, launch(units * splits, items_, 0),
+                          launch(units, divide_up(items_, 8), 1));
+    }
+
+private:
+    geometry split_into(std::int64_t splits, std::int64_t states, launch_shape first, launch_shape finishing) const {
+        geometry result{{std::move(first)}, !work_.has_several_passes};
+        if (splits > 1) {
+            result.launches.push_back(std::move(finishing));
+            result.partial_bytes = splits * states * work_.state_bytes * layout_.lanes;
+        }
+        return result;
+    }
+
+    loop_layout layout_;
+    work_shape work_;
+    bool has_lines_;
+    std::int64_t items_;
+    std::int64_t stream_;
+};
+
+}  // namespace
+
+geometry cpu_geometry(const draft& kernel, const loop_layout& layout, const device_traits& device, bool in_place) {
+    const cpu_dealer dealer(kernel, layout, device, in_place);
+    return layout.kind == skeleton::map    ? dealer.map()
+           : layout.kind == skeleton::rows ? dealer.rows()
+                                           : dealer.columns();
+}
+
+}  // namespace lazy::detail

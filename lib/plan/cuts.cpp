@@ -1,0 +1,141 @@
+#include "lib/plan/cuts.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+namespace lazy::detail {
+namespace {
+
+/// Storing and loading an element again costs about this many additions.
+constexpr double cost_of_storing = 12;
+
+bool is_too_large_to_store(const merged_node& needed) {
+    const auto itemsize = static_cast<std::int64_t>(needed.source->type.itemsize());
+    return is_oversize(needed.source->extents.elements() * itemsize, needed.largest_source);
+}
+
+/// Whether one work-item or team can take a whole row and pass over it several times without starving the device.
+bool row_fits_kernel(const shape& input, axis_set axes) {
+    const std::int64_t length = extents_in(input, axes).elements();
+    const std::size_t first = std::countr_zero(axes);
+    const bool is_trailing = extents_in(input, ~(axis_bit(first) - 1)).elements() == length;
+    return length <= 64 ||
+           (is_trailing && (length <= 32768 || (length <= 1 << 20 && input.elements() / length >= 128)));
+}
+
+}  // namespace
+
+shape reduced_extents(const shape& input, axis_set axes) {
+    shape extents;
+    for (const std::int64_t extent : extents_in(input, axes)) {
+        if (extent != 1) extents.push_back(extent);
+    }
+    return extents.empty() ? shape{1} : extents;
+}
+
+bool cut_rules::coincide(const request& a, const request& b) const {
+    return a.at == b.at && tasks_[a.task].generation == tasks_[b.task].generation;
+}
+
+bool cut_rules::coincide(std::span<const request> requests) const {
+    return std::all_of(requests.begin(), requests.end(),
+                       [&](const request& each) { return coincide(each, requests[0]); });
+}
+
+double cut_rules::repeats(const merged_node& needed, const request& wanted) const {
+    const task& user = tasks_[wanted.task];
+    const shape loops =
+        extents_in(user.extents, axis_bit(wanted.per_element ? user.extents.size() : user.own_loops) - 1);
+    return static_cast<double>(loops.elements()) / static_cast<double>(needed.source->extents.elements());
+}
+
+reduction_placement cut_rules::place_reduction(const merged_node& reduction, const request& wanted,
+                                               bool is_alone) const {
+    if (wanted.at.overhangs || wanted.at.in_function) return {};
+    const flat_node& source = *reduction.source;
+    const task& user = tasks_[wanted.task];
+    const shape& input = nodes_[reduction.inputs[0]].source->extents;
+    const auto axes = static_cast<axis_set>(source.numbers[reduce_fields::axes]);
+    const shape extents = reduced_extents(input, axes);
+    const axis_set used = pool_.loops_of(wanted.at);
+    const axis_set unused = (axis_bit(user.extents.size()) - 1) & ~used;
+    const bool is_broadcast = (unused & (axis_bit(user.own_loops) - 1)) != 0;
+
+    const std::int64_t most = (used & user.reduced) != 0 ? unrolled_inner_reduction : unrolled_reduction;
+    const bool can_write_out = source.numbers[reduce_fields::state] == 0 && extents.elements() <= most &&
+                               (repeats(reduction, wanted) <= 16 || source.extents.elements() == 1);
+    bool fits_loops = is_alone && extents_in(user.extents, used).elements() <= source.extents.elements();
+    if (unused != 0 || user.reduced != 0) {
+        fits_loops =
+            fits_loops && (user.reduced == 0 || user.reduced == unused) && extents_in(user.extents, unused) == extents;
+        if (is_broadcast || wanted.per_element) fits_loops = fits_loops && row_fits_kernel(input, axes);
+    }
+    if (fits_loops && (is_broadcast || !can_write_out)) return {reduction_placement::in_loops, unused};
+    return {can_write_out ? reduction_placement::written_out : reduction_placement::impossible};
+}
+
+bool cut_rules::repeats_work(const merged_node& needed, std::span<const request> requests) const {
+    // What is broadcast is often hoisted out of the innermost loop, and after a reduction it always is.
+    const double most_per_location = needed.has_reduction || needed.source->extents.elements() == 1 ? 1 : 3;
+    double times = 0;
+    std::set<int> generations;
+    for (const request& each : requests) {
+        generations.insert(tasks_[each.task].generation);
+        const bool is_first =
+            std::none_of(requests.data(), &each, [&](const request& other) { return coincide(each, other); });
+        if (is_first) times += std::min(repeats(needed, each), most_per_location);
+    }
+    if (times < 4.5 && is_too_large_to_store(needed)) return false;
+    // Without the second rule, each round of a loop with a reduction in it would redo all the rounds before it.
+    return (times >= 1.5 && (times - 1) * needed.cost >= cost_of_storing) ||
+           (generations.size() > 2 && needed.cost > 2);
+}
+
+bool cut_rules::overflows(const merged_node& needed, std::span<const request> requests) const {
+    const int slack = is_too_large_to_store(needed) ? 4 : 1;
+    return std::any_of(requests.begin(), requests.end(), [&](const request& each) {
+        const footprint& size = tasks_[each.task].size;
+        const auto locations = static_cast<int>(std::count_if(
+            requests.begin(), requests.end(), [&](const request& other) { return other.task == each.task; }));
+        const bool is_full = size.cost + locations * own_cost(*needed.source) > slack * kernel_budget.cost ||
+                             size.argument_bytes > slack * kernel_budget.argument_bytes;
+        // A cheap node takes no more room than the load that would replace it.
+        return (is_full && needed.cost > 3) || (needed.inputs.size() > 1 && size.buffers >= kernel_budget.buffers);
+    });
+}
+
+std::optional<store_reason> cut_rules::reason_to_cut(const merged_node& needed,
+                                                     std::span<const request> requests) const {
+    const flat_node& source = *needed.source;
+    if (requests.empty() || needed.inputs.empty() || source.open) return std::nullopt;
+    const auto any_request = [&](const auto& holds) { return std::any_of(requests.begin(), requests.end(), holds); };
+    if (needed.is_root) {
+        // A root is computed again only by a task that can share its kernel.
+        const location own = own_location(source.extents);
+        if (any_request([&](const request& each) { return each.at != own || tasks_[each.task].generation > 0; })) {
+            return store_reason::wanted;
+        }
+    }
+    if (source.kind == node_kind::view || source.kind == node_kind::overhang || source.kind == node_kind::reshape) {
+        return std::nullopt;
+    }
+    // Outside the array, the indices are arbitrary, and would be reported as bad.
+    if (source.kind == node_kind::gather && source.numbers[0] != 0 &&
+        any_request([](const request& each) { return each.at.overhangs; })) {
+        return store_reason::overhang;
+    }
+    if (source.kind == node_kind::reduce) {
+        const bool is_alone = coincide(requests);
+        if (any_request([&](const request& each) {
+                return place_reduction(needed, each, is_alone).how == reduction_placement::impossible;
+            })) {
+            return store_reason::reduction;
+        }
+    }
+    if (repeats_work(needed, requests)) return store_reason::repeated_work;
+    if (overflows(needed, requests)) return store_reason::kernel_size;
+    return std::nullopt;
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lib/plan/merged_graph.hpp"
+#include "lib/plan/value_pool.hpp"
+
+namespace lazy::detail {
+
+/// The most that one kernel holds. The limits are the same on every device, so that the cuts are too.
+inline constexpr footprint kernel_budget{.cost = 400, .argument_bytes = 800, .buffers = 56};
+
+/// How a task computes a reduction that it needs.
+struct reduction_placement {
+    enum { impossible, written_out, in_loops } how = impossible;
+    /// For `in_loops`, the task's loops that it runs over; none if it brings its own.
+    axis_set loops = 0;
+};
+
+/// Every decision on whether a node is computed where it is needed, or stored.
+class cut_rules {
+public:
+    cut_rules(const std::vector<merged_node>& nodes, const std::vector<task>& tasks, const value_pool& pool)
+        : nodes_(nodes), tasks_(tasks), pool_(pool) {}
+
+    /// Why the tasks that need a node should load it rather than compute it, if they should.
+    std::optional<store_reason> reason_to_cut(const merged_node& needed, std::span<const request> requests) const;
+    /// `is_alone` says that the reduction is needed at no other location.
+    reduction_placement place_reduction(const merged_node& reduction, const request& wanted, bool is_alone) const;
+    /// Whether all the requests could be met by one computation in one kernel.
+    bool coincide(std::span<const request> requests) const;
+
+private:
+    bool repeats_work(const merged_node& needed, std::span<const request> requests) const;
+    bool overflows(const merged_node& needed, std::span<const request> requests) const;
+    bool coincide(const request& a, const request& b) const;
+    double repeats(const merged_node& needed, const request& wanted) const;
+
+    const std::vector<merged_node>& nodes_;
+    const std::vector<task>& tasks_;
+    const value_pool& pool_;
+};
+
+/// The extents longer than 1 that a reduction runs over, or just a 1 if there are none.
+shape reduced_extents(const shape& input, axis_set axes);
+
+}  // namespace lazy::detail

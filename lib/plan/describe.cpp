@@ -1,0 +1,77 @@
+// A plan in words, for `explain`.
+#include <fmt/core.h>
+
+#include "codegen/generate.hpp"
+#include "lib/plan/plan.hpp"
+
+namespace lazy::detail {
+namespace {
+
+std::string_view reason_text(store_reason reason) {
+    switch (reason) {
+        case store_reason::reduction: return "a cut: its users do not run over the same loops as this reduction";
+        case store_reason::repeated_work: return "a cut: its users would repeat costly work";
+        case store_reason::kernel_size: return "a cut: the kernel that uses it is full";
+        case store_reason::overlap: return "a cut: the write overlaps what it reads";
+        case store_reason::overhang: return "a cut: its indices are checked before it is joined to other arrays";
+        default: return "a result";
+    }
+}
+
+std::string byte_text(std::int64_t bytes) {
+    constexpr std::string_view units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < 1024) return fmt::format("{} bytes", bytes);
+    auto amount = static_cast<double>(bytes) / 1024;
+    std::size_t unit = 0;
+    for (; amount >= 1024; amount /= 1024) ++unit;
+    return fmt::format("{:.1f} {}", amount, units[unit]);
+}
+
+std::string operations_of(const kernel_spec& spec) {
+    const std::vector<axis_set> loops = loop_dependencies(spec.values, 0);
+    std::vector<std::pair<std::string_view, int>> counts;
+    for (std::size_t id = 0; id < spec.values.size(); ++id) {
+        const value& each = spec.values[id];
+        const std::string_view name = each.code == opcode::apply     ? info(each.operation).name
+                                      : each.code == opcode::load    ? "load"
+                                      : each.code == opcode::cast    ? "astype"
+                                      : each.code == opcode::call    ? "call"
+                                      : each.code == opcode::checked ? "gather"
+                                      : each.code == opcode::reduce  ? "reduce"
+                                                                     : "";
+        if (name.empty() || (loops[id] & depends_on_parameter) != 0) continue;
+        std::size_t at = 0;
+        while (at < counts.size() && counts[at].first != name) ++at;
+        if (at == counts.size()) counts.emplace_back(name, 0);
+        ++counts[at].second;
+    }
+    std::string list;
+    for (const auto& [name, count] : counts) list += fmt::format("{}{} {}", list.empty() ? "" : ", ", count, name);
+    return list.empty() ? "none" : list;
+}
+
+}  // namespace
+
+std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source) {
+    std::string text;
+    std::int64_t moved = 0;
+    for (const plan_step& step : planned.steps) {
+        moved += step.bytes_read + step.bytes_written;
+        text += fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n",
+                            &step - planned.steps.data() + 1, kernel_name(step.spec), to_string(step.extents),
+                            step.spec.lanes, step.spec.lanes == 1 ? "" : "s",
+                            step.launches.size() > 1 ? ", with a finishing launch" : "", operations_of(step.spec),
+                            byte_text(step.bytes_read), byte_text(step.bytes_written));
+        for (const plan_output& output : step.outputs) {
+            const flat_node& array = graph.nodes[output.nodes[0]];
+            text += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
+                                output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));
+        }
+        if (with_source) text += fmt::format("\n{}\n", generate_source(step.spec, device));
+    }
+    return fmt::format("{} kernel{}, {} moved, {} schedule\n{}", planned.steps.size(),
+                       planned.steps.size() == 1 ? "" : "s", byte_text(moved), device.gpu_schedule ? "GPU" : "CPU",
+                       text);
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,86 @@
+#include "lib/plan/draft.hpp"
+
+#include <algorithm>
+
+namespace lazy::detail {
+
+int draft::cost() const {
+    int total = 0;
+    for (const value& each : values) total += cost_of(each);
+    return total;
+}
+
+std::vector<access> accesses_of(const draft& kernel) {
+    std::vector<access> list;
+    for (const value& each : kernel.values) {
+        if (each.code != opcode::load) continue;
+        list.push_back({&each.place, static_cast<int>(each.immediate), each.type, false, each.flag});
+    }
+    for (const store& each : kernel.stores) {
+        list.push_back({&each.place, each.buffer, kernel.values[each.source].type, true, false});
+    }
+    return list;
+}
+
+interval range_of(const affine& place, const draft& kernel, const std::vector<std::int64_t>& largest) {
+    return range_of(
+        place, [&](int source) { return source >= 0 ? largest[source] : kernel.extents[source_loop(source)] - 1; });
+}
+
+std::vector<std::int64_t> largest_indices(const draft& kernel) {
+    std::vector<std::int64_t> largest(kernel.values.size());
+    for (std::size_t id = 0; id < largest.size(); ++id) {
+        const value& each = kernel.values[id];
+        if (each.code == opcode::checked) largest[id] = each.limits[0] - 1;
+        if (each.code == opcode::quotient) {
+            largest[id] = std::max<std::int64_t>(range_of(each.place, kernel, largest).high, 0) / each.limits[0];
+        }
+    }
+    return largest;
+}
+
+void draft_builder::add(const store& pooled) {
+    for (const term& part : pooled.place) {
+        if (part.source >= 0) import(part.source);
+    }
+    target_.stores.push_back({import(pooled.source), pooled.buffer, import_place(pooled.place)});
+}
+
+affine draft_builder::import_place(const affine& place) const {
+    affine copy;
+    for (const term& part : place)
+        add_term(copy, part.source >= 0 ? imported_.at(part.source) : part.source, part.factor);
+    return copy;
+}
+
+int draft_builder::import(int root) {
+    std::vector<int> stack{root};
+    structural_key key;
+    while (!stack.empty()) {
+        const int id = stack.back();
+        const value& pooled = pool_[id];
+        const std::size_t height = stack.size();
+        if (!imported_.contains(id)) {
+            for_each_operand(pooled, [&](int operand) {
+                if (stack.size() == height && !imported_.contains(operand)) stack.push_back(operand);
+            });
+            if (stack.size() > height) continue;
+            value copy = pooled;
+            for (int& operand : copy.operands) operand = imported_.at(operand);
+            copy.place = import_place(pooled.place);
+            if (copy.code == opcode::alias) {
+                imported_[id] = copy.operands[0];
+            } else {
+                key.clear();
+                describe(copy, key);
+                const auto [found, is_new] = numbers_.try_emplace(key, static_cast<int>(target_.values.size()));
+                if (is_new) target_.values.push_back(std::move(copy));
+                imported_[id] = found->second;
+            }
+        }
+        stack.pop_back();
+    }
+    return imported_.at(root);
+}
+
+}  // namespace lazy::detail

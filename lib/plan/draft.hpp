@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "lib/plan/affine.hpp"
+
+namespace lazy::detail {
+
+/// A kernel with its real numbers still in it. Buffers are the plan's slots, and values come after their operands.
+struct draft {
+    shape extents;
+    axis_set reduced = 0;
+    std::vector<value> values;
+    std::vector<store> stores;
+
+    /// Calls `visit` with every address and index.
+    template <class Self, class Visit>
+    static void for_each_place(Self& self, const Visit& visit) {
+        for (auto& each : self.values) visit(each.place);
+        for (auto& each : self.stores) visit(each.place);
+    }
+    int cost() const;
+};
+
+/// A load or a store.
+struct access {
+    const affine* place;
+    int buffer;
+    type_id type;
+    bool is_store;
+    bool is_guarded;
+};
+std::vector<access> accesses_of(const draft& kernel);
+
+/// For each value that is used as an index, the most that it can be.
+std::vector<std::int64_t> largest_indices(const draft& kernel);
+interval range_of(const affine& place, const draft& kernel, const std::vector<std::int64_t>& largest);
+
+/// Copies values from an unordered pool into a draft, each distinct one once.
+class draft_builder {
+public:
+    draft_builder(const std::vector<value>& pool, draft& target) : pool_(pool), target_(target) {}
+
+    void add(const store& pooled);
+
+private:
+    int import(int root);
+    affine import_place(const affine& place) const;
+
+    const std::vector<value>& pool_;
+    draft& target_;
+    std::unordered_map<int, int> imported_;
+    std::unordered_map<structural_key, int, structural_key::hash> numbers_;
+};
+
+}  // namespace lazy::detail

@@ -1,0 +1,200 @@
+#include "lib/plan/loops.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+
+namespace lazy::detail {
+namespace {
+
+std::int64_t stride_along(const access& each, std::size_t loop) {
+    return std::abs(factor_of(*each.place, loop_source(loop)));
+}
+
+bool has_ordered_reduction(const draft& kernel) {
+    return std::any_of(kernel.values.begin(), kernel.values.end(),
+                       [](const value& each) { return each.code == opcode::reduce && each.flag; });
+}
+
+/// Makes loop `order[k]` the kth, and drops those that are not listed.
+void renumber_loops(draft& kernel, const std::vector<std::size_t>& order) {
+    draft::for_each_place(kernel, [&](affine& place) {
+        affine renumbered;
+        for (const term& part : place) {
+            if (!is_loop_source(part.source)) add_term(renumbered, part.source, part.factor);
+        }
+        for (std::size_t loop = 0; loop < order.size(); ++loop) {
+            add_term(renumbered, loop_source(loop), factor_of(place, loop_source(order[loop])));
+        }
+        place = std::move(renumbered);
+    });
+    shape extents;
+    axis_set reduced = 0;
+    for (const std::size_t loop : order) {
+        if (contains(kernel.reduced, loop)) reduced |= axis_bit(extents.size());
+        extents.push_back(kernel.extents[loop]);
+    }
+    kernel.extents = extents;
+    kernel.reduced = reduced;
+}
+
+std::vector<std::size_t> current_order(const draft& kernel) {
+    std::vector<std::size_t> order(kernel.extents.size());
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+}
+
+/// Kept loops first; within each group, by falling stride in the output, or in a reduction's largest input.
+void sort_loops(draft& kernel) {
+    const std::vector<access> accesses = accesses_of(kernel);
+    const auto weight = [&](const access& each) {
+        const auto loops = std::count_if(each.place->begin(), each.place->end(),
+                                         [](const term& part) { return is_loop_source(part.source); });
+        return std::pair(loops, each.is_store == (kernel.reduced == 0));
+    };
+    const access leader = *std::max_element(accesses.begin(), accesses.end(),
+                                            [&](const access& a, const access& b) { return weight(a) < weight(b); });
+    const bool is_ordered = has_ordered_reduction(kernel);
+    const auto rank = [&](std::size_t loop) {
+        const bool is_reduced = contains(kernel.reduced, loop);
+        const std::int64_t stride = is_reduced && is_ordered ? 0 : stride_along(leader, loop);
+        return std::pair(is_reduced, stride == 0 ? INT64_MIN : -stride);
+    };
+    std::vector<std::size_t> order = current_order(kernel);
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+    renumber_loops(kernel, order);
+}
+
+/// Joins neighbouring loops that every address steps through evenly.
+void collapse_loops(draft& kernel) {
+    std::vector<std::size_t> order;
+    for (std::size_t loop = kernel.extents.size(); loop-- > 0;) {
+        bool joins = !order.empty() && contains(kernel.reduced, loop) == contains(kernel.reduced, order.back());
+        draft::for_each_place(kernel, [&](const affine& place) {
+            joins = joins && factor_of(place, loop_source(loop)) ==
+                                 factor_of(place, loop_source(order.back())) * kernel.extents[order.back()];
+        });
+        if (joins) {
+            kernel.extents[order.back()] *= kernel.extents[loop];
+        } else {
+            order.push_back(loop);
+        }
+    }
+    std::reverse(order.begin(), order.end());
+    renumber_loops(kernel, order);
+}
+
+int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& device) {
+    if (!device.gpu_schedule) {
+        const bool has_doubles = std::any_of(kernel.values.begin(), kernel.values.end(),
+                                             [](const value& each) { return each.type == type_id::float64; });
+        return has_doubles ? 8 : 16;
+    }
+    std::size_t widest = 0;
+    for (const access& each : accesses_of(kernel)) {
+        const bool is_result = each.is_store && kernel.reduced != 0;
+        if (stride_along(each, lane_loop) != 0 && !is_result) widest = std::max(widest, size_of(each.type));
+    }
+    const bool is_column = kernel.reduced != 0 && !contains(kernel.reduced, lane_loop);
+    return std::min(widest == 0 ? 4 : static_cast<int>(16 / widest), is_column ? 4 : kernel.cost() > 32 ? 8 : 16);
+}
+
+/// An estimate of the time for one element with the lanes along `loop`, in units of a contiguous access.
+double cost_along(const draft& kernel, std::size_t loop, const device_traits& device) {
+    const bool gpu = device.gpu_schedule;
+    const auto row = static_cast<double>(extents_in(kernel.extents, kernel.reduced).elements());
+    double cost = 1 + kernel.cost() / 8.0;
+    for (const access& each : accesses_of(kernel)) {
+        const std::int64_t stride = stride_along(each, loop);
+        const auto near = static_cast<double>(std::min<std::int64_t>(stride, 5));
+        const double price = stride <= 1 ? near : gpu ? 1 + 2 * near : 3 + near / 2;
+        const bool per_element = std::any_of(each.place->begin(), each.place->end(), [&](const term& part) {
+            return is_loop_source(part.source) && contains(kernel.reduced, source_loop(part.source));
+        });
+        cost += price * (each.is_store ? 1.25 : 1) / (per_element ? 1 : row);
+    }
+    const std::int64_t lanes = lane_count(kernel, loop, device);
+    const std::int64_t extent = kernel.extents[loop];
+    // On a CPU a partial vector goes lane by lane, and folding the lanes takes as long as hundreds of elements.
+    const std::int64_t vectors = divide_up(extent, lanes) + (!gpu && extent % lanes != 0 ? 4 : 0);
+    cost *= static_cast<double>(vectors * lanes) / static_cast<double>(extent);
+    return cost + (contains(kernel.reduced, loop) ? (gpu ? 8 : 300) / row : 0);
+}
+
+std::size_t choose_lane_loop(const draft& kernel, const device_traits& device) {
+    const bool is_ordered = has_ordered_reduction(kernel);
+    std::size_t best = 0;
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t loop = kernel.extents.size(); loop-- > 0;) {
+        if (is_ordered && contains(kernel.reduced, loop)) continue;
+        const double cost = cost_along(kernel, loop, device);
+        if (cost < least) std::tie(best, least) = std::pair(loop, cost);
+    }
+    return best;
+}
+
+void move_loop(draft& kernel, std::size_t from, std::size_t to) {
+    if (from == to) return;
+    std::vector<std::size_t> order = current_order(kernel);
+    order.erase(order.begin() + static_cast<std::ptrdiff_t>(from));
+    order.insert(order.begin() + static_cast<std::ptrdiff_t>(to), from);
+    renumber_loops(kernel, order);
+}
+
+/// If an array is contiguous along an outer loop rather than the last, makes that loop the last but one.
+bool pair_for_tiling(draft& kernel) {
+    const std::size_t lane_loop = kernel.extents.size() - 1;
+    for (const access& each : accesses_of(kernel)) {
+        for (std::size_t loop = lane_loop; loop-- > 0;) {
+            const std::int64_t stride = stride_along(each, loop);
+            if (stride == 0 || stride > 4 || stride >= stride_along(each, lane_loop)) continue;
+            move_loop(kernel, loop, lane_loop - 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Whether lanes side by side give aligned vector accesses, and no access is better served by lanes a warp apart.
+bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes) {
+    const std::vector<access> accesses = accesses_of(kernel);
+    return std::all_of(accesses.begin(), accesses.end(), [&](const access& each) {
+        const std::int64_t stride = factor_of(*each.place, loop_source(lane_loop));
+        if (stride == 0 || std::abs(stride) > 16) return true;
+        return stride == 1 && !each.is_guarded &&
+               std::all_of(each.place->begin(), each.place->end(), [&](const term& part) {
+                   return part.source == loop_source(lane_loop) || part.factor % lanes == 0;
+               });
+    });
+}
+
+}  // namespace
+
+bool is_short_copy(const draft& kernel) {
+    return kernel.extents.size() == 1 && kernel.extents[0] <= 16384 && kernel.values.size() == 1;
+}
+
+loop_layout arrange_loops(draft& kernel, const device_traits& device) {
+    const bool lacks_kept_loop = kernel.reduced == axis_bit(kernel.extents.size()) - 1;
+    if (lacks_kept_loop && (kernel.reduced == 0 || has_ordered_reduction(kernel))) kernel.extents.push_back(1);
+    sort_loops(kernel);
+    collapse_loops(kernel);
+
+    loop_layout layout;
+    layout.kept_loops = kernel.extents.size() - std::popcount(kernel.reduced);
+    const std::size_t chosen = choose_lane_loop(kernel, device);
+    layout.kind = kernel.reduced == 0                ? skeleton::map
+                  : contains(kernel.reduced, chosen) ? skeleton::rows
+                                                     : skeleton::columns;
+    const std::size_t lane_loop = (layout.kind == skeleton::rows ? kernel.extents.size() : layout.kept_loops) - 1;
+    move_loop(kernel, chosen, lane_loop);
+    layout.tiled = layout.kind == skeleton::map && pair_for_tiling(kernel);
+    layout.lanes = kernel.extents[lane_loop] == 1 ? 1 : lane_count(kernel, lane_loop, device);
+    layout.interleaved = device.gpu_schedule && layout.lanes > 1 &&
+                         (is_short_copy(kernel) || !suits_adjacent_lanes(kernel, lane_loop, layout.lanes));
+    return layout;
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "lib/plan/draft.hpp"
+
+namespace lazy::detail {
+
+/// How a kernel walks its loops.
+struct loop_layout {
+    skeleton kind = skeleton::map;
+    std::size_t kept_loops = 0;
+    int lanes = 1;
+    bool interleaved = false;
+    /// Whether some array lies across the lanes, so that the work should go tile by tile.
+    bool tiled = false;
+};
+
+/// Reorders and merges the draft's loops to follow memory, the kept ones first, and picks the one for the lanes.
+loop_layout arrange_loops(draft& kernel, const device_traits& device);
+
+/// Whether the kernel only copies or fills a short line. All such lines share one kernel, whatever their strides.
+bool is_short_copy(const draft& kernel);
+
+}  // namespace lazy::detail

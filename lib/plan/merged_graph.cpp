@@ -1,0 +1,74 @@
+#include "lib/plan/merged_graph.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "lib/core/extents.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/core/structural_key.hpp"
+
+namespace lazy::detail {
+namespace {
+
+constexpr int cost_ceiling = 1 << 16;
+
+void summarise(merged_node& current, const std::vector<merged_node>& nodes) {
+    const flat_node& source = *current.source;
+    current.cost = own_cost(source);
+    for (const int input : current.inputs) {
+        current.cost = std::min(current.cost + nodes[input].cost, cost_ceiling);
+        current.has_reduction = current.has_reduction || nodes[input].has_reduction;
+        current.largest_source = std::max(current.largest_source, nodes[input].largest_source);
+    }
+    if (source.kind == node_kind::stored)
+        current.largest_source = bytes_spanned(source.type, source.extents, source.numbers);
+    if (source.kind == node_kind::reduce) {
+        const shape& extents = nodes[current.inputs[0]].source->extents;
+        const std::int64_t count = extents_in(extents, source.numbers[reduce_fields::axes]).elements();
+        current.cost = count <= unrolled_reduction ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
+        current.has_reduction = true;
+    }
+}
+
+}  // namespace
+
+int own_cost(const flat_node& each) {
+    switch (each.kind) {
+        case node_kind::elementwise: return info(each.operation).cost;
+        case node_kind::call: return static_cast<int>(each.numbers[0]);
+        case node_kind::gather: return 3;
+        case node_kind::stored:
+        case node_kind::position:
+        case node_kind::cast:
+        case node_kind::reduce: return 1;
+        default: return 0;
+    }
+}
+
+std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph) {
+    std::vector<merged_node> nodes(graph.nodes.size());
+    std::vector<int> stands_for(nodes.size());
+    std::unordered_map<structural_key, int, structural_key::hash> seen;
+    structural_key key;
+    for (int id = 0; id < static_cast<int>(nodes.size()); ++id) {
+        const flat_node& source = graph.nodes[id];
+        merged_node& current = nodes[id];
+        current.source = &source;
+        for (const int input : source.inputs) current.inputs.push_back(stands_for[input]);
+        key.clear();
+        key.add(source.kind, source.operation, source.fast_math,
+                source.kind == node_kind::constant ? id : source.buffer);
+        key.add_address(leaves_of(source.type).data());
+        key.add_address(source.text);
+        key.add_list(source.extents);
+        key.add_list(source.numbers);
+        key.add_list(current.inputs);
+        stands_for[id] = seen.try_emplace(key, id).first->second;
+        nodes[stands_for[id]].equals.push_back(id);
+        nodes[stands_for[id]].is_root |= source.is_root;
+        if (stands_for[id] == id) summarise(current, nodes);
+    }
+    return nodes;
+}
+
+}  // namespace lazy::detail

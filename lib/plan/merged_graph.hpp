@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/graph/flat_graph.hpp"
+
+namespace lazy::detail {
+
+/// A node that stands for all the nodes equal to it, with what the cuts need to know of the work below it.
+struct merged_node {
+    const flat_node* source = nullptr;
+    /// Only nodes that stand for others, or for themselves.
+    small_vector<int, 3> inputs;
+    /// The nodes of the flat graph that it stands for; empty if another stands for it.
+    small_vector<int, 1> equals;
+    bool is_root = false;
+    /// The cost of one element if nothing below it were stored, counting a long reduction as a load.
+    int cost = 0;
+    bool has_reduction = false;
+    std::int64_t largest_source = 0;
+};
+
+/// Reductions over at most this many elements are written out rather than looped over,
+inline constexpr std::int64_t unrolled_reduction = 4;
+/// and those over this many too, when they are inside another reduction.
+inline constexpr std::int64_t unrolled_inner_reduction = 16;
+
+/// Merges common subexpressions. Nodes keep their positions. Constants are never merged, whatever their values.
+std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph);
+
+/// A node's own cost, in additions.
+int own_cost(const flat_node& each);
+
+}  // namespace lazy::detail

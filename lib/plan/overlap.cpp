@@ -1,0 +1,69 @@
+#include "lib/plan/overlap.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace lazy::detail {
+namespace {
+
+struct axis_step {
+    std::int64_t stride;
+    std::int64_t extent;
+};
+
+affine in_bytes(const access& each) {
+    affine bytes;
+    add_scaled(bytes, *each.place, static_cast<std::int64_t>(size_of(each.type)));
+    return bytes;
+}
+
+/// Whether some steps along the axes, largest stride first, bring `distance` within (-before, after).
+/// It says yes when there are too many ways to try.
+bool can_close(std::int64_t distance, std::span<const axis_step> steps, std::int64_t before, std::int64_t after) {
+    std::vector<std::int64_t> left{distance};
+    for (; !steps.empty(); steps = steps.subspan(1)) {
+        std::int64_t reach = std::max(before, after);
+        for (const axis_step later : steps.subspan(1)) reach += later.stride * (later.extent - 1);
+        std::vector<std::int64_t> next;
+        for (const std::int64_t rest : left) {
+            const std::int64_t first = std::max((rest - reach) / steps[0].stride, 1 - steps[0].extent);
+            const std::int64_t last = std::min((rest + reach) / steps[0].stride, steps[0].extent - 1);
+            if (last - first + static_cast<std::int64_t>(next.size()) > 64) return true;
+            for (std::int64_t count = first; count <= last; ++count) next.push_back(rest - count * steps[0].stride);
+        }
+        left = std::move(next);
+    }
+    return std::any_of(left.begin(), left.end(), [&](std::int64_t rest) { return rest > -before && rest < after; });
+}
+
+}  // namespace
+
+bool may_race(const draft& kernel, const access& loaded, const access& stored) {
+    if (loaded.buffer != stored.buffer) return false;
+    if (loaded.is_guarded) return true;
+    const auto load_size = static_cast<std::int64_t>(size_of(loaded.type));
+    const auto store_size = static_cast<std::int64_t>(size_of(stored.type));
+    const affine from = in_bytes(loaded);
+    const affine to = in_bytes(stored);
+    if (from == to && load_size == store_size) return false;
+
+    const std::vector<std::int64_t> largest = largest_indices(kernel);
+    const interval read = range_of(from, kernel, largest);
+    const interval written = range_of(to, kernel, largest);
+    if (read.high + load_size <= written.low || written.high + store_size <= read.low) return false;
+
+    // With equal strides, as for two columns or two fields, the elements can interleave without meeting.
+    affine difference = from;
+    add_scaled(difference, to, -1);
+    const std::int64_t distance = factor_of(difference, source_one);
+    if (difference != single_term(source_one, distance)) return true;
+    std::vector<axis_step> steps;
+    for (const term& part : to) {
+        if (is_loop_source(part.source))
+            steps.push_back({std::abs(part.factor), kernel.extents[source_loop(part.source)]});
+    }
+    std::sort(steps.begin(), steps.end(), [](axis_step a, axis_step b) { return a.stride > b.stride; });
+    return can_close(distance, steps, load_size, store_size);
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "codegen/kernel_spec.hpp"
+#include "lib/graph/flat_graph.hpp"
+#include "lib/plan/task.hpp"
+
+namespace lazy::detail {
+
+/// Stand in a step's list of slots for the buffers that are not arrays.
+inline constexpr int fault_slot = -1;
+inline constexpr int partials_slot = -2;
+
+/// Where the bits of a constant node go in the arguments.
+struct constant_binding {
+    int node;
+    std::size_t offset;
+    std::size_t size;
+};
+
+struct plan_launch {
+    std::int64_t groups;
+    /// The argument struct, complete but for the constants.
+    std::vector<std::byte> arguments;
+};
+
+/// One kernel, and all that launching it takes.
+struct plan_step {
+    kernel_spec spec;
+    /// The slot for each of the kernel's buffers.
+    std::vector<int> slots;
+    std::vector<constant_binding> constants;
+    std::vector<plan_launch> launches;
+    std::int64_t partial_bytes = 0;
+    std::vector<plan_output> outputs;
+    /// The slots that no later step uses.
+    std::vector<int> finished;
+    /// For `explain`.
+    shape extents;
+    std::int64_t bytes_read = 0;
+    std::int64_t bytes_written = 0;
+};
+
+struct plan {
+    /// The graph's buffers, then the outputs.
+    int slots = 0;
+    std::vector<plan_step> steps;
+    /// Whether a write overlaps what it reads, so that its value is stored first.
+    bool stages_writes = false;
+};
+
+plan make_plan(const flat_graph& graph, const device_traits& device);
+
+/// The plan in words, with each kernel's source if `with_source` is set.
+std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source);
+
+}  // namespace lazy::detail

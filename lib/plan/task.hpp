@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/plan/affine.hpp"
+
+namespace lazy::detail {
+
+/// Why an array is stored.
+enum class store_reason : std::uint8_t {
+    wanted,
+    reduction,
+    repeated_work,
+    kernel_size,
+    overlap,
+    overhang,
+};
+
+/// An array that a plan stores in new memory, in row-major order.
+struct plan_output {
+    int slot;
+    /// The nodes of the flat graph that it is the value of.
+    small_vector<int, 1> nodes;
+    std::int64_t bytes;
+    store_reason reason;
+    /// The slot of an input whose memory it may overwrite, or -1.
+    int donor = -1;
+};
+
+/// How much of a kernel some work takes.
+struct footprint {
+    int cost = 0;
+    int argument_bytes = 0;
+    /// Buffers, counting each node that is needed but not yet placed as one.
+    int buffers = 0;
+};
+
+/// All the work for one stored array or one write: the smallest thing that can be a kernel.
+struct task {
+    /// One loop for each axis of the array longer than 1, and then any that only its reductions have.
+    shape extents;
+    std::size_t own_loops = 0;
+    axis_set reduced = 0;
+    /// One more than that of any task that reads its array. Higher generations run first.
+    int generation = 0;
+    std::vector<store> stores;
+    /// Empty for a write.
+    std::vector<plan_output> outputs;
+    footprint size;
+    /// The slots that it reads.
+    std::vector<int> sources;
+};
+
+/// Where a node is needed: a coordinate for each axis, in terms of a task's loops.
+struct location {
+    small_vector<affine, 2> coordinates = {};
+    /// Whether the coordinates may lie outside the node.
+    bool overhangs = false;
+    /// Whether it is inside a reduction's function, where no loop exists.
+    bool in_function = false;
+
+    friend bool operator==(const location&, const location&) = default;
+};
+
+/// A task's need for a node at one location.
+struct request {
+    int task;
+    location at;
+    /// The value of the pool that is to hold it.
+    int value;
+    /// Whether it is needed in each iteration of the reduced loops.
+    bool per_element;
+};
+
+}  // namespace lazy::detail

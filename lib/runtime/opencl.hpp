@@ -1,0 +1,31 @@
+#pragma once
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include <string_view>
+
+#include "lib/runtime/queue.hpp"
+
+namespace lazy::detail {
+
+/// Throws `out_of_memory` or `device_error`, naming `action` and the status, unless the status is success.
+void check_status(cl_int status, std::string_view action);
+
+inline bool is_allocation_failure(cl_int status) {
+    return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+}
+
+struct hardware::driver_objects {
+    cl::Device device;
+    cl::Context context;
+};
+
+struct queue::driver_objects {
+    cl::CommandQueue commands;
+    /// Marks the previous batch of launches; see `queue::limit_backlog`.
+    cl::Event batch;
+};
+
+}  // namespace lazy::detail

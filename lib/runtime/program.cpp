@@ -1,0 +1,129 @@
+#include "lib/runtime/program.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <map>
+
+#include <lazy_array/error.hpp>
+#include <lazy_array/settings.hpp>
+
+#include "lib/cache/store.hpp"
+#include "lib/core/log.hpp"
+#include "lib/runtime/counters.hpp"
+#include "lib/runtime/opencl.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// A null kernel if the driver rejects the binary.
+cl::Kernel load_kernel(hardware& device, const std::vector<unsigned char>& binary, const std::string& name) {
+    const auto& driver = device.driver();
+    cl_int status = CL_SUCCESS;
+    const cl::Program loaded(driver.context, {driver.device}, {binary}, nullptr, &status);
+    if (status != CL_SUCCESS || loaded.build({driver.device}, device.build_options.c_str()) != CL_SUCCESS) return {};
+    return {loaded, name.c_str()};
+}
+
+cl::Program compile(hardware& device, const kernel_source& source) {
+    const auto& driver = device.driver();
+    cl_int status = CL_SUCCESS;
+    cl::Program built(driver.context, source.text, false, &status);
+    check_status(status, "creating a program");
+    status = built.build({driver.device}, device.build_options.c_str());
+    if (status == CL_BUILD_PROGRAM_FAILURE) {
+        const std::string path = save_failed_source(source.text);
+        throw compile_error(fmt::format("kernel {} does not compile on {}; its source {}\n{}", source.name, device.name,
+                                        path.empty() ? "could not be saved" : "is saved as " + path,
+                                        built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(driver.device)));
+    }
+    check_status(status, "compiling a kernel");
+    return built;
+}
+
+/// The queue for idle launches, which should not wait for the program's own work.
+queue& idle_queue(hardware& device) {
+    static std::mutex mutex;
+    static auto* const queues = new std::map<hardware*, queue*>;
+    const std::lock_guard lock(mutex);
+    queue*& found = (*queues)[&device];
+    if (found == nullptr) found = &queue::make(device);
+    return *found;
+}
+
+}  // namespace
+
+struct program::driver_objects {
+    cl::Kernel kernel;
+};
+
+program::program(hardware& device, const kernel_source& source)
+    : objects_(std::make_unique<driver_objects>()), name_(source.name), group_size_(source.group_size) {
+    const auto start = std::chrono::steady_clock::now();
+    const cache_key key{source.text, device.build_options, device.identity};
+    if (const auto binary = load_binary(key)) objects_->kernel = load_kernel(device, *binary, name_);
+    const bool cached = objects_->kernel.get() != nullptr;
+    if (!cached) {
+        const cl::Program built = compile(device, source);
+        cl_int status = CL_SUCCESS;
+        objects_->kernel = cl::Kernel(built, name_.c_str(), &status);
+        check_status(status, "creating a kernel");
+        // PoCL generates machine code at the first launch and freezes the binary at the first query.
+        if (!device.is_gpu) launch_idle(device, source);
+        for (const auto& binary : built.getInfo<CL_PROGRAM_BINARIES>()) {
+            if (!binary.empty()) store_binary(key, binary);
+        }
+    }
+    ++(cached ? counters.kernels_loaded : counters.kernels_compiled);
+    if (log_enabled()) {
+        const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+        log_line(fmt::format("{} {} in {:.1f} ms", cached ? "cache hit: loaded" : "compiled", name_, time.count()));
+    }
+}
+
+program::~program() = default;
+
+void program::launch_idle(hardware& device, const kernel_source& source) {
+    std::vector<std::byte> zeros(std::max<std::size_t>(source.argument_bytes, 65536));
+    cl_int status = CL_SUCCESS;
+    const cl::Buffer blank(device.driver().context, CL_MEM_COPY_HOST_PTR, zeros.size(), zeros.data(), &status);
+    check_status(status, "allocating a buffer");
+    queue& target = idle_queue(device);
+    const std::vector<cl_mem> buffers(source.buffers, blank.get());
+    check_status(enqueue(target, buffers, std::span(zeros).first(source.argument_bytes), 1), "launching a kernel");
+    target.finish();
+}
+
+cl_int program::enqueue(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,
+                        std::int64_t groups) {
+    const std::lock_guard lock(mutex_);
+    cl_kernel kernel = objects_->kernel.get();
+    cl_uint position = 0;
+    for (const cl_mem& buffer : buffers) {
+        check_status(clSetKernelArg(kernel, position++, sizeof(cl_mem), &buffer), "binding a buffer");
+    }
+    // The driver refuses a struct whose size differs from the device's layout of it.
+    if (!arguments.empty()) {
+        check_status(clSetKernelArg(kernel, position, arguments.size(), arguments.data()), "binding arguments");
+    }
+    const std::size_t items = static_cast<std::size_t>(groups) * group_size_;
+    return clEnqueueNDRangeKernel(target.driver().commands.get(), kernel, 1, nullptr, &items, &group_size_, 0, nullptr,
+                                  nullptr);
+}
+
+void program::launch(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,
+                     std::int64_t groups) {
+    target.limit_backlog();
+    cl_int status = enqueue(target, buffers, arguments, groups);
+    if (is_allocation_failure(status)) {
+        // NVIDIA commits a buffer's memory at its first use.
+        target.finish();
+        trim();
+        status = enqueue(target, buffers, arguments, groups);
+    }
+    check_status(status, "launching a kernel");
+    ++counters.kernels_launched;
+    if (log_enabled()) log_line(fmt::format("launched {}: {} groups of {}", name_, groups, group_size_));
+}
+
+}  // namespace lazy::detail

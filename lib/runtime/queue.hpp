@@ -1,0 +1,94 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/core/device_traits.hpp"
+#include "lib/runtime/buffer_pool.hpp"
+
+// Devices and queues live until the process ends, so that arrays with static lifetime can outlive anything.
+namespace lazy::detail {
+
+/// One device in one OpenCL context. Kernels and buffers are shared among its queues.
+class hardware {
+public:
+    struct driver_objects;
+
+    /// The context is made at the first use, unless `objects` brings one.
+    explicit hardware(std::unique_ptr<driver_objects> objects);
+    ~hardware();
+
+    /// The traits under the current schedule setting.
+    device_traits traits() const;
+    driver_objects& driver();
+
+    std::string name, platform, driver_version;
+    /// Everything about the device that a binary depends on.
+    std::string identity;
+    std::string build_options;
+    bool is_gpu = false;
+    std::int64_t memory_bytes = 0;
+    std::int64_t largest_buffer = 0;
+    /// Bytes in use and pooled.
+    std::atomic<std::int64_t> allocated{0};
+
+private:
+    device_traits traits_;
+    std::unique_ptr<driver_objects> objects_;
+    std::once_flag opened_;
+};
+
+/// An in-order queue. Its buffers are pooled with it: queued work that used a buffer precedes whatever reuses it.
+class queue {
+public:
+    struct driver_objects;
+
+    /// A new queue on `device`. The driver's queue is made at the first use, unless `objects` brings one.
+    static queue& make(hardware& device, std::unique_ptr<driver_objects> objects);
+    static queue& make(hardware& device);
+    /// Every queue so far.
+    static std::vector<queue*> all();
+
+    hardware& device() const { return device_; }
+    buffer_pool& pool() { return pool_; }
+    driver_objects& driver();
+
+    /// Copies to or from the host, after the work queued so far, and waits.
+    void write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes);
+    void read(const storage& source, std::int64_t offset, std::span<std::byte> bytes);
+    /// Queues setting the first `bytes`, a multiple of 4, to zero.
+    void clear(const storage& target, std::int64_t bytes);
+    /// Makes later work here wait for what `other`, on the same hardware, has queued so far.
+    void follow(queue& other);
+    /// Hands the queued work to the device.
+    void flush();
+    void finish();
+    /// Called for each launch: waits now and then, so that queued commands cannot fill the host's memory.
+    void limit_backlog();
+
+private:
+    queue(hardware& device, std::unique_ptr<driver_objects> objects);
+
+    hardware& device_;
+    buffer_pool pool_;
+    std::unique_ptr<driver_objects> objects_;
+    std::once_flag opened_;
+    std::atomic<bool> is_open_{false};
+    std::atomic<std::uint32_t> launches_{0};
+    std::mutex batch_mutex_;
+};
+
+/// The queue of `current_device()`.
+queue& current_queue();
+/// Throws `device_error` in a child that was forked after the driver had started, where it would hang.
+void refuse_forked_child();
+/// Notes that the driver has started, and arranges for queued work to finish before the process exits.
+void note_driver_started();
+
+}  // namespace lazy::detail
