@@ -8,6 +8,8 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/formula.hpp>
+#include <lazy_array/io.hpp>
+#include <lazy_array/print.hpp>
 #include <lazy_array/record.hpp>
 #include <lazy_array/reductions.hpp>
 #include <lazy_array/settings.hpp>

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "lib/io/host_array.hpp"
+
+// The .npy format, on the host. Messages say "it"; the caller names the file.
+namespace lazy::detail {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr std::size_t max_npy_header_bytes = std::size_t{1} << 20;
+
+/// The bytes of one .npy file.
+struct npy_source {
+    /// Fills the span, stopping short only at the end, and returns how many bytes it read.
+    std::function<std::size_t(std::span<std::byte>)> read;
+    /// There are no more bytes than this.
+    std::uint64_t size;
+};
+
+/// Reads an array as `type`, or as the type that it has. Throws `io_error` if it would take more than `limit` bytes.
+host_array read_npy(const npy_source& source, std::optional<dtype> type, std::uint64_t limit);
+
+/// An .npy file in two parts.
+struct npy_file {
+    std::string header;
+    host_bytes data;
+};
+
+/// Encodes a row-major array. Vectors become a last axis.
+npy_file encode_npy(host_array array);
+
+}  // namespace lazy::detail
