@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// The subcommands of `lazy-array`. Each writes its results to standard output and throws on failure.
+namespace lazy::cli {
+
+struct expression_request {
+    std::string text;
+    std::vector<std::string> inputs;
+};
+
+struct eval_options {
+    /// The file to write instead of printing.
+    std::optional<std::string> output;
+    int precision = 8;
+    bool full = false;
+    bool stats = false;
+};
+
+void run_eval(const expression_request& request, const eval_options& options);
+void run_explain(const expression_request& request, bool with_source);
+void run_functions();
+void run_devices(bool as_json);
+
+struct cache_options {
+    /// Empty for the cache that programs would use.
+    std::string directory;
+    /// For `prune`; empty for the usual limit.
+    std::string limit;
+    bool as_json = false;
+};
+
+void run_cache_info(const cache_options& options);
+void run_cache_list(const cache_options& options);
+void run_cache_verify(const cache_options& options);
+void run_cache_prune(const cache_options& options);
+void run_cache_clear(const cache_options& options);
+void run_cache_share(const cache_options& options);
+
+}  // namespace lazy::cli

@@ -1,0 +1,92 @@
+#include "tools/cli/expression/interpreter.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "tools/cli/expression/functions.hpp"
+#include "tools/cli/expression/mistake.hpp"
+#include "tools/cli/expression/numbers.hpp"
+#include "tools/cli/expression/subscripts.hpp"
+
+namespace lazy::cli {
+namespace {
+
+using step = instruction::kind;
+
+value look_up(const std::string& name, const variables& names) {
+    if (const auto found = names.find(name); found != names.end()) return found->second;
+    if (auto constant = find_constant(name)) return std::move(*constant);
+    if (std::ranges::binary_search(function_names(), name)) {
+        throw value_error(fmt::format("'{0}' is a function; write {0}(...)", name));
+    }
+    throw value_error(fmt::format("unknown name '{0}'; give it as {0}=FILE.npy", name));
+}
+
+value invoke(const instruction& action, std::vector<value> operands) {
+    call arguments(action.text, std::move(operands), action.keywords);
+    std::optional<value> result = call_function(action.text, arguments);
+    if (!result) {
+        throw value_error(fmt::format("unknown {} '{}'; `lazy-array functions` lists them",
+                                      action.is == step::method ? "method" : "function", action.text));
+    }
+    arguments.finish();
+    return std::move(*result);
+}
+
+value operate(const instruction& action, std::vector<value> operands) {
+    const auto operation = find_op(action.text);
+    if (!operation) return invoke(action, std::move(operands));
+    if (std::ranges::all_of(operands, &value::is_number)) return apply_to_numbers(*operation, operands);
+    // Python would join or repeat them, which is never what an array expression means.
+    if (std::ranges::none_of(operands, [](const value& operand) { return operand.as<any_array>() != nullptr; })) {
+        const value& culprit = *std::ranges::find_if_not(operands, &value::is_number);
+        throw type_error(fmt::format("{} does not take {}; use array(...)", action.text, culprit.description()));
+    }
+    return apply_op(*operation, operands);
+}
+
+value perform(const instruction& action, std::vector<value> operands, const variables& names) {
+    switch (action.is) {
+        case step::number: return parse_number(action.text);
+        case step::string: return action.text;
+        case step::name: return look_up(action.text, names);
+        case step::operation: return operate(action, std::move(operands));
+        case step::attribute: return attribute(operands[0], action.text);
+        case step::call:
+        case step::method: return invoke(action, std::move(operands));
+        case step::index: return subscript(operands[0], operands[1]);
+        case step::slice: return make_slice(operands[0], operands[1], operands[2]);
+        case step::tuple:
+        case step::list: return make_sequence(std::move(operands), action.is == step::list);
+        case step::assign: break;
+    }
+    return std::move(operands[0]);
+}
+
+}  // namespace
+
+value interpret(const expression& parsed, variables names) {
+    std::vector<value> stack;
+    for (const instruction& action : parsed.steps) {
+        const auto first = stack.end() - static_cast<std::ptrdiff_t>(action.operands);
+        std::vector<value> operands(std::make_move_iterator(first), std::make_move_iterator(stack.end()));
+        stack.erase(first, stack.end());
+        try {
+            value result = perform(action, std::move(operands), names);
+            if (action.is == step::assign) {
+                names.insert_or_assign(action.text, std::move(result));
+            } else {
+                stack.push_back(std::move(result));
+            }
+        } catch (const device_error&) {
+            throw;
+        } catch (const error& failure) {
+            throw mistake(parsed.text, action.position, failure.what());
+        }
+    }
+    return std::move(stack.back());
+}
+
+}  // namespace lazy::cli
