@@ -2,11 +2,18 @@ project(
   'lazy_array',
   'cpp',
   version: '0.1.0',
-  meson_version: '>=0.61',
+  meson_version: '>=0.63',
   default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
 )
 
+compiler = meson.get_compiler('cpp')
+
+# System packages come first, then the wraps in subprojects/. Some distributions ship the header-only ones without a
+# pkg-config file.
 opencl = dependency('OpenCL')
+if opencl.type_name() == 'internal' or not compiler.has_header('CL/opencl.hpp', dependencies: opencl)
+  opencl = [opencl, dependency('OpenCL-CLHPP')]
+endif
 fmt = dependency('fmt', version: '>=9')
 threads = dependency('threads')
 xxhash = dependency('libxxhash', version: '>=0.8')
@@ -17,7 +24,23 @@ private_include = include_directories('.')
 
 subdir('codegen')
 subdir('lib')
+subdir('packaging')
 
-if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+# A project that has this one as a subproject gets only the library, unless it asks for more.
+wants = {}
+foreach part : ['command', 'samples', 'tests']
+  wants += {part: get_option(part).disable_auto_if(meson.is_subproject()).allowed()}
+endforeach
+
+if wants['command'] or wants['tests']
+  subdir('tools/cli')
+endif
+if wants['samples'] or wants['tests']
+  subdir('samples')
+endif
+if wants['tests']
   subdir('tests')
+endif
+if not meson.is_subproject() and import('fs').is_file('bench/meson.build')
+  subdir('bench')
 endif

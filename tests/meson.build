@@ -4,6 +4,8 @@ suites = [
   'cache/store_test.cpp',
   'engine/random_graph_test.cpp',
   'harness_test.cpp',
+  'io/files_test.cpp',
+  'io/print_test.cpp',
 ]
 
 # These run a second time under the GPU schedule.
@@ -54,3 +56,5 @@ endforeach
 foreach file : gpu_schedule_suites
   assert(file in suites, file + ' is in gpu_schedule_suites but not in suites')
 endforeach
+
+subdir('scripts')

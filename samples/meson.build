@@ -1,0 +1,1 @@
+terrain_sample = executable('terrain', 'terrain.cpp', dependencies: lazy_array)

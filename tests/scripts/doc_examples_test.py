@@ -1,0 +1,64 @@
+"""The C++ examples in the README and the docs compile.
+
+A block with `int main(` is a whole program. One after `<!-- example: declarations -->` is at namespace scope. The other
+blocks of a page are statements of one function, each in a scope inside the one before.
+"""
+
+import re
+import shlex
+
+from harness import BUILD, COMPILER, SOURCE, Case, main
+
+BLOCK = re.compile(r"^(<!-- example: declarations -->\s*)?^ *```(?:cpp|c\+\+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+INCLUDE = re.compile(r"^ *#include.*$", re.MULTILINE)
+PREAMBLE = """
+#include <complex>
+#include <cstdint>
+#include <iostream>
+#include <span>
+#include <string>
+#include <vector>
+#include <fmt/format.h>
+#include <lazy_array/lazy_array.hpp>
+using lazy::lazy_array, lazy::any_array, lazy::slice, lazy::none, lazy::newaxis, lazy::ellipsis;
+"""
+FLAGS = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-unused", "-Wno-unused-parameter"]
+
+
+def programs(name, text):
+    whole, includes, declarations, statements = [], [], [], []
+    for block in BLOCK.finditer(text):
+        line = text.count("\n", 0, block.start(2)) + 1
+        code = f'#line {line} "{name}"\n{block[2]}'
+        if "int main(" in code:
+            whole.append(code)
+        else:
+            includes += INCLUDE.findall(code)
+            (declarations if block[1] else statements).append(INCLUDE.sub("", code))
+    if declarations or statements:
+        body = "".join("{\n" + code for code in statements) + "}" * len(statements)
+        whole.append("\n".join([PREAMBLE, *includes, *declarations, "void examples() {", body, "}"]))
+    return whole
+
+
+class Examples(Case):
+    def compile(self, program, status=0):
+        flags = self.execute("pkg-config", "--cflags", "--with-path", BUILD / "meson-uninstalled", "lazy_array").stdout
+        return self.execute(*COMPILER, *FLAGS, *shlex.split(flags), "-xc++", "-", input=program, status=status)
+
+    def test_every_example_compiles(self):
+        count = 0
+        for page in [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]:
+            for program in programs(page.name, page.read_text()):
+                count += 1
+                with self.subTest(page.name):
+                    self.compile(program)
+        self.assertGreater(count, 0)
+
+    def test_a_broken_example_is_reported_at_its_line(self):
+        (program,) = programs("page.md", "```cpp\nint a = 1;\n```\ntext\n```cpp\nlazy::no_such_function(a);\n```\n")
+        self.assertIn("page.md:6", self.compile(program, status=1).stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+# Tests that drive whole programs. Those that compare with NumPy skip if no Python has it.
+python = find_program('python3')
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, required: false)
+  if candidate.found() and run_command(candidate, '-c', 'import numpy', check: false).returncode() == 0
+    python = candidate
+  endif
+endforeach
+
+script_environment = test_environment + {
+  'CXX': ' '.join(compiler.cmd_array()),
+  'LAZY_ARRAY_BUILD_DIR': meson.project_build_root(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+
+foreach name : ['command', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_printing', 'packaging']
+  test(
+    name,
+    python,
+    args: files(name + '_test.py'),
+    env: script_environment,
+    depends: [lazy_array_command, terrain_sample],
+    suite: 'scripts',
+    timeout: 1200,
+    # It builds the library again, which takes longest.
+    priority: name == 'packaging' ? 1 : 0,
+  )
+endforeach

@@ -1,0 +1,108 @@
+"""Programs outside the checkout build against the library in each documented way."""
+
+import shlex
+import shutil
+
+from harness import BUILD, COMPILER, SOURCE, Case, main
+
+PROGRAM = """\
+#include <iostream>
+#include <vector>
+
+#include <lazy_array/lazy_array.hpp>
+
+using lazy::lazy_array, lazy::none, lazy::slice;
+
+int main() {
+    const lazy_array<float> m{{1, 2, 3}, {4, 5, 6}};
+    const auto v = lazy::from_host(std::vector<float>{3, 2, 1});
+    const auto back = v(slice(none, none, -1));
+    const auto rmse = sqrt(mean(square(m - back) * 2));
+    const auto e = exp(m - max(m, {.axis = 1, .keepdims = true}));
+    const auto p = e / sum(e, {.axis = 1, .keepdims = true});
+
+    std::cout << rmse.item() << ' ' << m << '\\n';
+    fmt::print("{} {} {}\\n", p.shape(), p.dtype(), v);
+}
+"""
+OUTPUT = "3 [[1. 2. 3.]\n [4. 5. 6.]]\n(2, 3) float32 [3. 2. 1.]\n"
+
+CMAKE_PROJECT = """
+cmake_minimum_required(VERSION 3.16)
+project(user CXX)
+find_package(lazy_array 0.1 REQUIRED)
+add_executable(user main.cpp)
+target_link_libraries(user PRIVATE lazy_array::lazy_array)
+"""
+
+MESON_PROJECT = """
+project('user', 'cpp', default_options: ['cpp_std=c++20'])
+executable('user', 'main.cpp', dependencies: dependency('lazy_array'))
+"""
+
+WRAP = """
+[wrap-git]
+url = {url}
+revision = HEAD
+
+[provide]
+dependency_names = lazy_array
+"""
+
+# What the umbrella header costs stands in for compile time, which a test cannot measure steadily.
+HEAVY_HEADERS = ["CL/cl.h", "fmt/format.h", "/filesystem", "/regex", "/random", "/ranges", "/future", "/chrono"]
+
+
+class Installed(Case):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "main.cpp").write_text(PROGRAM)
+        self.execute("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", self.folder / "staged")
+        (description,) = self.folder.glob("staged/**/pkgconfig/lazy_array.pc")
+        (command,) = self.folder.glob("staged/**/bin/lazy-array")
+        self.libraries = description.parents[1]
+        self.prefix = command.parents[1]
+
+    def flags(self):
+        moved = f"--define-variable=prefix={self.prefix}"
+        search = f"--with-path={self.libraries}/pkgconfig"
+        return shlex.split(self.execute("pkg-config", moved, search, "--cflags", "--libs", "lazy_array").stdout)
+
+    def test_by_pkg_config(self):
+        self.execute(*COMPILER, "-std=c++20", "main.cpp", "-o", "user", "-MD", "-MF", "headers", *self.flags())
+        self.assertEqual(self.execute("./user", env={"LD_LIBRARY_PATH": self.libraries}).stdout, OUTPUT)
+        headers = (self.folder / "headers").read_text().split()
+        self.assertIn(str(self.prefix / "include/lazy_array/array.hpp"), headers)
+        self.assertEqual([path for path in headers if path.endswith(tuple(HEAVY_HEADERS))], [])
+
+    def test_by_cmake(self):
+        (self.folder / "CMakeLists.txt").write_text(CMAKE_PROJECT)
+        self.execute("cmake", "-S.", "-Bout", "-GNinja", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.execute("cmake", "--build", "out")
+        self.assertEqual(self.execute("out/user").stdout, OUTPUT)
+
+    def test_the_command_finds_its_library(self):
+        result = self.execute(self.prefix / "bin/lazy-array", "eval", "[1, 2] * ones(2)", env={"LD_LIBRARY_PATH": ""})
+        self.assertEqual(result.stdout, "[1. 2.]\n")
+
+
+class Subproject(Case):
+    def test_by_a_git_url(self):
+        # A copy of the working tree, so that what is tested need not be committed.
+        origin = self.folder / "origin"
+        shutil.copytree(SOURCE, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*", BUILD.name))
+        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "Copy"]):
+            self.execute("git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words)
+
+        (self.folder / "main.cpp").write_text(PROGRAM)
+        (self.folder / "meson.build").write_text(MESON_PROJECT)
+        (self.folder / "subprojects").mkdir()
+        (self.folder / "subprojects/lazy_array.wrap").write_text(WRAP.format(url=origin.as_uri()))
+        self.execute("meson", "setup", "out", "--buildtype=plain", "--force-fallback-for=lazy_array")
+        self.execute("meson", "compile", "-C", "out", "-j", "2")
+        self.assertEqual(self.execute("out/user").stdout, OUTPUT)
+        self.assertEqual(list(self.folder.glob("out/**/lazy_array_tests")), [])
+
+
+if __name__ == "__main__":
+    main()
