@@ -2,6 +2,7 @@
 
 // The whole library, apart from <lazy_array/opencl.hpp>.
 #include <lazy_array/array.hpp>
+#include <lazy_array/assembly.hpp>
 #include <lazy_array/creation.hpp>
 #include <lazy_array/device.hpp>
 #include <lazy_array/elementwise.hpp>
@@ -9,6 +10,7 @@
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/formula.hpp>
 #include <lazy_array/io.hpp>
+#include <lazy_array/manipulation.hpp>
 #include <lazy_array/print.hpp>
 #include <lazy_array/record.hpp>
 #include <lazy_array/reductions.hpp>
