@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codegen/algorithm_kernel.hpp"
 #include "codegen/kept_values.hpp"
 #include "codegen/reduction_pass.hpp"
 #include "codegen/text_template.hpp"
@@ -130,6 +131,7 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
 }  // namespace
 
 std::string kernel_name(const kernel_spec& spec) {
+    if (spec.form != nullptr) return std::string(skeleton_form::parse(*spec.form).name);
     return spec.kind == skeleton::map ? "map" : spec.kind == skeleton::rows ? "reduce_rows" : "reduce_columns";
 }
 
@@ -164,7 +166,8 @@ std::string generate_source(const kernel_spec& spec, const device_traits& device
     const std::vector<reduction_pass> passes = reduction_pass::split(kernel);
     std::string functions;
     for (const reduction_pass& pass : passes) functions += pass.definitions();
-    const std::string body = spec.kind == skeleton::map    ? map_kernel(kernel)
+    const std::string body = spec.form != nullptr          ? algorithm_kernel(kernel)
+                             : spec.kind == skeleton::map  ? map_kernel(kernel)
                              : spec.kind == skeleton::rows ? rows_kernel(kernel, passes)
                                                            : columns_kernel(kernel, passes);
     return program_header(spec, device) + '\n' + kernel.snippets.text() + functions + body;

@@ -92,6 +92,8 @@ void describe(const kernel_spec& spec, structural_key& key) {
     }
     for (const buffer_parameter& each : spec.buffers) key.add(each.type, each.written);
     for (const argument& each : spec.arguments) key.add(each.type, each.number);
+    key.add_address(spec.form);
+    key.add_list(spec.returned);
 }
 
 void describe(const device_traits& device, structural_key& key) {

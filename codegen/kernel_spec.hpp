@@ -139,6 +139,9 @@ struct kernel_spec {
     std::vector<store> stores;
     std::vector<buffer_parameter> buffers;
     std::vector<argument> arguments;
+    /// For the kernel of an algorithm: the text of its `skeleton_form`, and the values that its functions return.
+    const std::string* form = nullptr;
+    std::vector<int> returned;
 
     std::size_t lane_loop() const { return kept_loops + (kind == skeleton::rows ? reduced_loops : 0) - 1; }
     axis_set reduced_set() const { return axis_bit(kept_loops + reduced_loops) - axis_bit(kept_loops); }

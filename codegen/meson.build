@@ -20,6 +20,10 @@ kernel_files = files(
   'schedules/map.cl',
   'schedules/reduction_state.cl',
   'schedules/rows.cl',
+  'skeletons/compact.cl',
+  'skeletons/functions.cl',
+  'skeletons/scatter.cl',
+  'skeletons/tiles.cl',
 )
 
 embedded_kernels = custom_target(
@@ -30,12 +34,14 @@ embedded_kernels = custom_target(
 )
 
 codegen_sources = [embedded_kernels] + files(
+  'algorithm_kernel.cpp',
   'expressions.cpp',
   'generate.cpp',
   'kept_values.cpp',
   'kernel_spec.cpp',
   'reduction_pass.cpp',
   'scope.cpp',
+  'skeleton_form.cpp',
   'snippets.cpp',
   'text_template.cpp',
 )

@@ -122,6 +122,13 @@ std::int64_t bytes_pinned_by(node& root) {
 
 queue* evaluate(std::span<node* const> roots, keep_held policy) { return carry_out({roots, policy}).second; }
 
+queue& queue_for(std::span<node* const> roots) {
+    refuse_forked_child();
+    const std::lock_guard lock(graph_mutex());
+    the_engine().nodes.run(roots, keep_held::none);
+    return choose_queue(the_engine().nodes);
+}
+
 write_outcome write_in_place(node& owner, std::span<node* const> writes, bool may_stage) {
     return carry_out({writes, keep_held::none, &owner, may_stage}).first;
 }

@@ -16,6 +16,9 @@ inline queue* evaluate(const node_ref& root, keep_held policy = keep_held::when_
     return evaluate(std::span(&target, 1), policy);
 }
 
+/// The queue that evaluating these nodes would use.
+queue& queue_for(std::span<node* const> roots);
+
 enum class write_outcome {
     done,
     /// Something other than the owner and the writes themselves can still read the memory.

@@ -54,6 +54,9 @@ enum class node_kind : std::uint8_t {
     deferred,
     /// Writes inputs[0] to the stored inputs[1]. Only ever a root.
     assign,
+    /// Runs the kernel of an algorithm; `text` is a `skeleton_form`, which says what the inputs are. Numbers: for
+    /// each launch, its groups and then the form's numbers. Its one extent bounds every position. Only ever a root.
+    skeleton,
 };
 
 /// Positions in a `reduce` node's numbers. With no state, it folds its one input with `operation`, from the

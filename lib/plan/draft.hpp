@@ -14,6 +14,8 @@ struct draft {
     axis_set reduced = 0;
     std::vector<value> values;
     std::vector<store> stores;
+    /// The values that the functions of an algorithm's kernel return.
+    std::vector<int> returned;
 
     /// Calls `visit` with every address and index.
     template <class Self, class Visit>
@@ -44,6 +46,7 @@ public:
     draft_builder(const std::vector<value>& pool, draft& target) : pool_(pool), target_(target) {}
 
     void add(const store& pooled);
+    void add_returned(int pooled) { target_.returned.push_back(import(pooled)); }
 
 private:
     int import(int root);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "codegen/skeleton_form.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/graph/index_map.hpp"
 #include "lib/plan/cuts.hpp"
@@ -32,6 +33,7 @@ private:
     void place(int id) {
         const merged_node& current = nodes_[id];
         if (source(id).kind == node_kind::assign) return start_write(current);
+        if (source(id).kind == node_kind::skeleton) return start_algorithm(current);
         const auto cut = staged_[id] ? store_reason::overlap : rules_.reason_to_cut(current, requests_[id]);
         for (const int user : users_of(id)) result_.tasks[user].size.buffers -= may_be_loaded(current) ? 1 : 0;
         if (cut || current.is_root) {
@@ -155,6 +157,22 @@ private:
         const flat_node& target = source(write.inputs[1]);
         staged_[write.inputs[0]] = stage_writes_;
         add_store(start_task(target.extents, 0), write.inputs[0], target.buffer, target.numbers);
+    }
+
+    void start_algorithm(const merged_node& call) {
+        request own = start_task(call.source->extents, 0);
+        own.at.in_function = true;
+        result_.tasks[own.task].algorithm = call.source;
+        const int* input = call.inputs.begin();
+        for (const skeleton_form::function& each : skeleton_form::parse(*call.source->text).functions) {
+            for (std::size_t i = 0; i < each.returned_leaves; ++i) {
+                const int returned = need_broadcast(*input++, own);
+                result_.tasks[own.task].returned.push_back(returned);
+            }
+            for (std::size_t i = 0; i < each.stores; ++i, input += 2) {
+                add_store(own, input[0], source(input[1]).buffer, source(input[1]).numbers);
+            }
+        }
     }
 
     static value alias_of(int other) { return {.code = opcode::alias, .operands = {other}}; }

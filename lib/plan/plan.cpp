@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "lib/plan/algorithm_step.hpp"
 #include "lib/plan/binding.hpp"
 #include "lib/plan/cuts.hpp"
 #include "lib/plan/lowering.hpp"
@@ -17,6 +18,7 @@ namespace {
 struct kernel_group {
     draft code;
     std::vector<plan_output> outputs;
+    const flat_node* algorithm = nullptr;
 };
 
 /// Whether a task may join a kernel. The limits are looser than a task's own, because tasks tend to share work.
@@ -63,6 +65,8 @@ std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered) {
         }
         found->group->code.reduced |= each->reduced;
         for (const store& pooled : each->stores) found->builder.add(pooled);
+        for (const int pooled : each->returned) found->builder.add_returned(pooled);
+        found->group->algorithm = each->algorithm;
         found->group->outputs.insert(found->group->outputs.end(), each->outputs.begin(), each->outputs.end());
     }
     return {std::make_move_iterator(groups.begin()), std::make_move_iterator(groups.end())};
@@ -72,6 +76,7 @@ std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered) {
 bool writes_race_reads(const std::vector<kernel_group>& kernels, int graph_buffers) {
     std::set<int> written;
     for (const kernel_group& kernel : kernels) {
+        if (kernel.algorithm != nullptr) continue;
         const std::vector<access> accesses = accesses_of(kernel.code);
         for (const access& loaded : accesses) {
             if (loaded.is_store) continue;
@@ -134,6 +139,7 @@ void count_traffic(const draft& kernel, plan_step& step) {
 }
 
 plan_step schedule(kernel_group& kernel, const device_traits& device) {
+    if (kernel.algorithm != nullptr) return schedule_algorithm(kernel.code, *kernel.algorithm, device);
     const loop_layout layout = arrange_loops(kernel.code, device);
     const bool in_place =
         kernel.outputs.empty() || std::any_of(kernel.outputs.begin(), kernel.outputs.end(),

@@ -7,6 +7,8 @@
 
 namespace lazy::detail {
 
+struct flat_node;
+
 /// Why an array is stored.
 enum class store_reason : std::uint8_t {
     wanted,
@@ -50,6 +52,9 @@ struct task {
     footprint size;
     /// The slots that it reads.
     std::vector<int> sources;
+    /// For the kernel of an algorithm: its node, and the values that its functions return.
+    const flat_node* algorithm = nullptr;
+    std::vector<int> returned;
 };
 
 /// Where a node is needed: a coordinate for each axis, in terms of a task's loops.

@@ -1,0 +1,130 @@
+// Stream compaction. The result takes the memory that it needs, rather than that of the input.
+#include <algorithm>
+#include <numeric>
+
+#include "lib/algorithms/tiles.hpp"
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/ops/movement.hpp"
+
+namespace lazy::detail {
+namespace {
+
+class compaction {
+public:
+    compaction(const node_ref& values, const node_ref& mask)
+        : place_({values, mask}),
+          type_(values->type),
+          size_(values->extents[0]),
+          items_(flat_leaves({values})),
+          mask_{mask} {}
+
+    node_ref run() const {
+        if (!place_.device().gpu_schedule) return by_chunks();
+        return tile_tree::is_single_pass(place_.device()) ? in_one_pass() : in_two_passes();
+    }
+
+private:
+    std::int64_t vectors() const { return tile_tree::vectors_for(place_.device(), record_bytes(items_)); }
+    std::int64_t tile_size() const { return vectors() * place_.lanes() * place_.device().group_size; }
+
+    /// Counting takes a target too, so that it is the same kernel as writing.
+    node_ref allocate(std::int64_t count) const { return place_.allocate(type_, std::max<std::int64_t>(count, 2)); }
+
+    skeleton_call start(const node_ref& target, const node_ref& totals) const {
+        const node_list parameters = parameters_like(items_);
+        skeleton_call call("compact", place_.lanes());
+        if (place_.device().gpu_schedule) call.option("VECTORS", vectors());
+        call.load("load", width::lanes, {{"element", items_}, {"flag", mask_}});
+        call.store("store", width::one, {"element", parameters}, parameters, leaves_of(target));
+        call.buffer("totals", totals);
+        return call;
+    }
+
+    node_ref by_chunks() const {
+        const std::int64_t share = divide_up(divide_up(size_, place_.items_for(size_, 8)), 64) * 64;
+        std::vector<std::int64_t> counts(divide_up(size_, share));
+        const node_ref totals = place_.allocate(type_id::int64, counts.size());
+        const auto pass = [&](const node_ref& target, std::int64_t writes) {
+            skeleton_call call = start(target, totals);
+            call.launch(totals->extents[0], {{"size", size_}, {"share", share}, {"writes", writes}});
+            call.run();
+        };
+        pass(allocate(0), 0);
+        download(totals, std::as_writable_bytes(std::span(counts)));
+        const std::int64_t count = std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
+        const node_ref result = allocate(count);
+        if (count > 0) pass(result, 1);
+        return slice_along(result, 0, 0, count);
+    }
+
+    /// A launch over every `step`th tile. `level` is as in tiles.cl.
+    void launch(skeleton_call& call, std::int64_t groups, std::int64_t level, std::int64_t step,
+                std::int64_t room) const {
+        const std::int64_t tiles = divide_up(divide_up(size_, tile_size()), step);
+        call.launch(groups, {{"size", size_}, {"tiles", tiles}, {"level", level}, {"step", step}, {"room", room}});
+    }
+
+    node_ref in_two_passes() const {
+        const tile_tree tree(place_, divide_up(size_, tile_size()), 8);
+        skeleton_call counting = start(allocate(0), tree.memory());
+        launch(counting, tree.levels()[0], 0, 1, 0);
+        for (std::size_t level = 1; level < tree.levels().size(); ++level) {
+            launch(counting, divide_up(tree.levels()[level], place_.device().group_size), std::int64_t(level), 1, 0);
+        }
+        counting.run();
+        const std::int64_t count = tree.read_count();
+        const node_ref result = allocate(count);
+        skeleton_call writing = start(result, tree.memory());
+        launch(writing, tree.levels()[0], -1, 1, count);
+        if (count > 0) writing.run();
+        return slice_along(result, 0, 0, count);
+    }
+
+    /// A sample of the tiles says how much room to give. If that falls short, the pass has counted, and runs again.
+    node_ref in_one_pass() const {
+        const std::int64_t tiles = divide_up(size_, tile_size());
+        const auto pass = [&](const node_ref& target, std::int64_t step, std::int64_t room) {
+            tile_tree tree(place_, divide_up(tiles, step), 8);
+            skeleton_call call = start(target, tree.memory());
+            launch(call, tree.levels()[0], -1, step, room);
+            call.run();
+            return tree;
+        };
+        // An odd step does not keep landing on the same columns of a matrix.
+        const std::int64_t step = tiles / 256 | 1;
+        std::int64_t count = pass(allocate(0), step, 0).read_count();
+        if (step > 1) {
+            const std::int64_t room = std::min(count * step + count * step / 16 + size_ / 128, size_);
+            const node_ref guessed = allocate(room);
+            count = pass(guessed, 1, room).read_count();
+            if (count <= room && count >= room / 2) return slice_along(guessed, 0, 0, count);
+            if (count <= room) return evaluate_dense(make_copy(slice_along(guessed, 0, 0, count)));
+        }
+        const node_ref result = allocate(count);
+        if (count > 0) pass(result, 1, count);
+        return slice_along(result, 0, 0, count);
+    }
+
+    workplace place_;
+    dtype type_;
+    std::int64_t size_;
+    node_list items_;
+    node_list mask_;
+};
+
+}  // namespace
+
+node_ref compact(const node_ref& values, const node_ref& mask) {
+    // Wider elements do not fit a tile's local memory.
+    constexpr std::int64_t widest = 24;
+    const std::int64_t size = values->extents[0];
+    if (size == 0) return make_stored(no_memory(), values->type, 0, dense_layout(0, values->type.itemsize()));
+    if (record_bytes(flat_leaves({values})) <= widest) return compaction(values, mask).run();
+    const node_ref positions = compaction(make_position(size), mask).run();
+    node_ref gathered = make_gather(values, {positions}, {-1}, positions->extents, false);
+    evaluate(gathered, keep_held::none);
+    return gathered;
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,73 @@
+#include "lib/algorithms/scatter.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "lib/ops/movement.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// One launch finds the last element for each position, in a table that is no larger than a few times the positions.
+/// The next lets those elements write.
+void scatter_by_claims(const workplace& place, const node_list& targets, const node_ref& positions,
+                       const node_list& elements) {
+    const std::int64_t count = positions->extents[0];
+    const std::int64_t extent = targets[0]->extents[0];
+    const auto bits = static_cast<std::int64_t>(std::bit_width<std::uint64_t>(2 * count - 1));
+    const bool is_direct = extent <= std::int64_t{2} << bits;
+    const node_list parameters = parameters_like(elements);
+    skeleton_call call("scatter", 1);
+    call.load("load_position", width::one, {{"position", {positions}}});
+    call.load("load", width::one, {{"element", elements}});
+    call.store("store", width::one, {"element", parameters}, parameters, targets);
+    call.buffer("claims", place.cleared(type_id::uint32, is_direct ? extent : std::int64_t{1} << bits));
+    for (const std::int64_t writes : {0, 1}) {
+        call.launch(divide_up(count, place.device().group_size),
+                    {{"size", count}, {"hash_bits", is_direct ? 0 : bits}, {"writes", writes}});
+    }
+    call.run();
+}
+
+}  // namespace
+
+void scatter_in_order(const workplace& place, const node_list& targets, const node_ref& positions,
+                      const node_list& elements, const node_list& updates) {
+    const std::int64_t count = positions->extents[0];
+    const std::int64_t extent = targets[0]->extents[0];
+    // Every work-item reads all the positions, so sharing pays only among several cores, and when writes miss the
+    // cache.
+    const std::int64_t cores = place.items_for(std::min(count, extent / 8), 1);
+    const std::int64_t share = divide_up(extent, cores < 4 ? 1 : cores);
+    skeleton_call call("scatter", place.lanes());
+    call.load("load", width::lanes, {{"element", elements}, {"position", {positions}}});
+    call.store("store", width::one, {"element", parameters_like(elements)}, updates, targets);
+    call.launch(divide_up(extent, share), {{"size", count}, {"share", share}, {"extent", extent}});
+    call.run();
+}
+
+void scatter_all(const node_list& targets, const node_ref& positions, const node_list& values) {
+    // A claim is a 32-bit number.
+    constexpr std::int64_t most = 1 << 30;
+    const std::int64_t count = positions->extents[0];
+    if (count == 0) return;
+    const workplace place(targets);
+    const node_list leaves = flat_leaves(targets);
+    const node_list elements = flat_leaves(values);
+    if (!place.device().gpu_schedule)
+        return scatter_in_order(place, leaves, positions, elements, parameters_like(elements));
+    for (std::int64_t start = 0; start < count; start += most) {
+        const auto part = [&](const node_ref& whole) {
+            return slice_along(whole, 0, start, std::min(most, count - start));
+        };
+        node_list parts;
+        for (const node_ref& each : elements) parts.push_back(part(each));
+        scatter_by_claims(place, leaves, part(positions), parts);
+    }
+}
+
+void scatter(const node_ref& target, const node_ref& positions, const node_ref& values) {
+    scatter_all({target}, positions, {values});
+}
+
+}  // namespace lazy::detail

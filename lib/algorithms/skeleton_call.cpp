@@ -1,0 +1,147 @@
+#include "lib/algorithms/skeleton_call.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "lib/core/leaves.hpp"
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/transfer.hpp"
+
+namespace lazy::detail {
+
+skeleton_call::skeleton_call(std::string_view name, int lanes)
+    : lanes_(lanes), form_(fmt::format("kernel {} {}", name, lanes)) {}
+
+void skeleton_call::option(std::string_view name, std::int64_t value) {
+    fmt::format_to(std::back_inserter(form_), "\noption {} {}", name, value);
+}
+
+void skeleton_call::declare(record_of record) {
+    if (std::find(records_.begin(), records_.end(), record.name) != records_.end()) return;
+    records_.push_back(record.name);
+    fmt::format_to(std::back_inserter(form_), "\nrecord {}", record.name);
+    for (const node_ref& leaf : record.leaves) fmt::format_to(std::back_inserter(form_), " {}", leaf->type.name());
+}
+
+void skeleton_call::start_function(std::string_view role, std::string_view name, width handled, std::size_t stores) {
+    fmt::format_to(std::back_inserter(form_), "\n{} {} {} {}", role, name, handled == width::one ? 1 : lanes_, stores);
+}
+
+void skeleton_call::add_result(record_of result) {
+    declare(result);
+    fmt::format_to(std::back_inserter(form_), "\nreturns {}", result.name);
+    inputs_.append(result.leaves);
+}
+
+void skeleton_call::add_argument(record_of argument) {
+    declare(argument);
+    fmt::format_to(std::back_inserter(form_), "\ntakes {}", argument.name);
+    for (const node_ref& leaf : argument.leaves) fmt::format_to(std::back_inserter(form_), " {}", leaf->numbers[0]);
+}
+
+void skeleton_call::buffer(std::string_view name, const node_ref& stored) {
+    start_function("buffer", name, width::one, 1);
+    inputs_.append(std::array{make_literal(0, stored->type.id()), stored});
+}
+
+void skeleton_call::load(std::string_view name, width handled, std::initializer_list<record_of> results) {
+    start_function("load", name, handled, 0);
+    for (const record_of& result : results) add_result(result);
+}
+
+void skeleton_call::function(std::string_view name, width handled, record_of result,
+                             std::initializer_list<record_of> arguments) {
+    start_function("function", name, handled, 0);
+    add_result(result);
+    for (const record_of& argument : arguments) add_argument(argument);
+}
+
+void skeleton_call::store(std::string_view name, width handled, record_of argument, const node_list& values,
+                          const node_list& targets) {
+    start_function("store", name, handled, targets.size());
+    add_argument(argument);
+    for (std::size_t i = 0; i < targets.size(); ++i) inputs_.append(std::array{values[i], targets[i]});
+}
+
+void skeleton_call::launch(std::int64_t groups, std::initializer_list<number> numbers) {
+    launches_.push_back(groups);
+    for (const auto& [name, value] : numbers) {
+        if (!names_numbers_) fmt::format_to(std::back_inserter(form_), "\nnumber {}", name);
+        launches_.push_back(value);
+        extent_ = std::max(extent_, value);
+    }
+    names_numbers_ = true;
+}
+
+void skeleton_call::run() {
+    for (const node_ref& input : inputs_) extent_ = std::max(extent_, input->extents.elements());
+    const node_ref call = make_node(node_kind::skeleton, type_id::uint8, extent_);
+    call->text = intern_text(form_);
+    call->numbers = std::exchange(launches_, {});
+    call->inputs = inputs_;
+    // The algorithm itself holds its operands, which is no reason to store them.
+    evaluate(call, keep_held::none);
+}
+
+workplace::workplace(const node_list& operands) {
+    small_vector<node*, 4> roots;
+    for (const node_ref& each : operands) roots.push_back(each.get());
+    queue_ = &queue_for(roots);
+    device_ = queue_->device().traits();
+}
+
+node_ref workplace::allocate(dtype type, const shape& extents) const {
+    return detail::allocate(*queue_, type, extents);
+}
+
+node_ref workplace::cleared(type_id type, std::int64_t count) const {
+    node_ref result = allocate(type, count);
+    queue_->clear(*result->memory, result->bytes());
+    return result;
+}
+
+std::int64_t workplace::items_for(std::int64_t count, std::int64_t per_core) const {
+    constexpr std::int64_t least_share = 1 << 15;
+    return std::clamp<std::int64_t>(count / least_share, 1, per_core * device_.compute_units);
+}
+
+node_list flat_leaves(const node_list& values) {
+    node_list leaves;
+    for (const node_ref& value : values) {
+        if (value->kind() == node_kind::deferred && is_compound(value->type.id())) evaluate(value);
+        for (const node_ref& leaf : leaves_of(value)) {
+            leaves.push_back(make_reshape(make_broadcast(leaf, value->extents), value->extents.elements()));
+        }
+    }
+    return leaves;
+}
+
+node_list parameters_like(const node_list& leaves, std::size_t first) {
+    node_list parameters;
+    for (const node_ref& leaf : leaves) parameters.push_back(make_parameter(first++, leaf->type.id()));
+    return parameters;
+}
+
+std::int64_t record_bytes(const node_list& leaves) {
+    std::int64_t end = 0;
+    std::int64_t alignment = 1;
+    for (const node_ref& leaf : leaves) {
+        const auto size = static_cast<std::int64_t>(size_of(register_type(leaf->type.id())));
+        end = (divide_up(end, size) + 1) * size;
+        alignment = std::max(alignment, size);
+    }
+    return divide_up(end, alignment) * alignment;
+}
+
+node_ref slice_along(const node_ref& value, std::size_t axis, std::int64_t start, std::int64_t count) {
+    if (count == value->extents[axis]) return value;
+    index_map map = index_map::identity(value->extents.size());
+    map.start(axis) = count > 0 ? start : 0;
+    shape extents = value->extents;
+    extents[axis] = count;
+    return make_view(value, map, std::move(extents));
+}
+
+}  // namespace lazy::detail

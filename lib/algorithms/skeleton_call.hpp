@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lib/graph/build.hpp"
+#include "lib/runtime/queue.hpp"
+
+namespace lazy::detail {
+
+/// Real nodes that a skeleton sees as the members of the struct `name`.
+struct record_of {
+    std::string_view name;
+    const node_list& leaves;
+};
+
+/// Whether a function handles one element or the kernel's lanes.
+enum class width { one, lanes };
+
+/// One run of a kernel from codegen/skeletons, with the expressions that it loads, computes and stores fused into it.
+/// Every node has at most one axis. The skeleton asks a function only for positions that its nodes have.
+class skeleton_call {
+public:
+    using number = std::pair<std::string_view, std::int64_t>;
+
+    skeleton_call(std::string_view name, int lanes);
+
+    /// A macro. Each value is another kernel.
+    void option(std::string_view name, std::int64_t value);
+    /// A pointer to the start of a stored node's memory.
+    void buffer(std::string_view name, const node_ref& stored);
+    /// `name(position)` gives the elements there.
+    void load(std::string_view name, width handled, std::initializer_list<record_of> results);
+    /// `name(a, ...)` gives `result`, an expression of the parameter nodes in `arguments`.
+    void function(std::string_view name, width handled, record_of result, std::initializer_list<record_of> arguments);
+    /// `name(position, a)` writes `values`, expressions of the parameters in `argument`, to the stored `targets`.
+    void store(std::string_view name, width handled, record_of argument, const node_list& values,
+               const node_list& targets);
+    /// Adds a launch. All of them name the same numbers.
+    void launch(std::int64_t groups, std::initializer_list<number> numbers);
+    /// Queues the launches. After that, more can be added and run.
+    void run();
+
+private:
+    void declare(record_of record);
+    void start_function(std::string_view role, std::string_view name, width handled, std::size_t stores);
+    void add_result(record_of result);
+    void add_argument(record_of argument);
+
+    int lanes_;
+    std::string form_;
+    std::vector<std::string_view> records_;
+    node_list inputs_;
+    number_list launches_;
+    bool names_numbers_ = false;
+    /// At least 2, because an axis of extent 1 has no loop.
+    std::int64_t extent_ = 2;
+};
+
+/// The queue that an algorithm over some nodes runs on, and what it is like.
+class workplace {
+public:
+    explicit workplace(const node_list& operands);
+
+    const device_traits& device() const { return device_; }
+    /// A stored array that is not initialised.
+    node_ref allocate(dtype type, const shape& extents) const;
+    /// A stored array of zeros, of a type of at least 4 bytes.
+    node_ref cleared(type_id type, std::int64_t count) const;
+    /// Under the CPU schedule, how many work-items should share `count` elements.
+    std::int64_t items_for(std::int64_t count, std::int64_t per_core) const;
+    /// The lanes of a kernel that streams through memory.
+    int lanes() const { return device_.gpu_schedule ? 4 : 16; }
+
+private:
+    queue* queue_;
+    device_traits device_;
+};
+
+/// The leaves of all the values, one after another, each with one axis in row-major order.
+node_list flat_leaves(const node_list& values);
+/// Parameters with the types of `leaves`, numbered from `first`.
+node_list parameters_like(const node_list& leaves, std::size_t first = 0);
+/// The size of the struct that has these leaves as members.
+std::int64_t record_bytes(const node_list& leaves);
+/// `count` elements from `start` on along one axis.
+node_ref slice_along(const node_ref& value, std::size_t axis, std::int64_t start, std::int64_t count);
+
+}  // namespace lazy::detail

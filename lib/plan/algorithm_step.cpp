@@ -1,0 +1,40 @@
+#include "lib/plan/algorithm_step.hpp"
+
+#include <algorithm>
+
+#include "codegen/skeleton_form.hpp"
+#include "lib/plan/binding.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// Whether every contiguous access is aligned at positions that are multiples of `lanes`.
+bool is_aligned(const draft& kernel, int lanes) {
+    const std::vector<access> accesses = accesses_of(kernel);
+    return std::all_of(accesses.begin(), accesses.end(), [&](const access& each) {
+        if (each.is_guarded || factor_of(*each.place, loop_source(0)) != 1) return true;
+        return std::all_of(each.place->begin(), each.place->end(),
+                           [&](const term& part) { return is_loop_source(part.source) || part.factor % lanes == 0; });
+    });
+}
+
+}  // namespace
+
+plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const device_traits& device) {
+    const skeleton_form form = skeleton_form::parse(*call.text);
+    const loop_layout layout{
+        .kept_loops = 1, .lanes = form.lanes, .interleaved = device.gpu_schedule && !is_aligned(kernel, form.lanes)};
+    geometry dealt;
+    for (const std::int64_t* number = call.numbers.begin(); number != call.numbers.end();) {
+        launch_shape& launch = dealt.launches.emplace_back();
+        launch.groups = *number++;
+        for (const std::string_view name : form.numbers)
+            launch.numbers.emplace_back(intern_text(name)->c_str(), *number++);
+    }
+    plan_step step = bind_arguments(kernel, layout, dealt, device);
+    step.spec.form = call.text;
+    step.spec.returned = kernel.returned;
+    return step;
+}
+
+}  // namespace lazy::detail
