@@ -41,6 +41,6 @@ endif
 if wants['tests']
   subdir('tests')
 endif
-if not meson.is_subproject() and import('fs').is_file('bench/meson.build')
+if not meson.is_subproject() and wants['command']
   subdir('bench')
 endif

@@ -70,15 +70,16 @@ INLINE void @store_part(global $S* to, index_t step, $T x, int count) {
 }
 
 //: store cpu_schedule
-// A streaming store skips reading the line that it fills. The empty asm keeps it from being merged with the other.
+// A streaming store skips reading the line that it fills. The fences, which are no instructions, keep it from
+// being merged with the plain store; inline assembly would too, but crashes PoCL 5.
 INLINE void @store(global $S* to, $T x, int count, bool stream) {
     if (count < $L) {
         @store_part(to, 1, x, count);
 #if defined(__clang__) && defined(__SSE2__)
     } else if (stream && (size_t)to % sizeof x == 0) {
-        __asm__ volatile("");
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
         __builtin_nontemporal_store(x, (global $T*)to);
-        __asm__ volatile("");
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
 #endif
     } else {
         vstore$N(x, 0, to);

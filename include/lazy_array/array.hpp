@@ -124,6 +124,11 @@ public:
         return {*this, detail::make_index(std::forward<I>(items)...)};
     }
 
+    /// The same values on another device, or on another queue.
+    lazy_array to(const device& target) const { return {detail::unchecked, detail::to_device(*this, target)}; }
+    /// Lets go of the values, leaving shape (0,). Their memory is freed once no other array or expression needs it.
+    void release() & { handle::operator=(detail::no_elements(dtype())); }
+
     /// Sets every element; `value` is a scalar or an array that broadcasts to this one.
     template <detail::operand_like V>
     void fill(V&& value) & {

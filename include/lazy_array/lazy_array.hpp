@@ -11,6 +11,7 @@
 #include <lazy_array/formula.hpp>
 #include <lazy_array/io.hpp>
 #include <lazy_array/manipulation.hpp>
+#include <lazy_array/memory.hpp>
 #include <lazy_array/print.hpp>
 #include <lazy_array/record.hpp>
 #include <lazy_array/reductions.hpp>

@@ -25,13 +25,14 @@ struct reduce_options {
 namespace detail {
 
 // X(name, the rule for its result type) for each reduction.
-#define LAZY_ARRAY_REDUCTION_TABLE(X)                                                                              \
-    X(sum, sum_type)                                                                                               \
-    X(prod, sum_type) X(min, same_type) X(max, same_type) X(mean, mean_type) X(any, truth_type) X(all, truth_type) \
-        X(var, spread_type) X(std, spread_type) X(argmin, count_type) X(argmax, count_type)                        \
-            X(count_nonzero, count_type) X(nansum, sum_type) X(nanprod, sum_type) X(nanmin, same_type)             \
-                X(nanmax, same_type) X(nanmean, mean_type) X(nanvar, spread_type) X(nanstd, spread_type)           \
-                    X(nanargmin, count_type) X(nanargmax, count_type)
+// clang-format off
+#define LAZY_ARRAY_REDUCTION_TABLE(X) \
+    X(sum, sum_type) X(prod, sum_type) X(min, same_type) X(max, same_type) X(mean, mean_type) \
+    X(any, truth_type) X(all, truth_type) X(var, spread_type) X(std, spread_type) \
+    X(argmin, count_type) X(argmax, count_type) X(count_nonzero, count_type) \
+    X(nansum, sum_type) X(nanprod, sum_type) X(nanmin, same_type) X(nanmax, same_type) X(nanmean, mean_type) \
+    X(nanvar, spread_type) X(nanstd, spread_type) X(nanargmin, count_type) X(nanargmax, count_type)
+// clang-format on
 
 constexpr type_id same_type(type_id id) { return id; }
 constexpr type_id truth_type(type_id /*unused*/) { return type_id::bool_; }

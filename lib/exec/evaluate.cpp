@@ -8,6 +8,7 @@
 
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/plan_runner.hpp"
+#include "lib/exec/queues.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/deferred.hpp"
 
@@ -26,19 +27,10 @@ engine& the_engine() {
     return *instance;
 }
 
-/// The current queue, unless the operands are on another device.
-queue& choose_queue(const walk& nodes) {
-    queue* found = nullptr;
-    for (const walk::buffer_entry& buffer : nodes.buffers()) {
-        queue* const owner = (*buffer.memory)->owner;
-        if (found == nullptr) found = owner;
-        if (owner == nullptr || &owner->device() == &found->device()) continue;
-        throw device_error(
-            fmt::format("the operands are on different devices or contexts, {} and {}; move one with to_device",
-                        found->device().name, owner->device().name));
-    }
-    queue& current = current_queue();
-    return found == nullptr || &found->device() == &current.device() ? current : *found;
+small_vector<queue*, 8> owners_of(const walk& nodes) {
+    small_vector<queue*, 8> owners;
+    for (const walk::buffer_entry& buffer : nodes.buffers()) owners.push_back((*buffer.memory)->owner);
+    return owners;
 }
 
 void run_deferred(std::unique_lock<std::mutex>& lock, node& target) {
@@ -72,6 +64,7 @@ struct evaluation {
 };
 
 bool is_unobserved(const walk& nodes, const node& owner) {
+    if (owner.memory->is_read_only) return false;
     return owner.memory->is_external || nodes.is_spent(nodes.entries()[owner.walk_position].buffer);
 }
 
@@ -94,13 +87,15 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
         if (wanted.owner != nullptr && !is_unobserved(state.nodes, *wanted.owner))
             return {write_outcome::observed, nullptr};
         for (const walk::buffer_entry& buffer : state.nodes.buffers()) require_memory(**buffer.memory);
-        queue& target = choose_queue(state.nodes);
+        const auto owners = owners_of(state.nodes);
+        queue& target = choose_queue(owners);
         const std::shared_ptr<cached_plan>& entry = state.plans.find(state.nodes, target.device());
         if (entry->planned.stages_writes && !wanted.may_stage) return {write_outcome::overlaps, nullptr};
         if (entry->kernels.size() < entry->planned.steps.size()) {
             build_kernels(lock, entry, target.device());
             continue;
         }
+        const queue_hand_over ordered(target, owners);
         state.runner.run(*entry, state.nodes, target);
         return {write_outcome::done, &target};
     }
@@ -140,6 +135,16 @@ bool is_sole_owner(node& owner) {
     return is_unobserved(nodes, owner);
 }
 
+queue& queue_of(node& value) {
+    const std::lock_guard lock(graph_mutex());
+    walk& nodes = the_engine().nodes;
+    nodes.run(std::array{&value}, keep_held::none);
+    for (queue* owner : owners_of(nodes)) {
+        if (owner != nullptr) return *owner;
+    }
+    return current_queue();
+}
+
 std::string explain(std::span<node* const> roots, bool with_source) {
     refuse_forked_child();
     const std::lock_guard lock(graph_mutex());
@@ -162,7 +167,7 @@ std::string explain(std::span<node* const> roots, bool with_source) {
                 .buffer = static_cast<int>(graph.buffer_is_spent.size())};
         graph.buffer_is_spent.push_back(false);
     }
-    const device_traits traits = choose_queue(nodes).device().traits();
+    const device_traits traits = choose_queue(owners_of(nodes)).device().traits();
     return algorithms + describe(make_plan(graph, traits), graph, traits, with_source);
 }
 

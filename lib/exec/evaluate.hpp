@@ -33,6 +33,9 @@ write_outcome write_in_place(node& owner, std::span<node* const> writes, bool ma
 /// Whether nothing can read the memory of the stored `owner` but one reference to it.
 bool is_sole_owner(node& owner);
 
+/// The queue that owns the memory of `value` or of its first operand that has any; else the current queue.
+queue& queue_of(node& value);
+
 /// What `evaluate` would do, in words.
 std::string explain(std::span<node* const> roots, bool with_source);
 

@@ -8,18 +8,9 @@
 namespace lazy::detail {
 
 void plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target) {
-    small_vector<queue*, 2> others;
-    for (const walk::buffer_entry& buffer : nodes.buffers()) {
-        queue* const owner = (*buffer.memory)->owner;
-        if (owner == &target || owner == nullptr || std::count(others.begin(), others.end(), owner) > 0) continue;
-        others.push_back(owner);
-        target.follow(*owner);
-    }
-    // Other queues may reuse or overwrite their buffers only once this one is done with them.
     const auto finish = [&] {
         slots_.clear();
         outputs_.clear();
-        for (queue* owner : others) owner->follow(target);
     };
     try {
         gather_inputs(ready.planned, nodes);
@@ -52,7 +43,8 @@ void plan_runner::gather_inputs(const plan& planned, const walk& nodes) {
 std::shared_ptr<storage> plan_runner::memory_for(const plan_output& output, queue& target) {
     if (output.donor >= 0) {
         const std::shared_ptr<storage>& spent = slots_[output.donor];
-        if (spent->bytes == output.bytes && spent->owner == &target && !spent->is_external) return spent;
+        if (spent->bytes == output.bytes && spent->owner == &target && !spent->is_external && spent->capacity > 0)
+            return spent;
     }
     return target.pool().allocate(output.bytes);
 }

@@ -94,7 +94,7 @@ void handle::take_tie(handle& other) noexcept {
     }
 }
 
-void handle::release() noexcept {
+void handle::let_go() noexcept {
     if (tie_.load(std::memory_order_relaxed) != nullptr) untie(*this, node_);
     node_ref::adopt(std::exchange(node_, nullptr));
 }
@@ -113,7 +113,7 @@ handle& handle::operator=(handle&& other) & noexcept {
         }
     }
     node_ref::adopt(std::exchange(node_, node_ref(source.node_).release()));
-    source.release();
+    source.let_go();
     if (node_ != nullptr) bound_growth(*node_);
     return *this;
 }

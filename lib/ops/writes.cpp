@@ -223,6 +223,16 @@ node& make_writable(handle& array, bool dense) {
     return *handle_access::raw(array);
 }
 
+node& make_whole_buffer(handle& array) {
+    if (aliased_part(array) != nullptr) throw value_error("an alias has no buffer of its own; pass its source");
+    if (make_writable(array, true).numbers[0] != 0) {
+        if (is_external(array))
+            throw value_error("this borrowed array does not start at the start of a buffer; copy it");
+        replace_with_copy(array);
+    }
+    return *handle_access::raw(array);
+}
+
 void write(handle& array, step_span steps, node_ref value) {
     if (const handle* mask = steps.empty() ? nullptr : sole_mask(steps.back())) {
         const step_span outer = steps.first(steps.size() - 1);

@@ -69,7 +69,9 @@ namespace detail {
 
 storage::~storage() {
     if (buffer == nullptr) return;
+    if (is_forked_child()) return;
     if (capacity == 0) {
+        if (is_borrowed) clFinish(owner->driver().commands.get());
         clReleaseMemObject(buffer);
     } else {
         owner->pool().give_back(*this);

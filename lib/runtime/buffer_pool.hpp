@@ -31,6 +31,12 @@ public:
     const std::int64_t capacity;
     /// Whether others can write it: it is then never pooled, overwritten by a result, or copied on write.
     bool is_external = false;
+    /// Whether it is the user's constant memory, which every write must copy first.
+    bool is_read_only = false;
+    /// Whether it is host memory of the user's, which the device must be done with when this is destroyed.
+    bool is_borrowed = false;
+    /// Whatever must live as long as the memory is used.
+    std::shared_ptr<void> keeper;
     /// The device-side index checks that its values depend on. Guarded by the graph's mutex.
     std::shared_ptr<const index_checks> checks;
 };

@@ -55,6 +55,9 @@ queue& idle_queue(hardware& device) {
 
 struct program::driver_objects {
     cl::Kernel kernel;
+    /// A compiled program and its source, until it is in the disk cache.
+    cl::Program unsaved;
+    std::string source;
 };
 
 program::program(hardware& device, const kernel_source& source)
@@ -67,12 +70,12 @@ program::program(hardware& device, const kernel_source& source)
         const cl::Program built = compile(device, source);
         cl_int status = CL_SUCCESS;
         objects_->kernel = cl::Kernel(built, name_.c_str(), &status);
-        check_status(status, "creating a kernel");
+        check_status(status, "creating kernel " + name_);
+        objects_->unsaved = built;
+        objects_->source = source.text;
         // PoCL generates machine code at the first launch and freezes the binary at the first query.
-        if (!device.is_gpu) launch_idle(device, source);
-        for (const auto& binary : built.getInfo<CL_PROGRAM_BINARIES>()) {
-            if (!binary.empty()) store_binary(key, binary);
-        }
+        if (!device.is_gpu && source.is_generated) launch_idle(device, source);
+        if (device.is_gpu || source.is_generated) store(device);
     }
     ++(cached ? counters.kernels_loaded : counters.kernels_compiled);
     if (log_enabled()) {
@@ -82,6 +85,13 @@ program::program(hardware& device, const kernel_source& source)
 }
 
 program::~program() = default;
+
+void program::store(hardware& device) {
+    const std::string source = std::move(objects_->source);
+    for (const auto& binary : std::exchange(objects_->unsaved, {}).getInfo<CL_PROGRAM_BINARIES>()) {
+        if (!binary.empty()) store_binary({source, device.build_options, device.identity}, binary);
+    }
+}
 
 void program::launch_idle(hardware& device, const kernel_source& source) {
     std::vector<std::byte> zeros(std::max<std::size_t>(source.argument_bytes, 65536));
@@ -124,6 +134,28 @@ void program::launch(queue& target, std::span<const cl_mem> buffers, std::span<c
     check_status(status, "launching a kernel");
     ++counters.kernels_launched;
     if (log_enabled()) log_line(fmt::format("launched {}: {} groups of {}", name_, groups, group_size_));
+}
+
+void program::launch(queue& target, std::span<const raw_argument> arguments, std::span<const std::size_t> global,
+                     std::span<const std::size_t> local) {
+    target.limit_backlog();
+    const std::lock_guard lock(mutex_);
+    const cl_uint expected = objects_->kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+    if (arguments.size() != expected) {
+        throw value_error(fmt::format("kernel {} takes {} arguments, not {}", name_, expected, arguments.size()));
+    }
+    for (cl_uint i = 0; i < expected; ++i) {
+        const cl_int status = objects_->kernel.setArg(i, arguments[i].size, arguments[i].bytes);
+        if (status != CL_SUCCESS) check_status(status, fmt::format("argument {} of kernel {}", i + 1, name_));
+    }
+    check_status(clEnqueueNDRangeKernel(target.driver().commands.get(), objects_->kernel.get(), global.size(), nullptr,
+                                        global.data(), local.empty() ? nullptr : local.data(), 0, nullptr, nullptr),
+                 "launching a kernel");
+    ++counters.kernels_launched;
+    if (log_enabled()) log_line("launched " + name_);
+    if (objects_->unsaved.get() == nullptr) return;
+    target.finish();
+    store(target.device());
 }
 
 }  // namespace lazy::detail

@@ -11,7 +11,7 @@
 
 namespace lazy::detail {
 
-/// A generated kernel. It takes buffers and then one struct of numbers, and returns at once if those are all zero.
+/// A generated kernel takes buffers and then one struct of numbers, and returns at once if those are all zero.
 struct kernel_source {
     std::string text;
     std::string name;
@@ -19,6 +19,14 @@ struct kernel_source {
     /// The size of the struct; 0 if the numbers come in the last buffer instead.
     std::size_t argument_bytes = 0;
     std::size_t group_size = 1;
+    /// A user's kernel follows no such rule, so on a CPU it is stored only after its first real launch.
+    bool is_generated = true;
+};
+
+/// The bytes of a buffer handle or a value; or, with no bytes, the size of a local array.
+struct raw_argument {
+    const void* bytes;
+    std::size_t size;
 };
 
 /// One kernel, ready to launch on the queues of one device.
@@ -31,12 +39,16 @@ public:
     /// Queues `groups` work-groups.
     void launch(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
                 std::int64_t groups);
+    /// Queues a user's kernel over up to three dimensions. `local` may be empty.
+    void launch(queue& target, std::span<const raw_argument> arguments, std::span<const std::size_t> global,
+                std::span<const std::size_t> local);
 
 private:
     struct driver_objects;
 
     std::int32_t enqueue(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
                          std::int64_t groups);
+    void store(hardware& device);
     void launch_idle(hardware& device, const kernel_source& source);
 
     std::unique_ptr<driver_objects> objects_;

@@ -12,7 +12,7 @@
 namespace lazy::detail {
 namespace {
 
-std::atomic<bool> is_forked_child{false};
+std::atomic<bool> was_forked{false};
 
 std::mutex queues_mutex;
 std::vector<queue*>& queues() {
@@ -58,8 +58,10 @@ void check_status(cl_int status, std::string_view action) {
     throw device_error(message);
 }
 
+bool is_forked_child() noexcept { return was_forked.load(std::memory_order_relaxed); }
+
 void refuse_forked_child() {
-    if (is_forked_child.load(std::memory_order_relaxed)) {
+    if (is_forked_child()) {
         throw device_error(
             "OpenCL drivers do not survive fork: fork before the first use of lazy_array, or exec in the child");
     }
@@ -68,7 +70,7 @@ void refuse_forked_child() {
 void note_driver_started() {
     static std::once_flag noted;
     std::call_once(noted, [] {
-        pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+        pthread_atfork(nullptr, nullptr, [] { was_forked = true; });
         // This runs before the driver's own destructors, which its threads must not outlast.
         std::atexit([] {
             try {

@@ -57,6 +57,7 @@ public:
 
     hardware& device() const { return device_; }
     buffer_pool& pool() { return pool_; }
+    bool is_open() const { return is_open_; }
     driver_objects& driver();
 
     /// Copies to or from the host, after the work queued so far, and waits.
@@ -86,7 +87,9 @@ private:
 
 /// The queue of `current_device()`.
 queue& current_queue();
-/// Throws `device_error` in a child that was forked after the driver had started, where it would hang.
+/// Whether this process was forked after the driver had started, so that calling the driver would hang.
+bool is_forked_child() noexcept;
+/// Throws `device_error` if so.
 void refuse_forked_child();
 /// Notes that the driver has started, and arranges for queued work to finish before the process exits.
 void note_driver_started();

@@ -90,7 +90,8 @@ access_step flat_index(const shape& extents, std::int64_t position);
 }  // namespace lazy::detail
 
 // X(operator, op) for each compound assignment.
-#define LAZY_ARRAY_COMPOUND_ASSIGNMENTS(X)                                                              \
-    X(+=, add)                                                                                          \
-    X(-=, subtract) X(*=, multiply) X(/=, divide) X(%=, remainder) X(&=, bitwise_and) X(|=, bitwise_or) \
-        X(^=, bitwise_xor) X(<<=, left_shift) X(>>=, right_shift)
+// clang-format off
+#define LAZY_ARRAY_COMPOUND_ASSIGNMENTS(X) \
+    X(+=, add) X(-=, subtract) X(*=, multiply) X(/=, divide) X(%=, remainder) \
+    X(&=, bitwise_and) X(|=, bitwise_or) X(^=, bitwise_xor) X(<<=, left_shift) X(>>=, right_shift)
+// clang-format on

@@ -11,6 +11,7 @@
 
 namespace lazy {
 
+class device;
 template <class T>
 class lazy_array;
 
@@ -44,7 +45,7 @@ public:
     /// Assignment is where a loop carries a value round, so a graph that has grown too large is evaluated here.
     handle& operator=(handle&& other) & noexcept;
     ~handle() {
-        if (node_ != nullptr || tie_.load(std::memory_order_relaxed) != nullptr) release();
+        if (node_ != nullptr || tie_.load(std::memory_order_relaxed) != nullptr) let_go();
     }
 
     /// The element type.
@@ -65,7 +66,7 @@ public:
 private:
     friend struct detail::handle_access;
     void take_tie(handle& other) noexcept;
-    void release() noexcept;
+    void let_go() noexcept;
 
     node* node_;
     /// Links an array to its selections and aliases; null until the first is made.
@@ -89,6 +90,7 @@ handle no_elements(lazy::dtype type);
 /// Throws `type_error` unless `array` holds `type`.
 void require_dtype(const handle& array, lazy::dtype type);
 
+handle to_device(const handle& array, const device& target);
 handle astype(handle array, lazy::dtype type);
 handle reshape(handle array, const shape& extents);
 handle transpose(handle array, const axes& permutation);

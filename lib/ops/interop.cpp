@@ -1,0 +1,95 @@
+// The application's own buffers, queues and kernels. OpenCL's handles pass through here as opaque pointers.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include <lazy_array/device.hpp>
+#include <lazy_array/kernel.hpp>
+
+#include "lib/exec/queues.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/ops/writes.hpp"
+#include "lib/runtime/foreign.hpp"
+#include "lib/runtime/program.hpp"
+
+namespace lazy {
+
+device adopt(_cl_command_queue* queue) { return device(detail::adopt_queue(queue)); }
+_cl_context* native_context(const device& owner) { return detail::native_context(owner.internal()); }
+_cl_command_queue* native_queue(const device& owner) { return detail::native_queue(owner.internal()); }
+
+namespace detail {
+
+handle wrap(_cl_mem* buffer, dtype type, const shape& extents, const device& owner) {
+    check_shape("wrap", extents, type.itemsize());
+    auto memory =
+        wrap_buffer(owner.internal(), buffer, extents.elements() * static_cast<std::int64_t>(type.itemsize()));
+    memory->is_external = true;
+    return handle_of(make_stored(std::move(memory), type, extents, dense_layout(extents, type.itemsize())));
+}
+
+namespace {
+
+node_ref whole_buffer_of(const handle& array) {
+    node_ref value = evaluate_dense(node_of(array));
+    return value->numbers[0] == 0 ? value : evaluate_dense(make_copy(std::move(value)));
+}
+
+}  // namespace
+}  // namespace detail
+
+_cl_mem* native_buffer(detail::handle& array) {
+    if (array.size() == 0) return nullptr;
+    detail::node& stored = detail::make_whole_buffer(array);
+    detail::require_memory(*stored.memory);
+    detail::verify_indices(stored);
+    stored.memory->is_external = true;
+    return stored.memory->buffer;
+}
+
+struct kernel::state {
+    detail::kernel_source source;
+    std::mutex mutex;
+    std::map<detail::hardware*, detail::program> programs;
+};
+
+kernel::kernel(std::string_view source, std::string_view name) : state_(std::make_shared<state>()) {
+    state_->source = {.text = std::string(source), .name = std::string(name), .is_generated = false};
+}
+
+void kernel::launch(const launch_range& range, std::span<const detail::kernel_argument> arguments) const {
+    using namespace detail;
+    check_shape(state_->source.name, range.global, 1);
+    if (range.global.empty() || range.global.size() > 3 ||
+        (!range.local.empty() && range.local.size() != range.global.size())) {
+        throw shape_error(fmt::format("{}: {} in groups of {} is no range of one to three dimensions",
+                                      state_->source.name, to_string(range.global), to_string(range.local)));
+    }
+    // The writable arrays get their own memory before the others are held, or they would all look shared.
+    for (const kernel_argument& each : arguments) {
+        if (each.is_writable && each.array->size() > 0) make_whole_buffer(const_cast<handle&>(*each.array));
+    }
+    std::vector<node_ref> arrays;
+    std::vector<queue*> owners;
+    std::vector<raw_argument> raw;
+    for (const kernel_argument& each : arguments) {
+        raw.push_back({each.bytes, each.size});
+        if (each.array == nullptr) continue;
+        const node& stored = *arrays.emplace_back(whole_buffer_of(*each.array));
+        require_memory(*stored.memory);
+        owners.push_back(stored.memory->owner);
+        verify_indices(stored);
+        raw.back() = {&stored.memory->buffer, sizeof(void*)};
+    }
+    if (range.global.elements() == 0) return;
+    queue& target = choose_queue(owners);
+    const queue_hand_over ordered(target, owners);
+    std::unique_lock lock(state_->mutex);
+    program& built = state_->programs.try_emplace(&target.device(), target.device(), state_->source).first->second;
+    lock.unlock();
+    built.launch(target, raw, range.global.operator std::vector<std::size_t>(),
+                 range.local.operator std::vector<std::size_t>());
+}
+
+}  // namespace lazy

@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include <lazy_array/memory.hpp>
+
+#include "lib/core/leaves.hpp"
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/ops/conversion.hpp"
+#include "lib/ops/writes.hpp"
+#include "lib/runtime/foreign.hpp"
+
+namespace lazy {
+namespace detail {
+namespace {
+
+std::shared_ptr<std::byte> map_node(const node& stored, bool writable) {
+    if (stored.bytes() == 0) return nullptr;
+    require_memory(*stored.memory);
+    verify_indices(stored);
+    return map_to_host(stored.memory, stored.numbers[0], stored.bytes(), writable);
+}
+
+}  // namespace
+
+handle copy(handle array) {
+    node_ref result = make_copy(node_of(std::move(array)));
+    evaluate(result);
+    return handle_of(std::move(result));
+}
+
+void copy_into(handle& target, operand value) {
+    if (!value.weak &&
+        !casts_within_kind(component_type(value.array.dtype()).id(), component_type(target.dtype()).id())) {
+        throw type_error(fmt::format("copyto: {} does not fit an array of {}; convert it with astype",
+                                     value.array.dtype().name(), target.dtype().name()));
+    }
+    write_part(path_from(target, index_list{}), target, std::move(value));
+}
+
+handle to_device(const handle& array, const device& target) {
+    queue& destination = target.internal();
+    const device_scope scope(target);
+    const node_ref source = node_of(array);
+    if (&queue_of(*source).device() == &destination.device()) {
+        evaluate(source);
+        return source->memory->owner == &destination ? handle_of(source) : copy(handle_of(source));
+    }
+    const std::shared_ptr<std::byte> bytes = map_for_reading(array);
+    return handle_of(
+        upload(destination, {bytes.get(), static_cast<std::size_t>(source->bytes())}, source->type, source->extents));
+}
+
+handle borrow(std::span<const std::byte> bytes, bool writable, dtype type, const shape& extents, order layout,
+              std::shared_ptr<void> keeper) {
+    queue& owner = current_queue();
+    const shape complete = complete_shape("borrow", extents, static_cast<std::int64_t>(bytes.size() / type.itemsize()));
+    if (bytes.empty()) return detail::from_bytes(bytes, type, complete, layout);
+    // The buffer starts on a 16-byte boundary, as aligned vector accesses assume; the bytes before the array go unused.
+    const std::size_t lead = owner.device().traits().is_cpu ? reinterpret_cast<std::uintptr_t>(bytes.data()) % 16 : 0;
+    for (const leaf part : leaves_of(type)) {
+        if (lead % size_of(part.type) != 0)
+            throw value_error(fmt::format("borrow: the memory is not aligned for {}", type.name()));
+    }
+    std::shared_ptr<storage> memory = borrow_memory(owner, const_cast<std::byte*>(bytes.data()) - lead,
+                                                    static_cast<std::int64_t>(bytes.size() + lead));
+    memory->is_external = writable;
+    memory->is_read_only = !writable;
+    memory->keeper = std::move(keeper);
+    number_list strides = dense_layout(complete, type.itemsize(), layout);
+    strides[0] = static_cast<std::int64_t>(lead);
+    return handle_of(make_stored(std::move(memory), type, complete, std::move(strides)));
+}
+
+std::shared_ptr<std::byte> map_for_reading(const handle& array) {
+    return map_node(*evaluate_dense(node_of(array)), false);
+}
+
+std::shared_ptr<std::byte> map_for_writing(handle& array) {
+    if (aliased_part(array) != nullptr)
+        throw value_error("host_view: an alias has no memory of its own; view its source");
+    return map_node(make_writable(array, true), true);
+}
+
+struct pinned_bytes::state {
+    state(const state&) = delete;
+    state& operator=(const state&) = delete;
+    explicit state(std::int64_t bytes) : size(bytes) {
+        if (size > 0) mapped = map_to_host(allocate_pinned(current_queue(), size), 0, size, true);
+    }
+    ~state() {
+        try {
+            finish();
+        } catch (const error&) {  // NOLINT(bugprone-empty-catch): nobody is left to read the memory
+        }
+    }
+
+    void finish() {
+        if (copy) wait_for(*std::exchange(copy, nullptr));
+    }
+
+    std::int64_t size;
+    std::shared_ptr<std::byte> mapped;
+    std::shared_ptr<pending_copy> copy;
+    /// The index checks of the array last downloaded, without its memory.
+    node_ref checked;
+};
+
+pinned_bytes::pinned_bytes(std::size_t count, std::size_t itemsize) {
+    check_shape("pinned_buffer", count, itemsize);
+    state_ = std::make_shared<state>(static_cast<std::int64_t>(count * itemsize));
+}
+
+std::span<std::byte> pinned_bytes::wait() const {
+    state_->finish();
+    if (state_->checked) verify_indices(*std::exchange(state_->checked, {}));
+    return {state_->mapped.get(), static_cast<std::size_t>(state_->size)};
+}
+
+handle pinned_bytes::upload(dtype type, const shape& extents) const {
+    const std::int64_t count = state_->size / static_cast<std::int64_t>(type.itemsize());
+    node_ref result = allocate(current_queue(), type, complete_shape("upload", extents, count));
+    if (count > 0) state_->copy = start_write(*result->memory, wait().data(), state_->size);
+    return handle_of(std::move(result));
+}
+
+void pinned_bytes::download(const handle& array) const {
+    if (array.nbytes() != state_->size) {
+        throw shape_error(
+            fmt::format("download: the array has {} bytes, but the buffer has {}", array.nbytes(), state_->size));
+    }
+    if (state_->size == 0) return;
+    const node_ref source = evaluate_dense(node_of(array));
+    require_memory(*source->memory);
+    state_->finish();
+    state_->copy = start_read(*source->memory, source->numbers[0], state_->mapped.get(), state_->size);
+    state_->checked = make_stored(std::make_shared<storage>(nullptr, nullptr, 0, 0), source->type, 0, {0, 0});
+    const std::lock_guard lock(graph_mutex());
+    state_->checked->memory->checks = source->memory->checks;
+}
+
+}  // namespace detail
+
+device device_of(const detail::handle& array) { return device(detail::queue_of(*detail::peek(array))); }
+
+}  // namespace lazy

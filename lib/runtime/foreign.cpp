@@ -1,0 +1,118 @@
+#include "lib/runtime/foreign.hpp"
+
+#include <fmt/core.h>
+
+#include <lazy_array/error.hpp>
+
+#include "lib/runtime/opencl.hpp"
+
+namespace lazy::detail {
+namespace {
+
+std::shared_ptr<storage> create_over_host(queue& owner, cl_mem_flags flags, void* start, std::int64_t bytes) {
+    cl_int status = CL_SUCCESS;
+    cl_mem buffer = clCreateBuffer(native_context(owner), flags, bytes, start, &status);
+    check_status(status, fmt::format("making a buffer of {} bytes in host memory", bytes));
+    return std::make_shared<storage>(&owner, buffer, bytes, 0);
+}
+
+}  // namespace
+
+queue& adopt_queue(cl_command_queue commands) {
+    static std::mutex mutex;
+    if (commands == nullptr) throw device_error("adopt: the queue is null");
+    const cl::CommandQueue given(commands, true);
+    if ((given.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+        throw device_error("adopt: the queue is out of order; lazy_array needs an in-order one");
+    }
+    note_driver_started();
+    auto place = std::make_unique<hardware::driver_objects>(
+        hardware::driver_objects{given.getInfo<CL_QUEUE_DEVICE>(), given.getInfo<CL_QUEUE_CONTEXT>()});
+    const std::lock_guard lock(mutex);
+    hardware* device = nullptr;
+    for (queue* known : queue::all()) {
+        if (!known->is_open()) continue;
+        if (native_queue(*known) == commands) return *known;
+        const auto& other = known->device().driver();
+        if (other.context.get() == place->context.get() && other.device.get() == place->device.get())
+            device = &known->device();
+    }
+    queue& adopted = queue::make(device != nullptr ? *device : *new hardware(std::move(place)),
+                                 std::make_unique<queue::driver_objects>(queue::driver_objects{given, {}}));
+    adopted.driver();
+    return adopted;
+}
+
+cl_command_queue native_queue(queue& ours) { return ours.driver().commands.get(); }
+
+cl_context native_context(queue& ours) {
+    ours.driver();
+    return ours.device().driver().context.get();
+}
+
+std::shared_ptr<storage> wrap_buffer(queue& owner, cl_mem buffer, std::int64_t bytes) {
+    if (buffer == nullptr) throw device_error("wrap: the buffer is null");
+    const cl::Buffer given(buffer, true);
+    if (given.getInfo<CL_MEM_CONTEXT>().get() != native_context(owner)) {
+        throw device_error("wrap: the buffer belongs to another context; adopt a queue of that context first");
+    }
+    const auto size = static_cast<std::int64_t>(given.getInfo<CL_MEM_SIZE>());
+    if (size < bytes)
+        throw shape_error(fmt::format("wrap: the shape takes {} bytes, but the buffer has {}", bytes, size));
+    clRetainMemObject(buffer);
+    return std::make_shared<storage>(&owner, buffer, bytes, 0);
+}
+
+std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes) {
+    std::shared_ptr<storage> memory = create_over_host(owner, CL_MEM_USE_HOST_PTR, start, bytes);
+    memory->is_borrowed = true;
+    return memory;
+}
+
+std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes) {
+    return create_over_host(owner, CL_MEM_ALLOC_HOST_PTR, nullptr, bytes);
+}
+
+std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, std::int64_t offset, std::int64_t bytes,
+                                       bool writable) {
+    cl_command_queue commands = native_queue(*memory->owner);
+    cl_int status = CL_SUCCESS;
+    void* const start =
+        clEnqueueMapBuffer(commands, memory->buffer, CL_TRUE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), offset,
+                           bytes, 0, nullptr, nullptr, &status);
+    check_status(status, "mapping an array into host memory");
+    return {static_cast<std::byte*>(start), [memory, commands](std::byte* mapped) {
+                if (!is_forked_child()) clEnqueueUnmapMemObject(commands, memory->buffer, mapped, 0, nullptr, nullptr);
+            }};
+}
+
+class pending_copy {
+public:
+    cl::Event done;
+};
+
+std::shared_ptr<pending_copy> start_write(const storage& target, const std::byte* from, std::int64_t bytes) {
+    auto copy = std::make_shared<pending_copy>();
+    check_status(clEnqueueWriteBuffer(native_queue(*target.owner), target.buffer, CL_FALSE, 0, bytes, from, 0, nullptr,
+                                      &copy->done()),
+                 "copying to the device");
+    target.owner->flush();
+    return copy;
+}
+
+std::shared_ptr<pending_copy> start_read(const storage& source, std::int64_t offset, std::byte* to,
+                                         std::int64_t bytes) {
+    auto copy = std::make_shared<pending_copy>();
+    check_status(clEnqueueReadBuffer(native_queue(*source.owner), source.buffer, CL_FALSE, offset, bytes, to, 0,
+                                     nullptr, &copy->done()),
+                 "reading from the device");
+    source.owner->flush();
+    return copy;
+}
+
+void wait_for(pending_copy& copy) {
+    refuse_forked_child();
+    check_status(copy.done.wait(), "waiting for a transfer");
+}
+
+}  // namespace lazy::detail
