@@ -15,6 +15,7 @@ kernel_files = files(
   'prelude/math/rounding.cl',
   'prelude/math/trigonometric.cl',
   'prelude/memory.cl',
+  'prelude/random.cl',
   'schedules/columns.cl',
   'schedules/header.cl',
   'schedules/map.cl',

@@ -3,6 +3,8 @@
 // The whole library, apart from <lazy_array/opencl.hpp>.
 #include <lazy_array/array.hpp>
 #include <lazy_array/assembly.hpp>
+#include <lazy_array/comparison.hpp>
+#include <lazy_array/components.hpp>
 #include <lazy_array/creation.hpp>
 #include <lazy_array/device.hpp>
 #include <lazy_array/elementwise.hpp>
@@ -13,6 +15,8 @@
 #include <lazy_array/manipulation.hpp>
 #include <lazy_array/memory.hpp>
 #include <lazy_array/print.hpp>
+#include <lazy_array/products.hpp>
+#include <lazy_array/random.hpp>
 #include <lazy_array/record.hpp>
 #include <lazy_array/reductions.hpp>
 #include <lazy_array/settings.hpp>

@@ -1,0 +1,154 @@
+// Random arrays as functions of their elements' positions.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/random.hpp>
+
+#include "lib/core/leaves.hpp"
+#include "lib/ops/conversion.hpp"
+#include "lib/ops/real_value.hpp"
+
+namespace lazy {
+namespace detail {
+namespace {
+
+/// The two halves of each element's block. A kernel that uses both computes the rounds once.
+struct block {
+    node_ref lower;
+    node_ref upper;
+};
+
+block draw(std::string_view name, philox_state& state, const shape& size) {
+    constexpr type_id word = type_id::uint64;
+    check_shape(name, size, 16);
+    const node_ref positions = make_cast(make_reshape(make_position(size.elements()), size), word);
+    const node_list operands{make_elementwise(op::add, {positions, make_constant(state.position, word)}),
+                             make_constant(state.stream, word), make_constant(state.seed, word)};
+    state.position += static_cast<std::uint64_t>(size.elements());
+    return {make_call("@philox({0}, {1}, {2}, false)", 24, word, operands),
+            make_call("@philox({0}, {1}, {2}, true)", 24, word, operands)};
+}
+
+/// The top `count` bits of 64, as a whole number in the float type `type`.
+reals::real_value top_bits(const node_ref& bits, int count, type_id type) {
+    node_ref whole = make_call(fmt::format("{{0}} >> {}", 64 - count), 1, type_id::uint64, {bits});
+    return make_cast(count < 32 ? make_cast(std::move(whole), type_id::int32) : std::move(whole), type);
+}
+
+void require_float(std::string_view name, dtype type) {
+    if (!is_floating(type.id())) throw type_error(fmt::format("{}: gives floats, not {}", name, type.name()));
+}
+
+node_ref fractions(const block& bits, type_id type) {
+    const int digits = type == type_id::float64 ? 53 : type == type_id::float32 ? 24 : 11;
+    return (top_bits(bits.lower, digits, register_type(type)) * std::ldexp(1, -digits)).node;
+}
+
+// The Box-Muller transform. Its radius is at most 6.8 for floats and 8.7 for doubles.
+node_ref normals(const block& bits, type_id wide) {
+    const bool is_double = wide == type_id::float64;
+    const reals::real_value level =
+        is_double ? top_bits(bits.lower, 53, wide) : make_cast(make_cast(bits.lower, type_id::uint32), wide);
+    const reals::real_value direction =
+        is_double ? top_bits(bits.upper, 53, wide) - 0x1p52
+                  : make_cast(make_call("as_int$N(convert_uint$N({0} >> 32))", 1, type_id::int32, {bits.lower}), wide);
+    const double step = is_double ? 0x1p-53 : 0x1p-32;
+    return (reals::sqrt(-2 * reals::log((level + 0.5) * step)) * reals::sin(direction * (std::numbers::pi * step)))
+        .node;
+}
+
+/// The parameters of a distribution in the type that it is computed in, and the shape of its draw.
+struct parameters {
+    parameters(std::string_view name, operand first_given, operand second_given, const shape& size, dtype type)
+        : extents(size) {
+        require_float(name, type);
+        first = array_of(settle(operand_as(name, std::move(first_given), register_type(type.id()))));
+        second = array_of(settle(operand_as(name, std::move(second_given), register_type(type.id()))));
+        broadcast_into(name, extents, first.shape());
+        broadcast_into(name, extents, second.shape());
+        if (!size.empty() && extents != size) {
+            throw shape_error(fmt::format("{}: parameters of shapes {} and {} do not broadcast to {}", name,
+                                          to_string(first.shape()), to_string(second.shape()), to_string(size)));
+        }
+    }
+
+    any_array first;
+    any_array second;
+    shape extents;
+};
+
+__int128_t exact_bound(scalar bound) {
+    if (kind_of(bound.id()) > 1) throw type_error("integers: the bounds must be integers");
+    return bound.id() == type_id::uint64 ? __int128_t{static_cast<std::uint64_t>(bound.integer())} : bound.integer();
+}
+
+}  // namespace
+
+handle random_blocks(philox_state& state, const shape& size) {
+    const block bits = draw("blocks", state, size);
+    node_list words;
+    for (const node_ref& half : {bits.lower, bits.upper}) {
+        words.push_back(make_cast(half, type_id::uint32));
+        words.push_back(make_call("convert_uint$N({0} >> 32)", 1, type_id::uint32, {half}));
+    }
+    return handle_of(make_pack(dtype::of<uint4>(), std::move(words)));
+}
+
+handle random_fractions(philox_state& state, const shape& size, dtype type) {
+    require_float("random", type);
+    return handle_of(make_cast(fractions(draw("random", state, size), type.id()), type.id()));
+}
+
+handle random_standard_normal(philox_state& state, const shape& size, dtype type) {
+    require_float("standard_normal", type);
+    return handle_of(make_cast(normals(draw("standard_normal", state, size), register_type(type.id())), type.id()));
+}
+
+handle random_uniform(philox_state& state, operand low, operand high, const shape& size, dtype type) {
+    const double width = high.value.real() - low.value.real();
+    if (low.weak && high.weak && !(width >= 0 && std::isfinite(type == type_id::float64 ? width : float(width)))) {
+        throw value_error(fmt::format("uniform: {} to {} is no finite range", low.value.real(), high.value.real()));
+    }
+    const auto [from, to, extents] = parameters("uniform", std::move(low), std::move(high), size, type);
+    return astype(from + (to - from) * array_of(fractions(draw("uniform", state, extents), type.id())), type);
+}
+
+handle random_normal(philox_state& state, operand mean, operand deviation, const shape& size, dtype type) {
+    if (deviation.weak && deviation.value.real() < 0) {
+        throw value_error(fmt::format("normal: the scale {} is negative", deviation.value.real()));
+    }
+    const auto [centre, scale, extents] = parameters("normal", std::move(mean), std::move(deviation), size, type);
+    return astype(centre + scale * array_of(normals(draw("normal", state, extents), register_type(type.id()))), type);
+}
+
+handle random_integers(philox_state& state, scalar low, scalar high, const shape& size, dtype type, bool endpoint) {
+    if (kind_of(type.id()) > 1 || is_compound(type.id())) {
+        throw type_error(fmt::format("integers: gives integers or bools, not {}", type.name()));
+    }
+    const __int128_t first = exact_bound(low);
+    const __int128_t count = exact_bound(high) - first + (endpoint ? 1 : 0);
+    if (count <= 0) throw value_error(fmt::format("integers: there are none from {} to {}", first, exact_bound(high)));
+    const int digits = type == type_id::bool_ ? 1 : static_cast<int>(8 * type.itemsize()) - is_signed(type.id());
+    const __int128_t past = __int128_t{1} << digits;
+    if (first < (is_signed(type.id()) ? -past : 0) || first + count > past) {
+        throw value_error(fmt::format("integers: {} to {} does not fit {}", first, first + count - 1, type.name()));
+    }
+    const block bits = draw("integers", state, size);
+    const node_ref offsets = make_call(
+        count <= UINT32_MAX ? "@scale_fraction_narrow({0}, {1}, {2})" : "@scale_fraction({0}, {1}, {2})", 6,
+        type_id::uint64, {bits.lower, bits.upper, make_constant(static_cast<std::uint64_t>(count), type_id::uint64)});
+    return handle_of(make_cast(make_elementwise(op::add, {offsets, make_constant(low, type_id::uint64)}), type.id()));
+}
+
+}  // namespace detail
+
+random::generator random::default_rng() {
+    std::random_device source;
+    return generator(std::uniform_int_distribution<std::uint64_t>()(source));
+}
+
+}  // namespace lazy
