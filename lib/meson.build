@@ -54,7 +54,6 @@ library_sources = files(
   'ops/manipulation.cpp',
   'ops/masks.cpp',
   'ops/memory.cpp',
-  'ops/movement.cpp',
   'ops/products.cpp',
   'ops/random.cpp',
   'ops/reducers.cpp',
