@@ -23,7 +23,9 @@ bool is_aligned(const draft& kernel, int lanes) {
 plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const device_traits& device) {
     const skeleton_form form = skeleton_form::parse(*call.text);
     const loop_layout layout{
-        .kept_loops = 1, .lanes = form.lanes, .interleaved = device.gpu_schedule && !is_aligned(kernel, form.lanes)};
+        .kept_loops = 1,
+        .lanes = form.lanes,
+        .interleaved = device.gpu_schedule && (kernel.is_general || !is_aligned(kernel, form.lanes))};
     geometry dealt;
     for (const std::int64_t* number = call.numbers.begin(); number != call.numbers.end();) {
         launch_shape& launch = dealt.launches.emplace_back();

@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little, "arguments are the low
 type_id index_type_for(const draft& kernel) {
     constexpr std::int64_t limit = (std::int64_t{1} << 31) - (1 << 24);
     const std::vector<std::int64_t> largest = largest_indices(kernel);
-    bool fits = kernel.extents.elements() < limit;
+    bool fits = kernel.extents.elements() < limit && !kernel.is_general;
     draft::for_each_place(kernel, [&](const affine& place) {
         const interval range = range_of(place, kernel, largest);
         const std::int64_t offset = factor_of(place, source_one);
@@ -51,7 +51,7 @@ public:
             spec().stores.push_back({each.source, buffer, bind(each.place, buffer)});
         }
         if (dealt.can_split) spec().partials_buffer = buffer_for(partials_slot, type_id::uint8, true);
-        spec().kept_vectors = dealt.kept_vectors;
+        spec().kept_vectors = kernel_.is_general ? 0 : dealt.kept_vectors;
         step_.partial_bytes = dealt.partial_bytes;
         step_.extents = kernel_.extents;
         lay_out_arguments(dealt, device);
@@ -91,7 +91,7 @@ private:
         for (const term& part : place) {
             if (part.source == source_one) continue;
             const bool is_lane = part.source == loop_source(spec().lane_loop());
-            if (is_lane ? !has_general_strides_ && part.factor >= -1 && part.factor <= 4
+            if (is_lane ? !has_general_strides_ && part.factor >= -1 && part.factor <= (kernel_.is_general ? 1 : 4)
                         : part.source >= 0 && part.factor == 1) {
                 bound.push_back(part);
                 continue;

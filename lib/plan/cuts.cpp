@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <set>
 
 namespace lazy::detail {
@@ -47,6 +48,10 @@ double cut_rules::repeats(const merged_node& needed, const request& wanted) cons
     const task& user = tasks_[wanted.task];
     const shape loops =
         extents_in(user.extents, axis_bit(wanted.per_element ? user.extents.size() : user.own_loops) - 1);
+    if (ignores_sizes_) {
+        const bool is_broadcast = (~pool_.loops_of(wanted.at) & (axis_bit(loops.size()) - 1)) != 0;
+        return is_broadcast ? std::numeric_limits<double>::infinity() : 1;
+    }
     return static_cast<double>(loops.elements()) / static_cast<double>(needed.source->extents.elements());
 }
 
@@ -61,6 +66,11 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
     const axis_set used = pool_.loops_of(wanted.at);
     const axis_set unused = (axis_bit(user.extents.size()) - 1) & ~used;
     const bool is_broadcast = (unused & (axis_bit(user.own_loops) - 1)) != 0;
+    if (ignores_sizes_) {
+        const bool brings_loops = is_alone && unused == 0 && user.reduced == 0 &&
+                                  extents_in(user.extents, used).elements() <= source.extents.elements();
+        return {brings_loops ? reduction_placement::in_loops : reduction_placement::impossible};
+    }
 
     const std::int64_t most = (used & user.reduced) != 0 ? unrolled_inner_reduction : unrolled_reduction;
     const bool can_write_out = source.numbers[reduce_fields::state] == 0 && extents.elements() <= most &&

@@ -22,8 +22,9 @@ struct reduction_placement {
 /// Every decision on whether a node is computed where it is needed, or stored.
 class cut_rules {
 public:
-    cut_rules(const std::vector<merged_node>& nodes, const std::vector<task>& tasks, const value_pool& pool)
-        : nodes_(nodes), tasks_(tasks), pool_(pool) {}
+    cut_rules(const std::vector<merged_node>& nodes, const std::vector<task>& tasks, const value_pool& pool,
+              bool ignores_sizes)
+        : nodes_(nodes), tasks_(tasks), pool_(pool), ignores_sizes_(ignores_sizes) {}
 
     /// Why the tasks that need a node should load it rather than compute it, if they should.
     std::optional<store_reason> reason_to_cut(const merged_node& needed, std::span<const request> requests) const;
@@ -41,6 +42,7 @@ private:
     const std::vector<merged_node>& nodes_;
     const std::vector<task>& tasks_;
     const value_pool& pool_;
+    bool ignores_sizes_;
 };
 
 /// The extents longer than 1 that a reduction runs over, or just a 1 if there are none.

@@ -16,6 +16,8 @@ struct draft {
     std::vector<store> stores;
     /// The values that the functions of an algorithm's kernel return.
     std::vector<int> returned;
+    /// Whether the kernel must be the same one at every size, so that no extent, offset or long stride may shape it.
+    bool is_general = false;
 
     /// Calls `visit` with every address and index.
     template <class Self, class Visit>

@@ -135,6 +135,20 @@ std::size_t choose_lane_loop(const draft& kernel, const device_traits& device) {
     return best;
 }
 
+/// The last loop along which the fewest accesses are scattered, whatever its extent.
+std::size_t general_lane_loop(const draft& kernel) {
+    const std::vector<access> accesses = accesses_of(kernel);
+    std::size_t best = 0;
+    std::ptrdiff_t fewest = PTRDIFF_MAX;
+    for (std::size_t loop = kernel.extents.size(); loop-- > 0;) {
+        if (has_ordered_reduction(kernel) && contains(kernel.reduced, loop)) continue;
+        const std::ptrdiff_t scattered = std::count_if(
+            accesses.begin(), accesses.end(), [&](const access& each) { return stride_along(each, loop) > 1; });
+        if (scattered < fewest) std::tie(best, fewest) = std::pair(loop, scattered);
+    }
+    return best;
+}
+
 void move_loop(draft& kernel, std::size_t from, std::size_t to) {
     if (from == to) return;
     std::vector<std::size_t> order = current_order(kernel);
@@ -173,7 +187,7 @@ bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes)
 }  // namespace
 
 bool is_short_copy(const draft& kernel) {
-    return kernel.extents.size() == 1 && kernel.extents[0] <= 16384 && kernel.values.size() == 1;
+    return kernel.extents.size() == 1 && kernel.extents[0] <= 16384 && kernel.values.size() == 1 && !kernel.is_general;
 }
 
 loop_layout arrange_loops(draft& kernel, const device_traits& device) {
@@ -184,16 +198,18 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
 
     loop_layout layout;
     layout.kept_loops = kernel.extents.size() - std::popcount(kernel.reduced);
-    const std::size_t chosen = choose_lane_loop(kernel, device);
+    const std::size_t chosen = kernel.is_general ? general_lane_loop(kernel) : choose_lane_loop(kernel, device);
     layout.kind = kernel.reduced == 0                ? skeleton::map
                   : contains(kernel.reduced, chosen) ? skeleton::rows
                                                      : skeleton::columns;
     const std::size_t lane_loop = (layout.kind == skeleton::rows ? kernel.extents.size() : layout.kept_loops) - 1;
     move_loop(kernel, chosen, lane_loop);
-    layout.tiled = layout.kind == skeleton::map && pair_for_tiling(kernel);
+    layout.tiled =
+        layout.kind == skeleton::map && (!kernel.is_general || kernel.extents.size() == 2) && pair_for_tiling(kernel);
     layout.lanes = kernel.extents[lane_loop] == 1 ? 1 : lane_count(kernel, lane_loop, device);
-    layout.interleaved = device.gpu_schedule && layout.lanes > 1 &&
-                         (is_short_copy(kernel) || !suits_adjacent_lanes(kernel, lane_loop, layout.lanes));
+    layout.interleaved =
+        device.gpu_schedule && layout.lanes > 1 &&
+        (kernel.is_general || is_short_copy(kernel) || !suits_adjacent_lanes(kernel, lane_loop, layout.lanes));
     return layout;
 }
 

@@ -14,8 +14,12 @@ namespace {
 
 class lowering {
 public:
-    lowering(const std::vector<merged_node>& nodes, int buffers, bool stage_writes)
-        : nodes_(nodes), requests_(nodes.size()), staged_(nodes.size()), stage_writes_(stage_writes) {
+    lowering(const std::vector<merged_node>& nodes, int buffers, bool stage_writes, bool ignores_sizes)
+        : nodes_(nodes),
+          requests_(nodes.size()),
+          staged_(nodes.size()),
+          stage_writes_(stage_writes),
+          rules_(nodes_, result_.tasks, result_.pool, ignores_sizes) {
         result_.slots = buffers;
     }
 
@@ -326,13 +330,13 @@ private:
     bool stage_writes_;
     std::vector<int> checked_;
     lowered_graph result_;
-    cut_rules rules_{nodes_, result_.tasks, result_.pool};
+    cut_rules rules_;
 };
 
 }  // namespace
 
-lowered_graph lower(const std::vector<merged_node>& nodes, int buffers, bool stage_writes) {
-    return lowering(nodes, buffers, stage_writes).run();
+lowered_graph lower(const std::vector<merged_node>& nodes, int buffers, bool stage_writes, bool ignores_sizes) {
+    return lowering(nodes, buffers, stage_writes, ignores_sizes).run();
 }
 
 }  // namespace lazy::detail

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int cost_ceiling = 1 << 16;
 
-void summarise(merged_node& current, const std::vector<merged_node>& nodes) {
+void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool ignores_sizes) {
     const flat_node& source = *current.source;
     current.cost = own_cost(source);
     for (const int input : current.inputs) {
@@ -25,7 +25,8 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes) {
     if (source.kind == node_kind::reduce) {
         const shape& extents = nodes[current.inputs[0]].source->extents;
         const std::int64_t count = extents_in(extents, source.numbers[reduce_fields::axes]).elements();
-        current.cost = count <= unrolled_reduction ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
+        const bool is_short = count <= unrolled_reduction && !ignores_sizes;
+        current.cost = is_short ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
         current.has_reduction = true;
     }
 }
@@ -45,7 +46,7 @@ int own_cost(const flat_node& each) {
     }
 }
 
-std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph) {
+std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph, bool ignores_sizes) {
     std::vector<merged_node> nodes(graph.nodes.size());
     std::vector<int> stands_for(nodes.size());
     std::unordered_map<structural_key, int, structural_key::hash> seen;
@@ -66,7 +67,7 @@ std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph) {
         stands_for[id] = seen.try_emplace(key, id).first->second;
         nodes[stands_for[id]].equals.push_back(id);
         nodes[stands_for[id]].is_root |= source.is_root;
-        if (stands_for[id] == id) summarise(current, nodes);
+        if (stands_for[id] == id) summarise(current, nodes, ignores_sizes);
     }
     return nodes;
 }

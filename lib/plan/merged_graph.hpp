@@ -27,7 +27,7 @@ inline constexpr std::int64_t unrolled_reduction = 4;
 inline constexpr std::int64_t unrolled_inner_reduction = 16;
 
 /// Merges common subexpressions. Nodes keep their positions. Constants are never merged, whatever their values.
-std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph);
+std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph, bool ignores_sizes);
 
 /// A node's own cost, in additions.
 int own_cost(const flat_node& each);

@@ -37,7 +37,7 @@ bool has_room(const draft& kernel, const task& added) {
 }
 
 /// Joins the tasks of one generation that have the same loops, and puts the kernels in running order.
-std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered) {
+std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered, generality level) {
     std::vector<const task*> order;
     for (auto each = lowered.tasks.rbegin(); each != lowered.tasks.rend(); ++each) order.push_back(&*each);
     std::stable_sort(order.begin(), order.end(),
@@ -51,7 +51,8 @@ std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered) {
     std::list<open_group> open;
     int generation = -1;
     for (const task* each : order) {
-        if (std::exchange(generation, each->generation) != each->generation) open.clear();
+        // Loops that are the same at one size may differ at another.
+        if (std::exchange(generation, each->generation) != each->generation || level == generality::cuts) open.clear();
         auto found = std::find_if(open.begin(), open.end(), [&](const open_group& other) {
             const draft& code = other.group->code;
             return code.extents == each->extents &&
@@ -61,6 +62,7 @@ std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered) {
             if (found != open.end()) open.erase(found);
             kernel_group& started = groups.emplace_back();
             started.code.extents = each->extents;
+            started.code.is_general = level != generality::none;
             found = open.insert(open.end(), {&started, draft_builder(lowered.pool.values(), started.code)});
         }
         found->group->code.reduced |= each->reduced;
@@ -167,14 +169,15 @@ std::vector<std::vector<int>> last_uses(const std::vector<kernel_group>& kernels
 
 }  // namespace
 
-plan make_plan(const flat_graph& graph, const device_traits& device) {
+plan make_plan(const flat_graph& graph, const device_traits& device, generality level) {
+    const bool ignores_sizes = level == generality::cuts;
     const auto buffers = static_cast<int>(graph.buffer_is_spent.size());
-    const std::vector<merged_node> merged = merge_common_subexpressions(graph);
+    const std::vector<merged_node> merged = merge_common_subexpressions(graph, ignores_sizes);
     plan result;
     const auto make_kernels = [&] {
-        const lowered_graph lowered = lower(merged, buffers, result.stages_writes);
+        const lowered_graph lowered = lower(merged, buffers, result.stages_writes, ignores_sizes);
         result.slots = lowered.slots;
-        return group_into_kernels(lowered);
+        return group_into_kernels(lowered, level);
     };
     std::vector<kernel_group> kernels = make_kernels();
     result.stages_writes = writes_race_reads(kernels, buffers);

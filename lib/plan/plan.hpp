@@ -53,7 +53,17 @@ struct plan {
     bool stages_writes = false;
 };
 
-plan make_plan(const flat_graph& graph, const device_traits& device);
+/// How much of a plan is chosen without regard to sizes. Prewarming builds the general plans too, and they stand in
+/// at sizes whose own kernels are not in the cache.
+enum class generality : std::uint8_t {
+    none,
+    /// The same fusion, in kernels that take any extents, alignment and index range.
+    kernels,
+    /// Also cuts that hold at every size: a kernel has one output, and at most one reduction, which nothing broadcasts.
+    cuts,
+};
+
+plan make_plan(const flat_graph& graph, const device_traits& device, generality level = generality::none);
 
 /// The plan in words, with each kernel's source if `with_source` is set.
 std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source);
