@@ -121,7 +121,7 @@ queue& queue_for(std::span<node* const> roots) {
     refuse_forked_child();
     const std::lock_guard lock(graph_mutex());
     the_engine().nodes.run(roots, keep_held::none);
-    return choose_queue(the_engine().nodes);
+    return choose_queue(owners_of(the_engine().nodes));
 }
 
 write_outcome write_in_place(node& owner, std::span<node* const> writes, bool may_stage) {
