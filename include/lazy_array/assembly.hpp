@@ -98,9 +98,9 @@ lazy_array<T> tile(lazy_array<T> array, const shape& counts) {
     return {detail::unchecked, detail::tile(std::move(array), counts)};
 }
 /// Each element `count` times along an axis; without one, in row-major order.
-template <class T>
-lazy_array<T> repeat(lazy_array<T> array, detail::integer count, detail::optional_integer axis = none) {
-    return {detail::unchecked, detail::repeat(std::move(array), count.value, axis)};
+template <class T, std::integral I>
+lazy_array<T> repeat(lazy_array<T> array, I count, detail::optional_integer axis = none) {
+    return {detail::unchecked, detail::repeat(std::move(array), detail::integer(count).value, axis)};
 }
 /// Adds a border: `pad(a, 1)`, `pad(a, {1, 2}, pad_mode::edge)`, `pad(a, {{0, 0}, {1, 2}}, pad_mode::constant, 9)`.
 template <class T>

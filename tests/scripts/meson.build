@@ -13,7 +13,7 @@ script_environment = test_environment + {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
-foreach name : ['command', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_printing', 'packaging']
+foreach name : ['command', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_printing', 'packaging']
   test(
     name,
     python,

@@ -12,11 +12,6 @@ std::optional<dtype> optional_dtype(call& arguments) {
     return given ? std::optional(to_dtype(*given)) : std::nullopt;
 }
 
-std::int64_t optional_integer(call& arguments, std::string_view name, std::int64_t otherwise) {
-    const auto given = arguments.optional(name);
-    return given ? to_integer(*given) : otherwise;
-}
-
 value call_array(call& arguments) {
     const any_array array = to_array(arguments.required("object"));
     return array.astype(optional_dtype(arguments).value_or(array.dtype()));
@@ -63,7 +58,7 @@ value call_arange(call& arguments) {
 value call_linspace(call& arguments) {
     const scalar start = to_scalar(arguments.required("start"));
     const scalar stop = to_scalar(arguments.required("stop"));
-    const std::int64_t count = optional_integer(arguments, "num", 50);
+    const std::int64_t count = arguments.integer_or("num", 50);
     const bool endpoint = to_truth(arguments.optional("endpoint").value_or(true));
     const dtype widest = detail::promote(detail::promote(start.id(), stop.id()), type_id::float64);
     return linspace(start, stop, count, endpoint, to_dtype(arguments.keyword("dtype").value_or(widest)));
@@ -71,8 +66,8 @@ value call_linspace(call& arguments) {
 
 value call_eye(call& arguments) {
     const std::int64_t rows = to_integer(arguments.required("N"));
-    const std::int64_t columns = optional_integer(arguments, "M", rows);
-    const std::int64_t diagonal = optional_integer(arguments, "k", 0);
+    const std::int64_t columns = arguments.integer_or("M", rows);
+    const std::int64_t diagonal = arguments.integer_or("k", 0);
     return eye(rows, columns, diagonal, optional_dtype(arguments).value_or(type_id::float64));
 }
 

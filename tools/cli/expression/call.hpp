@@ -21,6 +21,11 @@ public:
     value required(std::string_view name);
     /// The same, if it is given and is not None.
     std::optional<value> optional(std::string_view name);
+    /// The same, with a default that a given None does not stand for.
+    value or_else(std::string_view name, value otherwise) { return take(name, true).value_or(std::move(otherwise)); }
+    std::int64_t integer_or(std::string_view name, std::int64_t otherwise) {
+        return to_integer(optional(name).value_or(wide_integer{otherwise}));
+    }
     /// A parameter that can only be given by name.
     std::optional<value> keyword(std::string_view name);
     /// Makes the remaining positional arguments one tuple, if there are several: `a.reshape(2, 3)`.

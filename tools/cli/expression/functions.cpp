@@ -32,6 +32,8 @@ constexpr name_pair other_names[] = {
     {"amin", "min"},
     {"amax", "max"},
     {"asarray", "array"},
+    {"concat", "concatenate"},
+    {"conjugate", "conj"},
     {"empty", "zeros"},
     {"empty_like", "zeros_like"},
     {"flatten", "ravel"},
@@ -40,6 +42,8 @@ constexpr name_pair other_names[] = {
 
 constexpr name_pair python_types[] = {{"bool_", "bool"},     {"int", "int64"},          {"float", "float64"},
                                       {"double", "float64"}, {"complex", "complex128"}, {"half", "float16"}};
+
+auto function_tables() { return std::array{array_functions(), shape_functions(), numeric_functions()}; }
 
 std::string_view translate(std::span<const name_pair> table, std::string_view name) {
     const auto row = std::ranges::find(table, name, &name_pair::first);
@@ -120,7 +124,9 @@ value apply_op(detail::op operation, std::span<const value> operands) {
 }
 
 std::optional<value> call_function(std::string_view name, call& arguments) {
-    if (const auto row = find_row(array_functions(), name)) return array_functions()[*row].body(arguments);
+    for (const auto table : function_tables()) {
+        if (const auto row = find_row(table, name)) return table[*row].body(arguments);
+    }
     if (const auto operation = find_op(name)) return call_op(*operation, arguments);
     if (const auto row = find_row(detail::reduction_table, name)) {
         return call_reduction(static_cast<detail::reduction>(*row), arguments);
@@ -133,7 +139,9 @@ std::vector<std::string_view> function_names() {
     std::vector<std::string_view> names;
     for (const auto& row : detail::op_table) names.push_back(row.name);
     for (const auto& row : detail::reduction_table) names.push_back(row.name);
-    for (const auto& row : array_functions()) names.push_back(row.name);
+    for (const auto table : function_tables()) {
+        for (const auto& row : table) names.push_back(row.name);
+    }
     for (const auto& row : other_names) names.push_back(row.first);
     std::ranges::sort(names);
     return names;
