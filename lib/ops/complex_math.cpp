@@ -145,7 +145,8 @@ complex_value log(const complex_value& z) {
     // Near the unit circle, the squared modulus minus 1 is formed with the rounding errors of both squares.
     const real_value a = larger_part(z);
     const real_value b = minimum(abs(z.real), abs(z.imag));
-    const real_value excess = ((a * a - 1) + b * b) + (fma(a, a, -(a * a)) + fma(b, b, -(b * b)));
+    const real_value share = where(b > 0.5, 0.5, like(b, 0));  // splits the 1 so that both differences are exact
+    const real_value excess = ((a * a - (1 - share)) + (b * b - share)) + (fma(a, a, -(a * a)) + fma(b, b, -(b * b)));
     return {where(abs(excess) < 0.75, 0.5 * log1p(excess), plain_log_modulus(z)), atan2(z.imag, z.real)};
 }
 
