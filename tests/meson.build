@@ -6,11 +6,18 @@ suites = [
   'harness_test.cpp',
   'io/files_test.cpp',
   'io/print_test.cpp',
+  'ops/accuracy_test.cpp',
+  'ops/complex_test.cpp',
+  'ops/elements_test.cpp',
+  'ops/random_test.cpp',
+  'ops/shape_test.cpp',
 ]
 
 # These run a second time under the GPU schedule.
 gpu_schedule_suites = [
   'engine/random_graph_test.cpp',
+  'ops/random_test.cpp',
+  'ops/shape_test.cpp',
 ]
 
 support_sources = files(
@@ -55,6 +62,17 @@ endforeach
 
 foreach file : gpu_schedule_suites
   assert(file in suites, file + ' is in gpu_schedule_suites but not in suites')
+endforeach
+
+foreach sample : checked_samples
+  test(
+    'samples/' + sample['name'],
+    sample['program'],
+    args: sample['size'],
+    env: test_environment,
+    suite: 'samples',
+    timeout: 300,
+  )
 endforeach
 
 subdir('scripts')
