@@ -17,6 +17,7 @@ endif
 fmt = dependency('fmt', version: '>=9')
 threads = dependency('threads')
 xxhash = dependency('libxxhash', version: '>=0.8')
+json = dependency('nlohmann_json', version: '>=3.9')
 libzip = dependency('libzip', version: '>=1.7')
 
 public_include = include_directories('include')

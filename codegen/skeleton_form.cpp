@@ -45,6 +45,8 @@ skeleton_form skeleton_form::parse(std::string_view text) {
         } else if (keyword == "record") {
             form.records.push_back({name, {}});
             while (!line.empty()) form.records.back().members.push_back(dtype::from_name(take_until(line, ' ')).id());
+        } else if (form.functions.empty() && (keyword == "returns" || keyword == "takes")) {
+            throw std::logic_error("a skeleton has an operand outside any function");
         } else if (keyword == "returns") {
             form.functions.back().returns.push_back(name);
             form.functions.back().returned_leaves += form.find_record(name).members.size();

@@ -14,6 +14,7 @@
 #include <lazy_array/io.hpp>
 #include <lazy_array/manipulation.hpp>
 #include <lazy_array/memory.hpp>
+#include <lazy_array/prewarm.hpp>
 #include <lazy_array/print.hpp>
 #include <lazy_array/products.hpp>
 #include <lazy_array/random.hpp>

@@ -4,6 +4,7 @@
 
 #include "lib/algorithms/tiles.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/recording.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/movement.hpp"
 
@@ -120,6 +121,7 @@ node_ref compact(const node_ref& values, const node_ref& mask) {
     constexpr std::int64_t widest = 24;
     const std::int64_t size = values->extents[0];
     if (size == 0) return make_stored(no_memory(), values->type, 0, dense_layout(0, values->type.itemsize()));
+    record_algorithm({values, mask}, [](const node_list& copies) { compact(copies[0], copies[1]); });
     if (record_bytes(flat_leaves({values})) <= widest) return compaction(values, mask).run();
     const node_ref positions = compaction(make_position(size), mask).run();
     node_ref gathered = make_gather(values, {positions}, {-1}, positions->extents, false);

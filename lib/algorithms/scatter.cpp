@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/exec/recording.hpp"
 #include "lib/ops/movement.hpp"
 
 namespace lazy::detail {
@@ -67,7 +68,9 @@ void scatter_all(const node_list& targets, const node_ref& positions, const node
 }
 
 void scatter(const node_ref& target, const node_ref& positions, const node_ref& values) {
-    scatter_all({target}, positions, {values});
+    const auto run = [](const node_list& operands) { scatter_all({operands[0]}, operands[1], {operands[2]}); };
+    record_algorithm({target, positions, values}, run);
+    run({target, positions, values});
 }
 
 }  // namespace lazy::detail

@@ -7,6 +7,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
 
 namespace lazy::detail {
@@ -88,17 +89,18 @@ void skeleton_call::run() {
 workplace::workplace(const node_list& operands) {
     small_vector<node*, 4> roots;
     for (const node_ref& each : operands) roots.push_back(each.get());
-    queue_ = &queue_for(roots);
-    device_ = queue_->device().traits();
+    const rehearsal* const trial = rehearsal_of(roots);
+    queue_ = trial != nullptr ? nullptr : &queue_for(roots);
+    device_ = trial != nullptr ? trial->device() : queue_->device().traits();
 }
 
 node_ref workplace::allocate(dtype type, const shape& extents) const {
-    return detail::allocate(*queue_, type, extents);
+    return queue_ != nullptr ? detail::allocate(*queue_, type, extents) : make_stand_in(type, extents);
 }
 
 node_ref workplace::cleared(type_id type, std::int64_t count) const {
     node_ref result = allocate(type, count);
-    queue_->clear(*result->memory, result->bytes());
+    if (queue_ != nullptr) queue_->clear(*result->memory, result->bytes());
     return result;
 }
 

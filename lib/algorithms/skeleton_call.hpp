@@ -77,6 +77,7 @@ public:
     int lanes() const { return device_.gpu_schedule ? 4 : 16; }
 
 private:
+    /// Null in a rehearsal.
     queue* queue_;
     device_traits device_;
 };

@@ -54,7 +54,8 @@ std::nullopt_t pass_over(const std::string& path, const std::string& name, std::
 }
 
 std::optional<std::vector<unsigned char>> load_from(const std::string& path, const std::string& name,
-                                                    const cache_key& key, bool is_writable) {
+                                                    const cache_key& key, bool is_writable,
+                                                    const binary_test& accepts) {
     std::optional<cache_directory> directory;
     try {
         directory.emplace(path).require_trust();
@@ -75,7 +76,9 @@ std::optional<std::vector<unsigned char>> load_from(const std::string& path, con
         entry.key.device_identity != key.device_identity) {
         return pass_over(path, name, "it holds another kernel's key");
     }
-    return std::vector<unsigned char>(entry.binary.begin(), entry.binary.end());
+    std::vector<unsigned char> binary(entry.binary.begin(), entry.binary.end());
+    if (accepts && !accepts(binary)) return pass_over(path, name, "the driver rejects it");
+    return binary;
 }
 
 /// Listing a full cache is slow, so eviction frees a sixteenth of the limit and waits until that is spent.
@@ -101,13 +104,13 @@ void write_to_cache(const std::string& path, const std::string& name, std::strin
 
 }  // namespace
 
-std::optional<std::vector<unsigned char>> load_binary(const cache_key& key) noexcept try {
+std::optional<std::vector<unsigned char>> load_binary(const cache_key& key, const binary_test& accepts) noexcept try {
     const std::string name = entry_name(key);
     for (const std::string& path : read_only_cache_dirs()) {
-        if (auto binary = load_from(path, name, key, false)) return binary;
+        if (auto binary = load_from(path, name, key, false, accepts)) return binary;
     }
     const std::string path = cache_dir();
-    return path.empty() ? std::nullopt : load_from(path, name, key, true);
+    return path.empty() ? std::nullopt : load_from(path, name, key, true, accepts);
 } catch (const std::exception&) {
     return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,8 +18,9 @@ struct cache_key {
     std::string_view device_identity;
 };
 
-/// The binary stored under `key`, whole and checked, or nothing.
-std::optional<std::vector<unsigned char>> load_binary(const cache_key& key) noexcept;
+using binary_test = std::function<bool(const std::vector<unsigned char>&)>;
+/// The first binary stored under `key` that is whole and checked, and that `accepts` takes if it is given; or nothing.
+std::optional<std::vector<unsigned char>> load_binary(const cache_key& key, const binary_test& accepts = {}) noexcept;
 /// Stores `binary`, replacing any entry under `key`. Warns once if the cache cannot be written.
 void store_binary(const cache_key& key, std::span<const unsigned char> binary) noexcept;
 /// Saves source that did not compile and returns its path, or an empty string if there is nowhere to save it.

@@ -6,9 +6,10 @@
 
 #include <lazy_array/error.hpp>
 
-#include "lib/exec/kernels.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/recording.hpp"
+#include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/deferred.hpp"
 
@@ -39,6 +40,7 @@ void run_deferred(std::unique_lock<std::mutex>& lock, node& target) {
     const node_list inputs = target.inputs;
     const auto position = static_cast<std::size_t>(target.numbers[0]);
     lock.unlock();
+    if (recording_number() != 0) record_algorithm(inputs, work->algorithm());
     const node_ref result = work->result(inputs, position);
     lock.lock();
     if (!target.is_stored()) become_stored(target, result->memory, result->numbers);
@@ -48,11 +50,11 @@ void run_deferred(std::unique_lock<std::mutex>& lock, node& target) {
 void build_kernels(std::unique_lock<std::mutex>& lock,
                    std::shared_ptr<cached_plan> entry,  // NOLINT(performance-unnecessary-value-param)
                    hardware& device) {
+    const cached_plan wanted = *entry;
     lock.unlock();
-    std::vector<program*> kernels;
-    for (const plan_step& step : entry->planned.steps) kernels.push_back(&kernel_for(device, entry->traits, step.spec));
+    cached_plan ready = with_kernels(wanted, device);
     lock.lock();
-    entry->kernels = std::move(kernels);
+    *entry = std::move(ready);
 }
 
 struct evaluation {
@@ -86,6 +88,12 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
         }
         if (wanted.owner != nullptr && !is_unobserved(state.nodes, *wanted.owner))
             return {write_outcome::observed, nullptr};
+        if (rehearsal* const trial = rehearsal::of(state.nodes)) {
+            if (!wanted.may_stage && make_plan(state.nodes.flatten(), trial->device()).stages_writes)
+                return {write_outcome::overlaps, nullptr};
+            trial->take(state.nodes);
+            break;
+        }
         for (const walk::buffer_entry& buffer : state.nodes.buffers()) require_memory(**buffer.memory);
         const auto owners = owners_of(state.nodes);
         queue& target = choose_queue(owners);
@@ -122,6 +130,13 @@ queue& queue_for(std::span<node* const> roots) {
     const std::lock_guard lock(graph_mutex());
     the_engine().nodes.run(roots, keep_held::none);
     return choose_queue(owners_of(the_engine().nodes));
+}
+
+rehearsal* rehearsal_of(std::span<node* const> roots) {
+    if (!rehearsal::is_running()) return nullptr;
+    const std::lock_guard lock(graph_mutex());
+    the_engine().nodes.run(roots, keep_held::none);
+    return rehearsal::of(the_engine().nodes);
 }
 
 write_outcome write_in_place(node& owner, std::span<node* const> writes, bool may_stage) {

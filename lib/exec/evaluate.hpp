@@ -18,6 +18,9 @@ inline queue* evaluate(const node_ref& root, keep_held policy = keep_held::when_
 
 /// The queue that evaluating these nodes would use.
 queue& queue_for(std::span<node* const> roots);
+class rehearsal;
+/// The rehearsal that would take the place of evaluating these nodes, or null.
+rehearsal* rehearsal_of(std::span<node* const> roots);
 
 enum class write_outcome {
     done,

@@ -2,22 +2,27 @@
 
 #include <fmt/core.h>
 
-#include <optional>
 #include <unordered_map>
 
 #include <lazy_array/error.hpp>
 
 #include "codegen/generate.hpp"
+#include "lib/exec/recording.hpp"
+#include "lib/exec/strict.hpp"
 
 namespace lazy::detail {
 namespace {
 
 struct kernel_entry {
     std::mutex building;
-    std::optional<program> built;
+    std::unique_ptr<program> built;
 };
 
-kernel_entry& entry_for(const structural_key& key) {
+kernel_entry& entry_for(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
+    structural_key key;
+    key.add_address(&device);
+    describe(traits, key);
+    describe(spec, key);
     static std::mutex mutex;
     static auto* const entries = new std::unordered_map<structural_key, kernel_entry, structural_key::hash>;
     const std::lock_guard lock(mutex);
@@ -26,24 +31,37 @@ kernel_entry& entry_for(const structural_key& key) {
 
 }  // namespace
 
-program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec) {
-    structural_key key;
-    key.add_address(&device);
-    describe(traits, key);
-    describe(spec, key);
-    kernel_entry& entry = entry_for(key);
-    const std::lock_guard lock(entry.building);
-    if (entry.built) return *entry.built;
+kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
     if (!traits.has_float64 && uses_float64(spec)) {
         throw device_error(fmt::format(
             "{} cannot compute in float64; convert the operands with astype<float>(), or choose another device",
             device.name));
     }
-    return entry.built.emplace(
-        device,
-        kernel_source{generate_source(spec, traits), kernel_name(spec), spec.buffers.size() + (spec.spilled ? 1 : 0),
-                      spec.spilled ? 0 : argument_offsets(spec.arguments).back(),
-                      traits.gpu_schedule ? static_cast<std::size_t>(traits.group_size) : 1});
+    return {generate_source(spec, traits), kernel_name(spec), spec.buffers.size() + (spec.spilled ? 1 : 0),
+            spec.spilled ? 0 : argument_offsets(spec.arguments).back(),
+            traits.gpu_schedule ? static_cast<std::size_t>(traits.group_size) : 1};
+}
+
+program* find_kernel(hardware& device, const device_traits& traits, const kernel_spec& spec) {
+    kernel_entry& entry = entry_for(device, traits, spec);
+    const std::lock_guard lock(entry.building);
+    if (!entry.built) entry.built = program::load(device, source_of(device, traits, spec));
+    return entry.built.get();
+}
+
+std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_source& source) {
+    record(source);
+    if (auto loaded = program::load(device, source)) return loaded;
+    refuse_compile_if_strict(source, device);
+    return program::compile(device, source);
+}
+
+program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec) {
+    if (program* const found = find_kernel(device, traits, spec)) return *found;
+    kernel_entry& entry = entry_for(device, traits, spec);
+    const std::lock_guard lock(entry.building);
+    if (!entry.built) entry.built = program::compile(device, source_of(device, traits, spec));
+    return *entry.built;
 }
 
 }  // namespace lazy::detail

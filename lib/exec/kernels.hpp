@@ -5,6 +5,13 @@
 
 namespace lazy::detail {
 
+/// Throws `device_error` if the device lacks something that the kernel needs.
+kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec);
+
+/// The kernel for `spec` if it is in memory or in the disk cache, else null.
+program* find_kernel(hardware& device, const device_traits& traits, const kernel_spec& spec);
+/// A user's kernel, from the disk cache or newly compiled.
+std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_source& source);
 /// The kernel for `spec`, from memory, from the disk cache, or newly compiled. It lives until the process ends.
 /// Threads that want one kernel at the same time build it once.
 program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec);

@@ -1,8 +1,38 @@
 #include "lib/exec/plan_cache.hpp"
 
+#include "lib/core/log.hpp"
+#include "lib/exec/kernels.hpp"
+#include "lib/exec/recording.hpp"
+#include "lib/exec/strict.hpp"
 #include "lib/runtime/counters.hpp"
 
 namespace lazy::detail {
+namespace {
+
+bool find_kernels(cached_plan& entry, hardware& device) {
+    for (const plan_step& step : entry.planned.steps) {
+        if (entry.kernels.emplace_back(find_kernel(device, entry.traits, step.spec)) == nullptr) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
+    cached_plan result{wanted.planned, wanted.traits, {}};
+    if (find_kernels(result, device)) return result;
+    for (const generality level : {generality::kernels, generality::cuts}) {
+        cached_plan general{make_plan(wanted.graph, wanted.traits, level), wanted.traits, {}};
+        if (!find_kernels(general, device)) continue;
+        if (log_enabled()) log_line("using general kernels, as those for this size are not in the cache");
+        return general;
+    }
+    refuse_compile_if_strict(wanted.graph, device);
+    result.kernels.clear();
+    for (const plan_step& step : result.planned.steps)
+        result.kernels.push_back(&kernel_for(device, result.traits, step.spec));
+    return result;
+}
 
 const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device) {
     // A program that walks through offsets or sizes makes plans without end; they are cheap to make again.
@@ -11,11 +41,13 @@ const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const ha
     const device_traits traits = device.traits();
     key_.clear();
     key_.add_address(&device);
-    key_.add(traits.gpu_schedule);
+    key_.add(std::uint64_t{recording_number()} * 2 + traits.gpu_schedule);
     nodes.describe(key_);
     if (const auto found = plans_.find(key_); found != plans_.end()) return found->second;
 
-    auto made = std::make_shared<cached_plan>(cached_plan{make_plan(nodes.flatten(), traits), traits, {}});
+    auto made = std::make_shared<cached_plan>(cached_plan{{}, traits, {}, nodes.flatten()});
+    made->planned = make_plan(made->graph, traits);
+    record(made->graph, made->planned, traits);
     ++counters.plans_made;
     if (plans_.size() >= most_plans || words_ > most_words) {
         plans_.clear();

@@ -15,7 +15,13 @@ struct cached_plan {
     device_traits traits;
     /// One for each step, or none until all are built.
     std::vector<program*> kernels;
+    /// Until the kernels are built.
+    flat_graph graph = {};
 };
+
+/// Finds or compiles a plan's kernels. If some are not in the cache and all those of a more general plan are, as after
+/// prewarming at another size, gives that plan instead.
+cached_plan with_kernels(const cached_plan& wanted, hardware& device);
 
 /// Plans by the structure and shapes of their graphs. Guarded by `graph_mutex`.
 class plan_cache {

@@ -4,6 +4,7 @@
 
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/index_checks.hpp"
+#include "lib/exec/rehearsal.hpp"
 #include "lib/graph/build.hpp"
 
 namespace lazy::detail {
@@ -50,6 +51,7 @@ void download(node_ref value, std::span<std::byte> bytes) {
     refuse_forked_child();
     if (bytes.empty()) return;
     value = evaluate_dense(std::move(value));
+    if (value->memory->owner == nullptr && rehearsal::is_running()) return rehearsal::make_up(value->type, bytes);
     require_memory(*value->memory);
     verify_indices(*value);
     value->memory->owner->read(*value->memory, value->numbers[0], bytes);

@@ -18,6 +18,7 @@ public:
     deferred_work(std::string_view name, function run) : name_(name), run_(std::move(run)) {}
 
     const std::string& name() const { return name_; }
+    const function& algorithm() const { return run_; }
     /// Runs the algorithm unless it has run, and gives one of its results. Call it without `graph_mutex`.
     node_ref result(const node_list& inputs, std::size_t position) {
         const std::lock_guard lock(mutex_);

@@ -7,6 +7,7 @@
 #include <lazy_array/device.hpp>
 #include <lazy_array/kernel.hpp>
 
+#include "lib/exec/kernels.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/writes.hpp"
@@ -51,7 +52,7 @@ _cl_mem* native_buffer(detail::handle& array) {
 struct kernel::state {
     detail::kernel_source source;
     std::mutex mutex;
-    std::map<detail::hardware*, detail::program> programs;
+    std::map<detail::hardware*, std::unique_ptr<detail::program>> programs;
 };
 
 kernel::kernel(std::string_view source, std::string_view name) : state_(std::make_shared<state>()) {
@@ -86,10 +87,11 @@ void kernel::launch(const launch_range& range, std::span<const detail::kernel_ar
     queue& target = choose_queue(owners);
     const queue_hand_over ordered(target, owners);
     std::unique_lock lock(state_->mutex);
-    program& built = state_->programs.try_emplace(&target.device(), target.device(), state_->source).first->second;
+    std::unique_ptr<program>& built = state_->programs[&target.device()];
+    if (!built) built = build_users_kernel(target.device(), state_->source);
     lock.unlock();
-    built.launch(target, raw, range.global.operator std::vector<std::size_t>(),
-                 range.local.operator std::vector<std::size_t>());
+    built->launch(target, raw, range.global.operator std::vector<std::size_t>(),
+                  range.local.operator std::vector<std::size_t>());
 }
 
 }  // namespace lazy

@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little, "arguments are the low
 type_id index_type_for(const draft& kernel) {
     constexpr std::int64_t limit = (std::int64_t{1} << 31) - (1 << 24);
     const std::vector<std::int64_t> largest = largest_indices(kernel);
-    bool fits = kernel.extents.elements() < limit && !kernel.is_general;
+    bool fits = kernel.extents.elements() < limit && !kernel.has_wide_indices;
     draft::for_each_place(kernel, [&](const affine& place) {
         const interval range = range_of(place, kernel, largest);
         const std::int64_t offset = factor_of(place, source_one);

@@ -18,6 +18,7 @@ struct draft {
     std::vector<int> returned;
     /// Whether the kernel must be the same one at every size, so that no extent, offset or long stride may shape it.
     bool is_general = false;
+    bool has_wide_indices = false;
 
     /// Calls `visit` with every address and index.
     template <class Self, class Visit>

@@ -63,6 +63,7 @@ std::vector<kernel_group> group_into_kernels(const lowered_graph& lowered, gener
             kernel_group& started = groups.emplace_back();
             started.code.extents = each->extents;
             started.code.is_general = level != generality::none;
+            started.code.has_wide_indices = level == generality::cuts;
             found = open.insert(open.end(), {&started, draft_builder(lowered.pool.values(), started.code)});
         }
         found->group->code.reduced |= each->reduced;

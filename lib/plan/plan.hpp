@@ -57,9 +57,9 @@ struct plan {
 /// at sizes whose own kernels are not in the cache.
 enum class generality : std::uint8_t {
     none,
-    /// The same fusion, in kernels that take any extents, alignment and index range.
+    /// The same fusion, in kernels that take any extents and alignment.
     kernels,
-    /// Also cuts that hold at every size: a kernel has one output, and at most one reduction, which nothing broadcasts.
+    /// Also 64-bit indices, and cuts that hold at every size: a kernel has one output and at most one reduction.
     cuts,
 };
 

@@ -10,6 +10,7 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>
 
+#include "lib/runtime/driver_cache.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy {
@@ -40,6 +41,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::vector<device> enumerate_devices() {
+    const detail::driver_cache_scope usable_cache;
     std::vector<device> found;
     std::vector<cl::Platform> platforms;
     cl::Platform::get(&platforms);
@@ -144,8 +146,8 @@ device find_device(std::string_view selector) {
     const std::vector<device> all = devices();
     if (all.empty()) {
         throw device_error(
-            "no OpenCL device found; on Debian or Ubuntu, install pocl-opencl-icd. If PoCL is installed, check that "
-            "its cache directory (POCL_CACHE_DIR) is writable");
+            "no OpenCL device found; on Debian or Ubuntu, install pocl-opencl-icd. If PoCL is installed, set "
+            "POCL_CACHE_DIR to a writable directory");
     }
     std::vector<device> chosen;
     std::size_t index = 0;

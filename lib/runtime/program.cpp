@@ -25,7 +25,7 @@ cl::Kernel load_kernel(hardware& device, const std::vector<unsigned char>& binar
     return {loaded, name.c_str()};
 }
 
-cl::Program compile(hardware& device, const kernel_source& source) {
+cl::Program build(hardware& device, const kernel_source& source) {
     const auto& driver = device.driver();
     cl_int status = CL_SUCCESS;
     cl::Program built(driver.context, source.text, false, &status);
@@ -39,6 +39,11 @@ cl::Program compile(hardware& device, const kernel_source& source) {
     }
     check_status(status, "compiling a kernel");
     return built;
+}
+
+void log_time(std::string_view action, const kernel_source& source, std::chrono::steady_clock::time_point start) {
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    if (log_enabled()) log_line(fmt::format("{} {} in {:.1f} ms", action, source.name, time.count()));
 }
 
 /// The queue for idle launches, which should not wait for the program's own work.
@@ -60,33 +65,43 @@ struct program::driver_objects {
     std::string source;
 };
 
-program::program(hardware& device, const kernel_source& source)
-    : objects_(std::make_unique<driver_objects>()), name_(source.name), group_size_(source.group_size) {
+program::program(const kernel_source& source)
+    : objects_(std::make_unique<driver_objects>()), name_(source.name), group_size_(source.group_size) {}
+
+std::unique_ptr<program> program::load(hardware& device, const kernel_source& source) {
     const auto start = std::chrono::steady_clock::now();
-    const cache_key key{source.text, device.build_options, device.identity};
-    if (const auto binary = load_binary(key)) objects_->kernel = load_kernel(device, *binary, name_);
-    const bool cached = objects_->kernel.get() != nullptr;
-    if (!cached) {
-        const cl::Program built = compile(device, source);
-        cl_int status = CL_SUCCESS;
-        objects_->kernel = cl::Kernel(built, name_.c_str(), &status);
-        check_status(status, "creating kernel " + name_);
-        objects_->unsaved = built;
-        objects_->source = source.text;
-        // PoCL generates machine code at the first launch and freezes the binary at the first query.
-        if (!device.is_gpu && source.is_generated) launch_idle(device, source);
-        if (device.is_gpu || source.is_generated) store(device);
-    }
-    ++(cached ? counters.kernels_loaded : counters.kernels_compiled);
-    if (log_enabled()) {
-        const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-        log_line(fmt::format("{} {} in {:.1f} ms", cached ? "cache hit: loaded" : "compiled", name_, time.count()));
-    }
+    std::unique_ptr<program> result(new program(source));
+    const auto accepts = [&](const std::vector<unsigned char>& binary) {
+        result->objects_->kernel = load_kernel(device, binary, source.name);
+        return result->objects_->kernel.get() != nullptr;
+    };
+    if (!load_binary({source.text, device.build_options, device.identity}, accepts)) return nullptr;
+    ++counters.kernels_loaded;
+    log_time("cache hit: loaded", source, start);
+    return result;
+}
+
+std::unique_ptr<program> program::compile(hardware& device, const kernel_source& source) {
+    const auto start = std::chrono::steady_clock::now();
+    std::unique_ptr<program> result(new program(source));
+    driver_objects& objects = *result->objects_;
+    objects.unsaved = build(device, source);
+    objects.source = source.text;
+    cl_int status = CL_SUCCESS;
+    objects.kernel = cl::Kernel(objects.unsaved, source.name.c_str(), &status);
+    check_status(status, "creating kernel " + source.name);
+    // PoCL generates machine code at the first launch and freezes the binary at the first query.
+    if (!device.is_gpu && source.is_generated) result->launch_idle(device, source);
+    if (device.is_gpu || source.is_generated) result->store(device);
+    ++counters.kernels_compiled;
+    log_time("compiled", source, start);
+    return result;
 }
 
 program::~program() = default;
 
 void program::store(hardware& device) {
+    if (objects_->unsaved.get() == nullptr) return;
     const std::string source = std::move(objects_->source);
     for (const auto& binary : std::exchange(objects_->unsaved, {}).getInfo<CL_PROGRAM_BINARIES>()) {
         if (!binary.empty()) store_binary({source, device.build_options, device.identity}, binary);

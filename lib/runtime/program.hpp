@@ -32,9 +32,14 @@ struct raw_argument {
 /// One kernel, ready to launch on the queues of one device.
 class program {
 public:
-    /// Loads the kernel from the disk cache, or else compiles and stores it. Throws `compile_error`.
-    program(hardware& device, const kernel_source& source);
+    /// The kernel from the disk cache, or null.
+    static std::unique_ptr<program> load(hardware& device, const kernel_source& source);
+    /// Compiles the kernel and stores it. Throws `compile_error`.
+    static std::unique_ptr<program> compile(hardware& device, const kernel_source& source);
     ~program();
+
+    /// Stores a user's kernel without waiting for its first launch.
+    void store(hardware& device);
 
     /// Queues `groups` work-groups.
     void launch(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
@@ -46,9 +51,10 @@ public:
 private:
     struct driver_objects;
 
+    explicit program(const kernel_source& source);
+
     std::int32_t enqueue(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
                          std::int64_t groups);
-    void store(hardware& device);
     void launch_idle(hardware& device, const kernel_source& source);
 
     std::unique_ptr<driver_objects> objects_;

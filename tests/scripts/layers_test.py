@@ -13,7 +13,8 @@ ALLOWED = {
     "lib/runtime": {"lib/core", "lib/cache"},
     "lib/graph": {"lib/core"},
     "lib/plan": {"lib/core", "lib/graph", "codegen"},
-    "lib/exec": {"lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime"},
+    "lib/manifest": {"lib/core", "lib/graph", "codegen"},
+    "lib/exec": {"lib/manifest", "lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime"},
     "lib/ops": {"lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime", "lib/exec"},
     "lib/io": {"lib/core", "lib/graph", "lib/exec", "lib/ops"},
 }

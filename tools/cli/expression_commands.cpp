@@ -79,9 +79,12 @@ void run_eval(const expression_request& request, const eval_options& options) {
     }
 }
 
+std::vector<any_array> arrays_of(const expression_request& request) {
+    return arrays_among(separate(build(request, stand_ins::allowed)));
+}
+
 void run_explain(const expression_request& request, bool with_source) {
-    const std::string plan =
-        explain(arrays_among(separate(build(request, stand_ins::allowed))), {.source = with_source});
+    const std::string plan = explain(arrays_of(request), {.source = with_source});
     fmt::print("{}{}", plan, plan.ends_with('\n') ? "" : "\n");
 }
 

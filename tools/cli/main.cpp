@@ -21,6 +21,7 @@ constexpr int usage_status = 2;
 struct settings {
     expression_request request;
     eval_options eval;
+    prewarm_options prewarm;
     cache_options cache;
     bool with_source = false;
     bool as_json = false;
@@ -58,6 +59,22 @@ void add_expression_commands(CLI::App& app, settings& given) {
     app.add_subcommand("functions", "List the functions that expressions can call")->callback(run_functions);
 }
 
+void add_prewarm_command(CLI::App& app, prewarm_options& given) {
+    CLI::App* prewarm = app.add_subcommand("prewarm", "Compile kernels into the cache ahead of time");
+    prewarm->add_option("files", given.words,
+                        "Manifests or files of expressions; with -e, inputs such as a=float32[1000]");
+    prewarm->add_option("-e,--expression", given.expressions, "An expression to compile")->allow_extra_args(false);
+    prewarm->add_option("--device", given.devices, "gpu, cpu, an index, or part of a name; may be repeated")
+        ->allow_extra_args(false);
+    prewarm->add_option("-j,--jobs", given.processes, "Processes to compile in")->check(CLI::Range(1, 256));
+    prewarm->add_flag("--check", given.only_checks, "Compile nothing; fail if a kernel is missing");
+    prewarm->footer(
+        "Examples:\n"
+        "  LAZY_ARRAY_RECORD=app.manifest ./app && lazy-array prewarm app.manifest\n"
+        "  lazy-array prewarm -e 'sum(a * b)' 'a=float32[1000000]' 'b=float32[1000000]'");
+    prewarm->callback([&] { run_prewarm(given); });
+}
+
 void add_cache_commands(CLI::App& app, cache_options& given) {
     CLI::App* cache = app.add_subcommand("cache", "Inspect or shrink the kernel cache");
     cache->require_subcommand(1);
@@ -89,6 +106,8 @@ std::vector<std::string> read_words(int count, char** words) {
         const bool is_option = word.starts_with("--") || word == "-o" || word == "-h";
         const bool is_path = words[i - 1] == std::string("-o") || words[i - 1] == std::string("--output");
         if (takes_expression && word.starts_with('-') && !is_option && !is_path) word.insert(0, 1, ' ');
+        // CLI11 would also split a bracketed value at its commas.
+        if (words[i - 1] == std::string("-e") && word.starts_with('[')) word.insert(0, 1, ' ');
     }
     return result;
 }
@@ -102,6 +121,7 @@ int run(int count, char** words) {
     devices->add_flag("--json", given.as_json, "Write JSON");
     devices->callback([&] { run_devices(given.as_json); });
     add_expression_commands(app, given);
+    add_prewarm_command(app, given.prewarm);
     add_cache_commands(app, given.cache);
 
     try {

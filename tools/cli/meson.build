@@ -1,5 +1,4 @@
 cli11 = compiler.has_header('CLI/CLI.hpp') ? declare_dependency() : dependency('CLI11')
-json = dependency('nlohmann_json', version: '>=3.9')
 
 # The expression language is a library of its own, for every subcommand that takes text, and for the tests.
 expression_library = static_library(
@@ -31,6 +30,8 @@ lazy_array_command = executable(
     'devices_command.cpp',
     'expression_commands.cpp',
     'main.cpp',
+    'prewarm_command.cpp',
+    'prewarm_jobs.cpp',
   ),
   include_directories: private_include,
   link_with: expression_library,

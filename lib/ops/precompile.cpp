@@ -1,0 +1,43 @@
+#include "lib/ops/precompile.hpp"
+
+#include <lazy_array/prewarm.hpp>
+
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/kernels.hpp"
+#include "lib/exec/prewarming.hpp"
+#include "lib/exec/rehearsal.hpp"
+#include "lib/exec/strict.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/ops/handles.hpp"
+
+namespace lazy::detail {
+
+std::vector<flat_graph> rehearse(const std::function<std::vector<any_array>()>& build, const device_traits& device) {
+    rehearsal trial(device);
+    node_list results;
+    for (const any_array& array : build()) results.push_back(node_of(array));
+    trial.on_copies(results, [](const node_list& copies) {
+        std::vector<node*> roots;
+        for (const node_ref& each : copies) roots.push_back(each.get());
+        evaluate(roots);
+        for (const node_ref& each : copies) evaluate_dense(each);
+    });
+    // Several results may be evaluated together, or read one by one.
+    for (std::size_t i = 0; results.size() > 1 && i < results.size(); ++i) {
+        trial.on_copies({results[i]}, [](const node_list& copies) { evaluate_dense(copies[0]); });
+    }
+    return trial.graphs();
+}
+
+void precompile(const std::function<std::vector<any_array>()>& build) {
+    hardware& device = current_queue().device();
+    const device_traits traits = device.traits();
+    for (const flat_graph& graph : rehearse(build, traits)) {
+        for (const kernel_spec& spec : kernels_to_prewarm(graph, traits)) {
+            if (find_kernel(device, traits, spec) == nullptr) refuse_compile_if_strict(graph, device);
+            kernel_for(device, traits, spec);
+        }
+    }
+}
+
+}  // namespace lazy::detail

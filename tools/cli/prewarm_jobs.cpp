@@ -1,0 +1,96 @@
+#include "tools/cli/prewarm_jobs.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+
+#include <fmt/core.h>
+#include <lazy_array/error.hpp>
+
+#include "lib/core/file.hpp"
+#include "lib/exec/kernels.hpp"
+#include "lib/exec/prewarming.hpp"
+#include "lib/manifest/lines.hpp"
+#include "lib/manifest/manifest.hpp"
+#include "lib/ops/precompile.hpp"
+#include "tools/cli/expression/tokens.hpp"
+
+namespace lazy::cli {
+namespace {
+
+std::string read_text(const std::string& path) {
+    const detail::file opened(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    std::string text;
+    std::array<char, 65536> block{};
+    while (const std::size_t count = opened.read(std::as_writable_bytes(std::span(block)))) {
+        text.append(block.data(), count);
+        if (text.size() > detail::max_manifest_bytes)
+            throw value_error(fmt::format("it is larger than {} MiB", detail::max_manifest_bytes >> 20));
+    }
+    return text;
+}
+
+void add_file(const std::string& path, std::vector<prewarm_job>& jobs) {
+    const std::string text = read_text(path);
+    for (const detail::manifest_line& line : detail::lines_of(text)) {
+        prewarm_job& job = jobs.emplace_back(prewarm_job{fmt::format("{}:{}", path, line.number)});
+        if (line.text.size() > detail::max_manifest_line_bytes) {
+            job.defect = fmt::format("the line is longer than {} MiB", detail::max_manifest_line_bytes >> 20);
+        } else if (line.text.starts_with('{')) {
+            job.recorded = line.text;
+        } else {
+            detail::expression_line parts = detail::split_expression_line(line.text);
+            job.request = {std::move(parts.expression), std::move(parts.inputs)};
+        }
+    }
+}
+
+void add_kernels(const detail::flat_graph& graph, const detail::hardware& device, job_kernels& result) {
+    for (const detail::kernel_spec& spec : detail::kernels_to_prewarm(graph, device.traits())) {
+        result.sources.push_back(detail::source_of(device, device.traits(), spec));
+    }
+}
+
+}  // namespace
+
+std::vector<prewarm_job> read_jobs(const prewarm_options& options) {
+    std::vector<prewarm_job> jobs;
+    std::vector<std::string> inputs;
+    for (const std::string& word : options.words) {
+        const std::size_t equals = word.find('=');
+        if (!options.expressions.empty() && equals != std::string::npos && is_identifier(word.substr(0, equals))) {
+            inputs.push_back(word);
+            continue;
+        }
+        try {
+            add_file(word, jobs);
+        } catch (const std::runtime_error& failure) {
+            jobs.push_back({.origin = word, .defect = failure.what()});
+        }
+    }
+    for (const std::string& text : options.expressions) jobs.push_back({.origin = "-e", .request = {text, inputs}});
+    return jobs;
+}
+
+job_kernels kernels_of(const prewarm_job& job, const detail::hardware& device) {
+    if (!job.defect.empty()) throw value_error(job.defect);
+    if (job.recorded.empty()) {
+        job_kernels result{job.request.text, {}};
+        const auto build = [&] { return arrays_of(job.request); };
+        for (const detail::flat_graph& graph : detail::rehearse(build, device.traits()))
+            add_kernels(graph, device, result);
+        return result;
+    }
+    const detail::manifest_entry entry = detail::read_entry(job.recorded);
+    if (entry.graph.nodes.empty()) {
+        return {"kernel " + entry.kernel_name,
+                {{.text = entry.kernel_source, .name = entry.kernel_name, .is_generated = false}}};
+    }
+    job_kernels result{detail::summary_of(entry.graph), {}};
+    if (entry.schedule.empty() || entry.schedule == detail::schedule_name(device.traits()))
+        add_kernels(entry.graph, device, result);
+    return result;
+}
+
+}  // namespace lazy::cli
