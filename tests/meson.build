@@ -9,6 +9,7 @@ suites = [
   'ops/accuracy_test.cpp',
   'ops/complex_test.cpp',
   'ops/elements_test.cpp',
+  'ops/monte_carlo_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
 ]

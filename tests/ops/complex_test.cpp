@@ -202,7 +202,7 @@ TEST_SUITE("complex") {
         static_assert(std::is_same_v<decltype(make_complex(x.astype<float>(), 0)), lazy_array<cfloat>>);
         CHECK(make_complex(x.astype<float>(), 0).dtype() == lazy::type_id::complex64);
         CHECK_THROWS_AS(make_complex(z, 1), lazy::type_error);
-        CHECK_THROWS_AS(lazy::any_array(z) < 1, lazy::type_error);
+        CHECK_THROWS_AS(less(lazy::any_array(z), 1), lazy::type_error);
     }
 
     TEST_CASE("reductions") {

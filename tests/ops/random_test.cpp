@@ -119,14 +119,6 @@ TEST_SUITE("random") {
         CHECK(change.kernels() <= 2);
     }
 
-    TEST_CASE("Monte Carlo over 2^32 samples allocates no array") {
-        const stats_change change;
-        const auto x = generator(1).random<float>(std::int64_t{1} << 32);
-        const auto hits = static_cast<double>(count_nonzero(x * x < 0.25F).item());
-        CHECK(std::abs(hits - 0x1p31) < 4 * 0x1p15);
-        CHECK(change.peak_bytes() < 1 << 20);
-    }
-
     TEST_CASE("parameters broadcast, and bad ones leave the generator as it was") {
         generator source(3);
         const lazy_array<double> centres{0, 100, 200};

@@ -11,6 +11,7 @@ INPUTS = {
     "t": np.arange(24, dtype="f4").reshape(2, 3, 4),
     "k": np.array([[3, 0, -1, 2], [1, 1, 0, -4], [2, 3, 0, 0]], "i1"),
     "z": np.array([1 + 2j, -3j, 0.5, -2 + 1j, 4 - 4j], "c8"),
+    "packed": np.array([(1, 2.5, -3), (4, 5.5, -6)], [("tag", "i1"), ("weight", "f8"), ("count", "i2")]),
     "s": np.array([np.nan, np.inf, -np.inf, 1, 1e-9], "f4"),
 }
 
@@ -70,6 +71,9 @@ class Functions(Case):
             "array_split(v, 7)[6]",
             "unstack(t, 1)[2]",
         )
+
+    def test_fields_of_a_packed_record(self):
+        self.check("packed['tag']", "flip(packed)['weight']", "roll(packed, 1)['count']")
 
     def test_joins(self):
         self.check(
