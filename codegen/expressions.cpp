@@ -73,6 +73,8 @@ std::string scope::expression(int id) {
     switch (computed.code) {
         case opcode::argument: return argument_name(computed.immediate);
         case opcode::literal: return literal_text(computed.type, computed.immediate);
+        case opcode::pick: return fmt::format("{}_{}", names_[computed.operands[0]], computed.immediate);
+        case opcode::pointer: return "(global void*)" + buffer_name(kernel_->spec, computed.immediate);
         case opcode::index:
         case opcode::quotient:
         case opcode::checked: return index(computed, lanes);

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "codegen/algorithm_kernel.hpp"
+#include "codegen/foreign_functions.hpp"
 #include "codegen/kept_values.hpp"
 #include "codegen/reduction_pass.hpp"
 #include "codegen/text_template.hpp"
@@ -149,6 +150,7 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
         arguments += name + ", ";
     }
     holes parts;
+    parts.set("foreign", foreign_definitions(spec));
     parts.set("fields", fields).set("parameters", parameters).set("arguments", arguments).when("spilled", spec.spilled);
     parts.set("index", opencl_type(spec.index_type)).set("index_lanes", opencl_type(spec.index_type, spec.lanes));
     parts.set("lanes", std::to_string(spec.lanes)).set("group", std::to_string(device.group_size));

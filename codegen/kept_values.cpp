@@ -29,7 +29,10 @@ kept_values::kept_values(const kernel_context& kernel, const std::vector<reducti
         for (const int target : passes[pass].targets()) needed[target] = true;
         for (std::size_t id = count; id-- > 0;) {
             if (!needed[id] || !varies(id) || is_kept[id]) continue;
-            const bool worthwhile = kernel.device.gpu_schedule || cost[id] >= worth_keeping_on_cpu;
+            const opcode code = spec_.values[id].code;
+            const bool is_plain =
+                code != opcode::loop && code != opcode::foreign && (kernel.dependencies[id] & depends_on_any_loop) == 0;
+            const bool worthwhile = is_plain && (kernel.device.gpu_schedule || cost[id] >= worth_keeping_on_cpu);
             if (first_pass[id] < pass && worthwhile && kept_.size() < most_kept) {
                 is_kept[id] = true;
                 kept_.push_back({static_cast<int>(id), first_pass[id]});

@@ -43,6 +43,8 @@ std::vector<axis_set> loop_dependencies(const std::vector<value>& values, axis_s
     for (const value& each : values) {
         axis_set loops = each.code == opcode::parameter ? depends_on_parameter : loop_dependencies(each.place, known);
         for (const int operand : each.operands) loops |= known[operand];
+        if (each.code == opcode::carried) loops = depends_on_state(each.immediate) << (each.limits[0] < 0 ? 1 : 0);
+        if (each.code == opcode::loop) loops &= ~depends_on_loop(each.immediate);
         known.push_back(each.code == opcode::reduce ? kept : loops);
     }
     return known;
@@ -63,6 +65,8 @@ int cost_of(const value& computed) {
     switch (computed.code) {
         case opcode::apply: return info(computed.operation).cost;
         case opcode::call: return static_cast<int>(computed.immediate);
+        case opcode::loop:
+        case opcode::foreign: return 32;
         case opcode::quotient:
         case opcode::checked:
         case opcode::reduce: return 3;

@@ -64,6 +64,16 @@ enum class opcode : std::uint8_t {
     reduce,
     /// Part `immediate` of the final state of its operand.
     result,
+    /// Part limits[0] of the state of the loop at nesting level `immediate`; -1 is its counter.
+    carried,
+    /// A user's loop at nesting level `immediate`. The operands are as for `node_kind::loop`.
+    loop,
+    /// A call of the user's function `text`.
+    foreign,
+    /// Part `immediate` of a `loop` or `foreign` operand.
+    pick,
+    /// The address of buffer `immediate`. With `flag`, it is written.
+    pointer,
 };
 
 struct value {
@@ -152,6 +162,10 @@ std::vector<std::size_t> argument_offsets(const std::vector<argument>& arguments
 
 /// Marks the values that depend on a `parameter`.
 inline constexpr axis_set depends_on_parameter = axis_bit(63);
+/// Mark the values that depend on the state, or on the state or counter, of a user's loop at some nesting level.
+constexpr axis_set depends_on_state(std::int64_t level) { return axis_bit(55 + 2 * level); }
+constexpr axis_set depends_on_loop(std::int64_t level) { return 3 * depends_on_state(level); }
+inline constexpr axis_set depends_on_any_loop = depends_on_parameter - depends_on_state(0);
 /// For each value, the loops that it varies with. A reduction's results vary with the `kept` loops.
 std::vector<axis_set> loop_dependencies(const std::vector<value>& values, axis_set kept);
 axis_set loop_dependencies(const affine& place, const std::vector<axis_set>& known);

@@ -21,6 +21,7 @@ kernel_files = files(
   'schedules/map.cl',
   'schedules/reduction_state.cl',
   'schedules/rows.cl',
+  'schedules/user_code.cl',
   'skeletons/compact.cl',
   'skeletons/functions.cl',
   'skeletons/scatter.cl',
@@ -37,6 +38,7 @@ embedded_kernels = custom_target(
 codegen_sources = [embedded_kernels] + files(
   'algorithm_kernel.cpp',
   'expressions.cpp',
+  'foreign_functions.cpp',
   'generate.cpp',
   'kept_values.cpp',
   'kernel_spec.cpp',
@@ -44,5 +46,6 @@ codegen_sources = [embedded_kernels] + files(
   'scope.cpp',
   'skeleton_form.cpp',
   'snippets.cpp',
+  'statements.cpp',
   'text_template.cpp',
 )

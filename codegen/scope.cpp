@@ -34,32 +34,58 @@ std::string loop_name(const kernel_spec& spec, std::size_t loop) {
     return loop == spec.lane_loop() ? "column" : fmt::format("i{}", loop);
 }
 
+// NOLINTBEGIN(misc-no-recursion): as deep as a user's loops nest
 std::string scope::compute(std::span<const int> targets, axis_set allowed) {
     const std::vector<value>& values = kernel_->spec.values;
-    std::vector<bool> needed(values.size());
+    const auto count = static_cast<int>(values.size());
+    std::vector<bool> needed(count);
     for (const int target : targets) needed[target] = true;
-    for (int id = static_cast<int>(values.size()); id-- > 0;) {
+    for (int id = count; id-- > 0;) {
         needed[id] = needed[id] && !has(id) && values[id].code != opcode::result;
         if (needed[id]) for_each_operand(values[id], [&](int operand) { needed[operand] = true; });
+    }
+    // A value can be had if it waits for no reduction and no other loop. Those inside a user's loop come with it.
+    std::vector<bool> possible(count);
+    for (int id = 0; id < count; ++id) {
+        bool holds = needed[id] && (kernel_->dependencies[id] & ~allowed & ~depends_on_any_loop) == 0;
+        for_each_operand(values[id], [&](int operand) { holds = holds && (has(operand) || possible[operand]); });
+        possible[id] = holds;
     }
     std::string statements;
     // Loads come first, so that they are in flight together and share one test of `count`.
     for (const bool loads_only : {true, false}) {
-        for (int id = 0; id < static_cast<int>(values.size()); ++id) {
-            bool ready = needed[id] && !has(id) && (kernel_->dependencies[id] & ~allowed) == 0;
-            for_each_operand(values[id], [&](int operand) { ready = ready && has(operand); });
-            if (!ready || (loads_only && values[id].code != opcode::load)) continue;
-            std::string text = expression(id);
-            if (values[id].code != opcode::argument && values[id].code != opcode::literal) {
-                const std::string type = opencl_type(register_type(values[id].type), lanes_of(id));
-                statements += fmt::format("const {} v{} = {};\n", type, id, text);
-                text = fmt::format("v{}", id);
+        for (int id = 0; id < count; ++id) {
+            bool ready =
+                possible[id] && !has(id) && (kernel_->dependencies[id] & depends_on_any_loop & ~open_loops_) == 0;
+            if (loads_only) {
+                ready = ready && values[id].code == opcode::load;
+                for_each_operand(values[id], [&](int operand) { ready = ready && has(operand); });
             }
-            bind(id, std::move(text));
+            if (ready) statements += statements_for(id);
         }
     }
     return statements;
 }
+
+std::string scope::statements_for(int id) {
+    const value& computed = kernel_->spec.values[id];
+    const std::string name = fmt::format("v{}", id);
+    std::string text;
+    switch (computed.code) {
+        case opcode::argument:
+        case opcode::literal:
+        case opcode::pick:
+        case opcode::pointer: bind(id, expression(id)); return "";
+        case opcode::loop: text = loop(id); break;
+        case opcode::foreign: text = foreign_call(id); break;
+        default:
+            text = fmt::format("const {} {} = {};\n", opencl_type(register_type(computed.type), lanes_of(id)), name,
+                               expression(id));
+    }
+    bind(id, name);
+    return text;
+}
+// NOLINTEND(misc-no-recursion)
 
 std::string scope::at(int id, int lanes) const {
     if (lanes_of(id) == lanes) return names_[id];
@@ -91,7 +117,7 @@ std::string scope::first_lane(const affine& place) const {
 }
 
 const term* scope::lane_term(const affine& place) const {
-    if ((varying_ & ~depends_on_parameter) == 0) return nullptr;
+    if ((varying_ & ~depends_on_parameter & ~depends_on_any_loop) == 0) return nullptr;
     const int source = loop_source(kernel_->spec.lane_loop());
     const term* found =
         std::find_if(place.begin(), place.end(), [&](const term& part) { return part.source == source; });
@@ -124,9 +150,10 @@ std::string scope::index(const value& computed, int lanes) {
     prelude& snippets = kernel_->snippets;
     if (computed.code == opcode::checked) {
         const type_id given = kernel_->spec.values[computed.operands[0]].type;
-        const std::string text =
-            fmt::format("@{}_index({}, {}{})", computed.flag ? "checked" : "clamped", at(computed.operands[0], lanes),
-                        argument_name(computed.limits[0]), computed.flag ? ", fault" : "");
+        std::string wanted = at(computed.operands[0], lanes);
+        if (lanes > 1) wanted = unless_finished(wanted, "($T)0", given);
+        const std::string text = fmt::format("@{}_index({}, {}{})", computed.flag ? "checked" : "clamped", wanted,
+                                             argument_name(computed.limits[0]), computed.flag ? ", fault" : "");
         return fmt::format("convert_{}({})", opencl_type(type, lanes), snippets.expand(text, given, lanes));
     }
     std::string position = every_lane(computed.place, lanes);

@@ -50,6 +50,11 @@ public:
 
 private:
     std::string expression(int id);
+    std::string statements_for(int id);
+    std::string loop(int id);
+    std::string foreign_call(int id);
+    /// `running` in the lanes for which the innermost loop goes on, and `otherwise` in the rest.
+    std::string unless_finished(const std::string& running, const std::string& otherwise, type_id type);
     std::string apply(const value& computed, int lanes);
     std::string call(std::string_view spelling, const value& computed, type_id type, int lanes);
     std::string cast(const value& computed, int lanes);
@@ -66,6 +71,9 @@ private:
     kernel_context* kernel_;
     int lanes_;
     axis_set varying_;
+    /// The dependency bits of the user's loops around this block, and the mask of the lanes still in them, if any.
+    axis_set open_loops_ = 0;
+    std::string running_;
     std::vector<std::string> names_;
 };
 

@@ -5,6 +5,7 @@
 $if float64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 $end
+${foreign}
 #define INLINE static inline __attribute__((always_inline))
 #define LANES ${lanes}
 typedef ${index} index_t;

@@ -40,6 +40,11 @@ node_ref evaluate_dense(node_ref value) {
     return value;
 }
 
+node_ref evaluate_whole_buffer(node_ref value) {
+    value = evaluate_dense(std::move(value));
+    return value->numbers[0] == 0 ? value : evaluate_dense(make_copy(std::move(value)));
+}
+
 void verify_indices(const node& stored) {
     std::unique_lock lock(graph_mutex());
     const index_checks::pointer checks = stored.memory->checks;

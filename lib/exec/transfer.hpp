@@ -22,6 +22,8 @@ node_ref upload(queue& target, std::span<const std::byte> bytes, dtype type, con
                 order layout = order::row_major);
 /// `value` evaluated, and copied if need be so that it lies in row-major order without gaps.
 node_ref evaluate_dense(node_ref value);
+/// As `evaluate_dense`, and starting at the start of its buffer, as a user's OpenCL C expects.
+node_ref evaluate_whole_buffer(node_ref value);
 /// Waits for the index checks that a stored node depends on, and throws `index_error` if one failed.
 void verify_indices(const node& stored);
 /// Evaluates `value`, waits, and copies it to `bytes` in row-major order.

@@ -30,6 +30,8 @@ node_ref make_position(std::int64_t count);
 node_ref make_position(std::int64_t count, std::size_t axis, std::size_t rank);
 node_ref make_parameter(std::size_t position, type_id type);
 
+/// A node with the shape that its operands broadcast to. An error starts with `name`.
+node_ref make_broadcasting(std::string_view name, node_kind kind, type_id type, node_list operands);
 /// An op on operands of the one type that it computes in, which is not float16 unless the op is `where` or `positive`.
 node_ref make_elementwise(op operation, node_list operands);
 /// OpenCL C spelled as in the op table; `@name` and `$T` take the first operand's type.

@@ -52,7 +52,7 @@ void add_input(node& target, node_ref input) {
         target.depth = std::max(target.depth, input->depth + 1);
         target.largest_source = std::max(target.largest_source, input->largest_source);
         target.source_bytes += input->source_bytes;
-        target.open = target.open || input->open;
+        target.open |= input->open;
     }
     target.inputs.push_back(std::move(input));
 }

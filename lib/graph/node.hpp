@@ -46,6 +46,15 @@ enum class node_kind : std::uint8_t {
     reduce,
     /// A 0-d argument of a reduction's functions. Numbers: its position.
     parameter,
+    /// A 0-d part of the state of a loop. Numbers: how deep the loop is nested, and the part, or -1 for the counter.
+    carried,
+    /// One part of the final state of a loop; the numbers are as for `carried`. Inputs: the condition, each part's
+    /// initial value, and each part's next value.
+    loop,
+    /// Leaf numbers[0] of the result of a user's OpenCL C function. `text` is from `foreign_text`.
+    foreign,
+    /// The 0-d address of the stored input's buffer, for a `foreign` node. Numbers: whether it is written.
+    pointer,
     /// A compound value. Inputs: its leaves.
     pack,
     /// The elements of inputs[0] where inputs[1], of the same shape, is true. Its one extent is pending.
@@ -66,6 +75,11 @@ enum class node_kind : std::uint8_t {
 struct reduce_fields {
     enum : std::size_t { axes, elements, state, result, ordered, identity };
 };
+
+/// The bits of `node::open`.
+inline constexpr std::uint8_t open_parameter = 1;
+constexpr std::uint8_t open_loop(int level) { return static_cast<std::uint8_t>(2 << level); }
+inline constexpr int deepest_loop = 4;
 
 struct node;
 
@@ -122,8 +136,8 @@ struct node {
     std::atomic<node_kind> current_kind;
     op operation = op::positive;
     bool fast_math = false;
-    /// Whether it depends on a `parameter`, and so has no value that could be stored.
-    bool open = false;
+    /// Not 0 if it depends on a `parameter` or on the state of a loop around it, and so has no value to store.
+    std::uint8_t open = 0;
     dtype type;
     shape extents;
     node_list inputs;

@@ -9,18 +9,6 @@
 namespace lazy::detail {
 namespace {
 
-node_ref make_broadcasting(std::string_view name, node_kind kind, type_id type, node_list operands) {
-    node_ref result = make_node(kind, type, operands[0]->extents);
-    for (node_ref& operand : operands) {
-        if (!operand->extents.empty() && operand->extents != result->extents) {
-            broadcast_into(name, result->extents, operand->extents);
-            check_shape(name, result->extents, size_of(type));
-        }
-        add_input(*result, std::move(operand));
-    }
-    return result;
-}
-
 std::uint64_t largest_integer(type_id type) { return ~std::uint64_t{0} >> (64 - 8 * size_of(type) + is_signed(type)); }
 
 std::uint64_t saturate(double value, type_id type) {
@@ -32,6 +20,18 @@ std::uint64_t saturate(double value, type_id type) {
 }
 
 }  // namespace
+
+node_ref make_broadcasting(std::string_view name, node_kind kind, type_id type, node_list operands) {
+    node_ref result = make_node(kind, type, operands[0]->extents);
+    for (node_ref& operand : operands) {
+        if (!operand->extents.empty() && operand->extents != result->extents) {
+            broadcast_into(name, result->extents, operand->extents);
+            check_shape(name, result->extents, size_of(type));
+        }
+        add_input(*result, std::move(operand));
+    }
+    return result;
+}
 
 bool& fast_math_enabled() noexcept {
     thread_local bool enabled = false;
@@ -77,7 +77,7 @@ node_ref make_position(std::int64_t count, std::size_t axis, std::size_t rank) {
 node_ref make_parameter(std::size_t position, type_id type) {
     node_ref result = make_node(node_kind::parameter, type, {});
     result->numbers.push_back(static_cast<std::int64_t>(position));
-    result->open = true;
+    result->open = open_parameter;
     return result;
 }
 

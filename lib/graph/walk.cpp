@@ -11,7 +11,8 @@ bool is_held(const walk::entry& entry) { return entry.target->references.load(st
 
 bool does_work(node_kind kind) {
     return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call ||
-           kind == node_kind::gather || kind == node_kind::reduce;
+           kind == node_kind::gather || kind == node_kind::loop || kind == node_kind::foreign ||
+           kind == node_kind::reduce;
 }
 
 }  // namespace
@@ -116,7 +117,7 @@ flat_graph walk::flatten() const {
         graph.nodes.push_back({target.kind(),
                                target.operation,
                                target.fast_math,
-                               target.open,
+                               target.open != 0,
                                target.type,
                                target.extents,
                                target.numbers,

@@ -30,14 +30,6 @@ handle wrap(_cl_mem* buffer, dtype type, const shape& extents, const device& own
     return handle_of(make_stored(std::move(memory), type, extents, dense_layout(extents, type.itemsize())));
 }
 
-namespace {
-
-node_ref whole_buffer_of(const handle& array) {
-    node_ref value = evaluate_dense(node_of(array));
-    return value->numbers[0] == 0 ? value : evaluate_dense(make_copy(std::move(value)));
-}
-
-}  // namespace
 }  // namespace detail
 
 _cl_mem* native_buffer(detail::handle& array) {
@@ -77,7 +69,7 @@ void kernel::launch(const launch_range& range, std::span<const detail::kernel_ar
     for (const kernel_argument& each : arguments) {
         raw.push_back({each.bytes, each.size});
         if (each.array == nullptr) continue;
-        const node& stored = *arrays.emplace_back(whole_buffer_of(*each.array));
+        const node& stored = *arrays.emplace_back(evaluate_whole_buffer(node_of(*each.array)));
         require_memory(*stored.memory);
         owners.push_back(stored.memory->owner);
         verify_indices(stored);

@@ -24,6 +24,8 @@ node_ref follow(handle array, step_span steps) {
     return node_of(std::move(array));
 }
 
+bool is_field(const access_step& step) { return std::holds_alternative<field_step>(step); }
+
 bool is_external(const handle& array) {
     const node& value = *handle_access::raw(array);
     return value.is_stored() && value.memory->is_external;
@@ -146,7 +148,7 @@ void write_scattered(handle& array, step_span steps, node_ref value) {
     handle positions = handle_of(make_reshape(make_position(size), extents));
     std::vector<access_step> fields;
     for (const access_step& step : steps) {
-        if (std::holds_alternative<field_step>(step)) {
+        if (is_field(step)) {
             fields.push_back(step);
         } else {
             positions = read_part(std::move(positions), step);
@@ -240,6 +242,17 @@ void write(handle& array, step_span steps, node_ref value) {
             value = std::move(whole);
             steps = outer;
         }
+    }
+    // A field of a pending value is replaced in the graph, which is also how an operator changes a struct.
+    while (!steps.empty() && std::all_of(steps.begin(), steps.end(), is_field) && !node_of(array)->is_stored()) {
+        const node_ref outer = follow(array, steps.first(steps.size() - 1));
+        const std::size_t position = std::get<field_step>(steps.back()).position;
+        node_list leaves;
+        for (std::size_t i = 0; i < outer->type.fields().size(); ++i) {
+            leaves.append(leaves_of(i == position ? fit(value, outer->extents) : make_field(outer, i)));
+        }
+        value = make_pack(outer->type, std::move(leaves));
+        steps = steps.first(steps.size() - 1);
     }
     if (steps.empty() && !is_external(array)) {
         const bool stays_pending = value->kind() == node_kind::masked && peek(array)->kind() == node_kind::masked;

@@ -123,6 +123,9 @@ private:
                 bound.limits[0] = add_numbered("bound", kernel_.values[original.operands[0]].type, original.limits[0]);
                 if (original.flag) spec().fault_buffer = buffer_for(fault_slot, type_id::int64, true);
                 break;
+            case opcode::pointer:
+                bound.immediate = buffer_for(static_cast<int>(original.immediate), original.type, original.flag);
+                break;
             case opcode::load:
                 bound.immediate = buffer_for(static_cast<int>(original.immediate), original.type, false);
                 bound.place = bind(original.place, static_cast<int>(bound.immediate));

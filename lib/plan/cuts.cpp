@@ -127,11 +127,13 @@ std::optional<store_reason> cut_rules::reason_to_cut(const merged_node& needed,
             return store_reason::wanted;
         }
     }
-    if (source.kind == node_kind::view || source.kind == node_kind::overhang || source.kind == node_kind::reshape) {
+    if (source.kind == node_kind::pointer || source.kind == node_kind::view || source.kind == node_kind::overhang ||
+        source.kind == node_kind::reshape) {
         return std::nullopt;
     }
-    // Outside the array, the indices are arbitrary, and would be reported as bad.
-    if (source.kind == node_kind::gather && source.numbers[0] != 0 &&
+    // Outside the array the operands are arbitrary: an index would be reported as bad, and a user's code might not end.
+    const bool checks = source.kind == node_kind::gather && source.numbers[0] != 0;
+    if ((checks || source.kind == node_kind::loop || source.kind == node_kind::foreign) &&
         any_request([](const request& each) { return each.at.overhangs; })) {
         return store_reason::overhang;
     }

@@ -13,7 +13,8 @@ std::string_view reason_text(store_reason reason) {
         case store_reason::repeated_work: return "a cut: its users would repeat costly work";
         case store_reason::kernel_size: return "a cut: the kernel that uses it is full";
         case store_reason::overlap: return "a cut: the write overlaps what it reads";
-        case store_reason::overhang: return "a cut: its indices are checked before it is joined to other arrays";
+        case store_reason::overhang:
+            return "a cut: it is joined to other arrays, but not safe to compute past its ends";
         default: return "a result";
     }
 }

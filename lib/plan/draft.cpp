@@ -13,6 +13,9 @@ int draft::cost() const {
 std::vector<access> accesses_of(const draft& kernel) {
     std::vector<access> list;
     for (const value& each : kernel.values) {
+        // A pointer can reach any element, like a load whose place is clamped.
+        if (each.code == opcode::pointer)
+            list.push_back({&each.place, static_cast<int>(each.immediate), each.type, false, true});
         if (each.code != opcode::load) continue;
         list.push_back({&each.place, static_cast<int>(each.immediate), each.type, false, each.flag});
     }

@@ -87,6 +87,11 @@ void collapse_loops(draft& kernel) {
 }
 
 int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& device) {
+    // Spare lanes would repeat a side effect, and on a GPU each lane of a user's loop would wait for the others.
+    const bool needs_one_lane = std::any_of(kernel.values.begin(), kernel.values.end(), [&](const value& each) {
+        return (each.code == opcode::pointer && each.flag) || (each.code == opcode::loop && device.gpu_schedule);
+    });
+    if (needs_one_lane) return 1;
     if (!device.gpu_schedule) {
         const bool has_doubles = std::any_of(kernel.values.begin(), kernel.values.end(),
                                              [](const value& each) { return each.type == type_id::float64; });

@@ -202,6 +202,27 @@ private:
             case node_kind::elementwise: return computed(opcode::apply);
             case node_kind::cast: return computed(opcode::cast);
             case node_kind::call: return computed(opcode::call);
+            case node_kind::carried:
+                return {.code = opcode::carried,
+                        .type = type,
+                        .immediate = current.numbers[0],
+                        .limits = {current.numbers[1], 0}};
+            case node_kind::loop:
+            case node_kind::foreign: {
+                value whole = computed(current.kind == node_kind::loop ? opcode::loop : opcode::foreign);
+                whole.type = type_id::int32;
+                whole.immediate = current.kind == node_kind::loop ? current.numbers[0] : 0;
+                return {.code = opcode::pick,
+                        .type = type,
+                        .immediate = current.numbers.back(),
+                        .operands = {result_.pool.add(std::move(whole))}};
+            }
+            case node_kind::pointer:
+                count_load(wanted.task, source(inputs[0]).buffer, wanted.at);
+                return {.code = opcode::pointer,
+                        .type = type,
+                        .flag = current.numbers[0] != 0,
+                        .immediate = source(inputs[0]).buffer};
             case node_kind::view:
             case node_kind::overhang:
             case node_kind::reshape:
@@ -220,6 +241,7 @@ private:
             return result_.pool.reshape(wanted.at, current.extents, inner, result_.tasks[wanted.task].extents);
         }
         location at{{}, wanted.at.overhangs || current.kind == node_kind::overhang, wanted.at.in_function};
+        at.in_function = at.in_function || (current.kind == node_kind::gather && current.open);
         const index_map map(current.numbers, current.extents.size());
         for (std::size_t axis = 0; axis < inner.size(); ++axis) {
             affine coordinate;

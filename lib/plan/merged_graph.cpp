@@ -37,6 +37,8 @@ int own_cost(const flat_node& each) {
     switch (each.kind) {
         case node_kind::elementwise: return info(each.operation).cost;
         case node_kind::call: return static_cast<int>(each.numbers[0]);
+        case node_kind::loop: return 24;
+        case node_kind::foreign: return 6;
         case node_kind::gather: return 3;
         case node_kind::stored:
         case node_kind::position:

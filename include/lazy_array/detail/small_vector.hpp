@@ -7,6 +7,7 @@
 #include <utility>
 
 namespace lazy::detail {
+namespace sealed {
 
 /// A vector whose first N elements need no allocation, which keeps building a node to one allocation.
 template <class T, std::size_t N>
@@ -120,5 +121,8 @@ private:
     std::uint32_t size_ = 0;
     std::uint32_t capacity_ = N;
 };
+
+}  // namespace sealed
+using sealed::small_vector;
 
 }  // namespace lazy::detail

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include <lazy_array/cl_function.hpp>
+
+#include "codegen/foreign_functions.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/exec/evaluate.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/ops/conversion.hpp"
+#include "lib/ops/writes.hpp"
+
+namespace lazy::detail {
+namespace {
+
+node_ref pointer_to(const function_state& state) {
+    node_ref array = state.written != nullptr ? node_ref(&make_whole_buffer(*state.written))
+                                              : evaluate_whole_buffer(node_of(state.value));
+    if (array->bytes() == 0) throw shape_error("cl_function: an array without elements has no address");
+    node_ref pointer = make_node(node_kind::pointer, type_id::uint8, {});
+    pointer->numbers.push_back(state.written != nullptr ? 1 : 0);
+    add_input(*pointer, std::move(array));
+    return pointer;
+}
+
+}  // namespace
+
+handle call_foreign(const foreign_function& function, std::span<operand> arguments) {
+    foreign_signature signature{function.source, function.name, function.result, {}};
+    node_list inputs;
+    const auto pass = [&](const node_ref& value) {
+        signature.parameters.emplace_back(value->type);
+        inputs.append(leaves_of(value));
+    };
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+        pass(settle(operand_as(function.name, std::move(arguments[i]), function.parameters[i])));
+    bool has_effects = false;
+    for (const function_state& state : function.state) {
+        has_effects = has_effects || state.written != nullptr;
+        if (!state.is_pointer) pass(node_of(state.value));
+        if (state.is_pointer) signature.parameters.emplace_back();
+        if (state.is_pointer) inputs.push_back(pointer_to(state));
+    }
+    // A last operand that differs for each element keeps calls with effects from being hoisted out of their loops.
+    const node_ref shaped = make_broadcasting(function.name, node_kind::foreign, type_id::bool_,
+                                              inputs.empty() ? node_list{make_literal(0, type_id::int32)} : inputs);
+    if (has_effects && shaped->open != 0) {
+        throw value_error(
+            fmt::format("{}: a function with writable state runs once for each element, so it cannot combine, compare "
+                        "or be in a loop",
+                        function.name));
+    }
+    inputs.push_back(has_effects ? make_reshape(make_position(shaped->extents.elements()), shaped->extents)
+                                 : make_literal(0, type_id::int32));
+
+    const std::string* const text = intern_text(foreign_text(signature));
+    node_list leaves;
+    for (const leaf part : leaves_of(function.result)) {
+        leaves.push_back(make_broadcasting(function.name, node_kind::foreign, part.type, inputs));
+        leaves.back()->text = text;
+        leaves.back()->numbers.push_back(static_cast<std::int64_t>(leaves.size()) - 1);
+    }
+    node_ref result = make_pack(function.result, std::move(leaves));
+    if (has_effects) evaluate(result);
+    return handle_of(std::move(result));
+}
+
+}  // namespace lazy::detail
