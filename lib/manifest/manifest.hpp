@@ -14,9 +14,10 @@ namespace lazy::detail {
 inline constexpr int manifest_version = 1;
 
 /// By `node_kind`. A manifest holds names, so that the enumeration can change.
-inline constexpr std::array<std::string_view, 18> kind_names{
-    "stored",  "constant", "literal", "position",  "elementwise", "cast",   "call",     "view",   "overhang",
-    "reshape", "gather",   "reduce",  "parameter", "pack",        "masked", "deferred", "assign", "skeleton",
+inline constexpr std::array<std::string_view, 22> kind_names{
+    "stored",   "constant", "literal", "position", "elementwise", "cast",     "call", "view",
+    "overhang", "reshape",  "gather",  "reduce",   "parameter",   "carried",  "loop", "foreign",
+    "pointer",  "pack",     "masked",  "deferred", "assign",      "skeleton",
 };
 static_assert(kind_names.size() == static_cast<std::size_t>(node_kind::skeleton) + 1);
 

@@ -91,6 +91,17 @@ private:
                 return require(input(0).extents.elements() == node_.extents.elements(), "it changes the size");
             case node_kind::gather: return gather();
             case node_kind::reduce: return reduce();
+            case node_kind::carried:
+            case node_kind::loop: return loop();
+            case node_kind::foreign:
+                counts(std::max<std::size_t>(inputs, 1), 1);
+                require(node_.text != nullptr && std::count(node_.text->begin(), node_.text->end(), '\f') >= 2 &&
+                            node_.numbers[0] >= 0,
+                        "it needs a function's text and a part of its result");
+                return broadcast(0, inputs, node_.extents);
+            case node_kind::pointer:
+                counts(1, 1);
+                return require(node_.extents.empty() && input(0).kind == node_kind::stored, "it takes a stored input");
             case node_kind::pack: return pack();
             case node_kind::assign:
                 counts(2, 0);
@@ -101,6 +112,16 @@ private:
             case node_kind::masked:
             case node_kind::deferred: throw value_error("it is resolved before an evaluation is recorded");
         }
+    }
+
+    void loop() const {
+        const bool is_loop = node_.kind == node_kind::loop;
+        const auto parts = static_cast<std::int64_t>(node_.inputs.size() / 2);
+        counts(is_loop ? 2 * parts + 1 : 0, 2);
+        require(is_between(node_.numbers[0], 0, deepest_loop - 1) &&
+                    is_between(node_.numbers[1], is_loop ? 0 : -1, is_loop ? parts - 1 : 1 << 16),
+                "it is out of range");
+        broadcast(0, node_.inputs.size(), node_.extents);
     }
 
     void stored() const {
