@@ -91,7 +91,8 @@ detail::hardware::hardware(std::unique_ptr<driver_objects> objects) : objects_(s
     // PoCL prints a count of warnings on standard error, and wide vectors raise one at every call.
     build_options = "-w";
     // Oclgrind miscomputes some optimised vector code.
-    if (platform == "Oclgrind") build_options += " -cl-opt-disable";
+    // Inlining a function that returns a struct leaves an intrinsic that it cannot run.
+    if (platform == "Oclgrind") build_options += " -cl-opt-disable -Dalways_inline=noinline";
     if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
         build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
