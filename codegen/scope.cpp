@@ -178,7 +178,11 @@ std::string scope::load(const value& computed, int lanes) {
     std::string text;
     if (lanes == 1 || gathers) {
         std::string position = every_lane(computed.place, lanes);
-        if (computed.flag) position = fmt::format("clamp({}, {})", position, limits);
+        if (computed.flag) {
+            // Oclgrind miscomputes the clamp of an integer vector between scalars.
+            position = fmt::format("clamp({0}, {1}({2}), {1}({3}))", position, lanes == 1 ? "" : "(index_lanes)",
+                                   argument_name(computed.limits[0]), argument_name(computed.limits[1]));
+        }
         text = lanes == 1 ? fmt::format("{}[{}]", buffer, position) : fmt::format("@gather({}, {})", buffer, position);
     } else {
         const term& part = *lane_term(computed.place);
