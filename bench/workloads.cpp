@@ -208,6 +208,53 @@ workload nearest_centre(const inputs& in) {
         }};
 }
 
+workload running_sum(const inputs& in) {
+    return {12.0 * static_cast<double>(in.size), [&in] { return results{cumsum(in.device[0] * in.device[1])}; },
+            [&in](const results& out) {
+                std::vector<float> sums(in.host[0].size());
+                double total = 0;
+                for (std::size_t i = 0; i < sums.size(); ++i)
+                    sums[i] = static_cast<float>(total += in.host[0][i] * in.host[1][i]);
+                expect_samples(out[0], 2e-6, [&](std::int64_t i) { return sums[i]; });
+            }};
+}
+
+workload select_above(const inputs& in) {
+    return {6.0 * static_cast<double>(in.size), [&a = in.device[0]] { return results{a(a > 0.6)}; },
+            [&values = in.host[0]](const results& out) {
+                std::vector<float> kept;
+                std::copy_if(values.begin(), values.end(), std::back_inserter(kept), [](float x) { return x > 0.6F; });
+                expect_near(static_cast<double>(out[0].size()), static_cast<double>(kept.size()), 0);
+                expect_samples(out[0], 0, [&](std::int64_t i) { return kept[i]; });
+            }};
+}
+
+workload histogram_of_squares(const inputs& in) {
+    return {4.0 * static_cast<double>(in.size),
+            [&a = in.device[0]] {
+                return results{histogram(a * a, 256, {0, 1.25}).counts};
+            },
+            [&values = in.host[0]](const results& out) {
+                std::vector<double> counts(256);
+                for (const float x : values) ++counts[static_cast<std::size_t>(double{x * x} * 256 / 1.25)];
+                expect_samples(out[0], 0, [&](std::int64_t bin) { return counts[bin]; });
+            }};
+}
+
+/// Sorting on the host would take far longer than the workload, so the check is the order and a sum of hashes.
+workload sorted(const inputs& in) {
+    return {8.0 * static_cast<double>(in.size), [&a = in.device[0]] { return results{sort(a)}; },
+            [&values = in.host[0]](const results& out) {
+                const auto add_hash = [](std::uint64_t sum, float x) { return sum + std::hash<float>()(x); };
+                const auto digest = [&](const std::vector<float>& all) {
+                    return std::accumulate(all.begin(), all.end(), std::uint64_t{0}, add_hash);
+                };
+                const std::vector<float> result = out[0].to_vector<float>();
+                expect_near(std::is_sorted(result.begin(), result.end()) && digest(result) == digest(values) ? 1 : 0, 1,
+                            0);
+            }};
+}
+
 workload small(const inputs& in) {
     std::vector<floats> parts;
     for (const floats& each : in.device) parts.push_back(copy(each(slice(1024))));
@@ -247,6 +294,10 @@ std::vector<named_workload> standard_workloads() {
         {"stencil", stencil},
         {"transposed_add", transposed_add},
         {"nearest_centre", nearest_centre},
+        {"cumsum", running_sum},
+        {"select", select_above},
+        {"histogram", histogram_of_squares},
+        {"sort", sorted},
         {"small", small},
     };
 }

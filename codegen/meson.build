@@ -15,6 +15,7 @@ kernel_files = files(
   'prelude/math/rounding.cl',
   'prelude/math/trigonometric.cl',
   'prelude/memory.cl',
+  'prelude/ordering.cl',
   'prelude/random.cl',
   'schedules/columns.cl',
   'schedules/header.cl',
@@ -23,8 +24,13 @@ kernel_files = files(
   'schedules/rows.cl',
   'schedules/user_code.cl',
   'skeletons/compact.cl',
+  'skeletons/count.cl',
   'skeletons/functions.cl',
+  'skeletons/merge.cl',
+  'skeletons/radix.cl',
+  'skeletons/scan.cl',
   'skeletons/scatter.cl',
+  'skeletons/segments.cl',
   'skeletons/tiles.cl',
 )
 

@@ -1,5 +1,11 @@
 # One file a line, sorted. Each holds one TEST_SUITE and is one meson test.
 suites = [
+  'algorithms/histogram_test.cpp',
+  'algorithms/scan_test.cpp',
+  'algorithms/segments_test.cpp',
+  'algorithms/selecting_test.cpp',
+  'algorithms/skeletons_test.cpp',
+  'algorithms/sorting_test.cpp',
   'cache/processes_test.cpp',
   'cache/store_test.cpp',
   'engine/random_graph_test.cpp',
@@ -16,6 +22,11 @@ suites = [
 
 # These run a second time under the GPU schedule.
 gpu_schedule_suites = [
+  'algorithms/histogram_test.cpp',
+  'algorithms/scan_test.cpp',
+  'algorithms/segments_test.cpp',
+  'algorithms/selecting_test.cpp',
+  'algorithms/sorting_test.cpp',
   'engine/random_graph_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',

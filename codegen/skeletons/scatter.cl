@@ -38,3 +38,12 @@ KERNEL(scatter) {
         store(at, load(own));
     }
 }
+
+//: scatter_runs gpu_schedule
+// The positions are sorted, so the last of each run writes, and its store may also read the target.
+KERNEL(scatter_runs) {
+    const index_t own = get_global_id(0);
+    if (own >= p.size) return;
+    const index_t at = load_position(own).m0;
+    if (own + 1 == p.size || load_position(own + 1).m0 != at) store(at, load(own));
+}

@@ -12,6 +12,7 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/formula.hpp>
+#include <lazy_array/histogram.hpp>
 #include <lazy_array/io.hpp>
 #include <lazy_array/kernel.hpp>
 #include <lazy_array/loops.hpp>
@@ -24,5 +25,11 @@
 #include <lazy_array/random.hpp>
 #include <lazy_array/record.hpp>
 #include <lazy_array/reductions.hpp>
+#include <lazy_array/scan.hpp>
+#include <lazy_array/scatter.hpp>
+#include <lazy_array/searching.hpp>
+#include <lazy_array/segments.hpp>
+#include <lazy_array/selecting.hpp>
 #include <lazy_array/settings.hpp>
 #include <lazy_array/zip.hpp>
+#include <lazy_array/sorting.hpp>

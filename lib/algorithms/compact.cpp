@@ -56,7 +56,7 @@ private:
         const std::int64_t count = std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
         const node_ref result = allocate(count);
         if (count > 0) pass(result, 1);
-        return slice_along(result, 0, 0, count);
+        return slice_axis(result, 0, 0, count);
     }
 
     /// A launch over every `step`th tile. `level` is as in tiles.cl.
@@ -79,7 +79,7 @@ private:
         skeleton_call writing = start(result, tree.memory());
         launch(writing, tree.levels()[0], -1, 1, count);
         if (count > 0) writing.run();
-        return slice_along(result, 0, 0, count);
+        return slice_axis(result, 0, 0, count);
     }
 
     /// A sample of the tiles says how much room to give. If that falls short, the pass has counted, and runs again.
@@ -99,12 +99,12 @@ private:
             const std::int64_t room = std::min(count * step + count * step / 16 + size_ / 128, size_);
             const node_ref guessed = allocate(room);
             count = pass(guessed, 1, room).read_count();
-            if (count <= room && count >= room / 2) return slice_along(guessed, 0, 0, count);
-            if (count <= room) return evaluate_dense(make_copy(slice_along(guessed, 0, 0, count)));
+            if (count <= room && count >= room / 2) return slice_axis(guessed, 0, 0, count);
+            if (count <= room) return evaluate_dense(make_copy(slice_axis(guessed, 0, 0, count)));
         }
         const node_ref result = allocate(count);
         if (count > 0) pass(result, 1, count);
-        return slice_along(result, 0, 0, count);
+        return slice_axis(result, 0, 0, count);
     }
 
     workplace place_;

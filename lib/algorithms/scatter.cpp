@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include <lazy_array/elementwise.hpp>
+
+#include "lib/algorithms/scan_passes.hpp"
+#include "lib/algorithms/sort_passes.hpp"
 #include "lib/exec/recording.hpp"
 #include "lib/ops/movement.hpp"
 
@@ -30,8 +34,8 @@ void scatter_by_claims(const workplace& place, const node_list& targets, const n
     call.run();
 }
 
-}  // namespace
-
+/// For each element in turn, writes `updates` at its position. They are expressions of the targets there and of
+/// `parameters_like(elements)`.
 void scatter_in_order(const workplace& place, const node_list& targets, const node_ref& positions,
                       const node_list& elements, const node_list& updates) {
     const std::int64_t count = positions->extents[0];
@@ -47,6 +51,35 @@ void scatter_in_order(const workplace& place, const node_list& targets, const no
     call.run();
 }
 
+}  // namespace
+
+void scatter_add(const node_ref& target, const node_ref& positions, const node_ref& values) {
+    const std::int64_t count = positions->extents[0];
+    if (count == 0) return;
+    const workplace place({target});
+    const node_list targets = flat_leaves({target});
+    node_list elements = flat_leaves({values});
+    const node_list parameters = parameters_like(elements);
+    const node_list updates = leaves_of(node_of(array_of(target) + array_of(make_pack(target->type, parameters))));
+    if (!place.device().gpu_schedule) return scatter_in_order(place, targets, positions, elements, updates);
+
+    // Atomic additions would come in any order, so equal positions are brought together and summed by a scan.
+    const bool is_narrow = record_bytes(elements) <= 8;
+    node_list columns{positions};
+    columns.append(is_narrow ? elements : node_list{make_position(count)});
+    columns = sort_by_small_key(place, columns, target->extents[0]);
+    const node_ref sorted =
+        is_narrow ? make_pack(values->type, sublist(columns, 1, elements.size())) : pick(values, columns[1]);
+    const node_ref heads = run_heads(all_equal(columns[0], previous_along(columns[0], 0), false));
+    elements = flat_leaves({scan_now(sorted, function_of(op::add, values->type), heads, 0, values->type)});
+    skeleton_call call("scatter_runs", 1);
+    call.load("load_position", width::one, {{"position", {columns[0]}}});
+    call.load("load", width::one, {{"element", elements}});
+    call.store("store", width::one, {"element", parameters}, updates, targets);
+    call.launch(divide_up(count, place.device().group_size), {{"size", count}});
+    call.run();
+}
+
 void scatter_all(const node_list& targets, const node_ref& positions, const node_list& values) {
     // A claim is a 32-bit number.
     constexpr std::int64_t most = 1 << 30;
@@ -59,7 +92,7 @@ void scatter_all(const node_list& targets, const node_ref& positions, const node
         return scatter_in_order(place, leaves, positions, elements, parameters_like(elements));
     for (std::int64_t start = 0; start < count; start += most) {
         const auto part = [&](const node_ref& whole) {
-            return slice_along(whole, 0, start, std::min(most, count - start));
+            return slice_axis(whole, 0, start, std::min(most, count - start));
         };
         node_list parts;
         for (const node_ref& each : elements) parts.push_back(part(each));

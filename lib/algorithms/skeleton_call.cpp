@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "lib/core/leaves.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
@@ -66,7 +65,7 @@ void skeleton_call::store(std::string_view name, width handled, record_of argume
     for (std::size_t i = 0; i < targets.size(); ++i) inputs_.append(std::array{values[i], targets[i]});
 }
 
-void skeleton_call::launch(std::int64_t groups, std::initializer_list<number> numbers) {
+void skeleton_call::launch(std::int64_t groups, const std::vector<number>& numbers) {
     launches_.push_back(groups);
     for (const auto& [name, value] : numbers) {
         if (!names_numbers_) fmt::format_to(std::back_inserter(form_), "\nnumber {}", name);
@@ -74,6 +73,14 @@ void skeleton_call::launch(std::int64_t groups, std::initializer_list<number> nu
         extent_ = std::max(extent_, value);
     }
     names_numbers_ = true;
+}
+
+void skeleton_call::launch_units(const workplace& place, std::int64_t units, std::int64_t elements,
+                                 std::vector<number> numbers) {
+    const device_traits& device = place.device();
+    const std::int64_t share = device.gpu_schedule ? device.group_size : divide_up(units, place.items_for(elements, 8));
+    numbers.insert(numbers.end(), {{"units", units}, {"share", share}});
+    launch(divide_up(units, share), numbers);
 }
 
 void skeleton_call::run() {
@@ -107,43 +114,6 @@ node_ref workplace::cleared(type_id type, std::int64_t count) const {
 std::int64_t workplace::items_for(std::int64_t count, std::int64_t per_core) const {
     constexpr std::int64_t least_share = 1 << 15;
     return std::clamp<std::int64_t>(count / least_share, 1, per_core * device_.compute_units);
-}
-
-node_list flat_leaves(const node_list& values) {
-    node_list leaves;
-    for (const node_ref& value : values) {
-        if (value->kind() == node_kind::deferred && is_compound(value->type.id())) evaluate(value);
-        for (const node_ref& leaf : leaves_of(value)) {
-            leaves.push_back(make_reshape(make_broadcast(leaf, value->extents), value->extents.elements()));
-        }
-    }
-    return leaves;
-}
-
-node_list parameters_like(const node_list& leaves, std::size_t first) {
-    node_list parameters;
-    for (const node_ref& leaf : leaves) parameters.push_back(make_parameter(first++, leaf->type.id()));
-    return parameters;
-}
-
-std::int64_t record_bytes(const node_list& leaves) {
-    std::int64_t end = 0;
-    std::int64_t alignment = 1;
-    for (const node_ref& leaf : leaves) {
-        const auto size = static_cast<std::int64_t>(size_of(register_type(leaf->type.id())));
-        end = (divide_up(end, size) + 1) * size;
-        alignment = std::max(alignment, size);
-    }
-    return divide_up(end, alignment) * alignment;
-}
-
-node_ref slice_along(const node_ref& value, std::size_t axis, std::int64_t start, std::int64_t count) {
-    if (count == value->extents[axis]) return value;
-    index_map map = index_map::identity(value->extents.size());
-    map.start(axis) = count > 0 ? start : 0;
-    shape extents = value->extents;
-    extents[axis] = count;
-    return make_view(value, map, std::move(extents));
 }
 
 }  // namespace lazy::detail

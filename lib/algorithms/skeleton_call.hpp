@@ -7,10 +7,13 @@
 #include <utility>
 #include <vector>
 
-#include "lib/graph/build.hpp"
+#include "lib/algorithms/operands.hpp"
+#include "lib/ops/manipulation.hpp"
 #include "lib/runtime/queue.hpp"
 
 namespace lazy::detail {
+
+class workplace;
 
 /// Real nodes that a skeleton sees as the members of the struct `name`.
 struct record_of {
@@ -41,7 +44,9 @@ public:
     void store(std::string_view name, width handled, record_of argument, const node_list& values,
                const node_list& targets);
     /// Adds a launch. All of them name the same numbers.
-    void launch(std::int64_t groups, std::initializer_list<number> numbers);
+    void launch(std::int64_t groups, const std::vector<number>& numbers);
+    /// Adds a launch for a kernel that uses FOR_EACH_UNIT, given the elements that the units cover in all.
+    void launch_units(const workplace& place, std::int64_t units, std::int64_t elements, std::vector<number> numbers);
     /// Queues the launches. After that, more can be added and run.
     void run();
 
@@ -66,6 +71,7 @@ class workplace {
 public:
     explicit workplace(const node_list& operands);
 
+    queue& target() const { return *queue_; }
     const device_traits& device() const { return device_; }
     /// A stored array that is not initialised.
     node_ref allocate(dtype type, const shape& extents) const;
@@ -81,14 +87,5 @@ private:
     queue* queue_;
     device_traits device_;
 };
-
-/// The leaves of all the values, one after another, each with one axis in row-major order.
-node_list flat_leaves(const node_list& values);
-/// Parameters with the types of `leaves`, numbered from `first`.
-node_list parameters_like(const node_list& leaves, std::size_t first = 0);
-/// The size of the struct that has these leaves as members.
-std::int64_t record_bytes(const node_list& leaves);
-/// `count` elements from `start` on along one axis.
-node_ref slice_along(const node_ref& value, std::size_t axis, std::int64_t start, std::int64_t count);
 
 }  // namespace lazy::detail

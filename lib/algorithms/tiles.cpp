@@ -25,7 +25,7 @@ std::int64_t tile_tree::vectors_for(const device_traits& device, std::int64_t by
 
 std::int64_t tile_tree::read_count() const {
     std::int64_t count = 0;
-    download(slice_along(memory_, 0, 1, 1), std::as_writable_bytes(std::span(&count, 1)));
+    download(slice_axis(memory_, 0, 1, 1), std::as_writable_bytes(std::span(&count, 1)));
     return count;
 }
 

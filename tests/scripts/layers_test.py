@@ -16,6 +16,7 @@ ALLOWED = {
     "lib/manifest": {"lib/core", "lib/graph", "codegen"},
     "lib/exec": {"lib/manifest", "lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime"},
     "lib/ops": {"lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime", "lib/exec"},
+    "lib/algorithms": {"lib/core", "lib/graph", "lib/runtime", "lib/exec", "lib/ops"},
     "lib/io": {"lib/core", "lib/graph", "lib/exec", "lib/ops"},
 }
 INTEROP_HEADER = "include/lazy_array/opencl.hpp"

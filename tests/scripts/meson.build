@@ -26,3 +26,13 @@ foreach name : ['command', 'doc_examples', 'expressions', 'layers', 'numpy_files
     priority: name == 'packaging' ? 1 : 0,
   )
 endforeach
+
+test(
+  'oclgrind',
+  python,
+  args: [files('oclgrind_test.py')],
+  env: script_environment,
+  depends: test_program,
+  suite: 'scripts',
+  timeout: 1200,
+)

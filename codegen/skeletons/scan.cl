@@ -1,0 +1,149 @@
+// Inclusive scans with an associative `combine`. No identity is needed, and earlier elements stay on the left.
+
+//: scan cpu_schedule
+#define BLOCK 1024
+#define BLOCKS_PER_RUN 256
+
+// In a step, each lane in the upper half of a group of lanes takes in the last lane of the lower half.
+#define FROM_1(m, S, T, I) earlier.m = x.m.s0022446688aaccee;
+#define FROM_2(m, S, T, I) earlier.m = x.m.s111155559999dddd;
+#define FROM_4(m, S, T, I) earlier.m = x.m.s33333333bbbbbbbb;
+#define FROM_8(m, S, T, I) earlier.m = x.m.s7777777777777777;
+#define TAKE_UPPER(m, S, T, I) x.m = ((I)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) & (I)(span)) != (I)(0) ? both.m : x.m;
+#define SCAN_STEP(distance) { \
+    const int span = distance; \
+    state_lanes earlier = x; \
+    state_MEMBERS(FROM_##distance) \
+    const state_lanes both = combine_lanes(earlier, x); \
+    state_MEMBERS(TAKE_UPPER) }
+#define SPREAD_LAST(m, S, T, I) carry.m = x.m.sffffffffffffffff;
+#define SPREAD_BASE(m, S, T, I) spread.m = (T)(base.m);
+
+// With n cores there are n + 1 shares. The first launch scans the first of them and totals all the others but the
+// last, and the second scans the rest. Sums are carried in three tiers, which keeps rounding errors small.
+KERNEL(scan) {
+    const index_t part = item + p.first_part;
+    const index_t first = part * p.share, last = first + min(p.share, p.size - first);
+    if (first >= last) return;
+    global state* const shares = (global state*)totals;
+    const bool writes = part == 0 || p.first_part > 0;
+    bool has_runs = p.first_part > 0, has_base = has_runs;
+    state runs = {0}, blocks = {0};
+    for (index_t other = 0; has_runs && other < part; ++other) runs = other > 0 ? combine(runs, shares[other]) : shares[0];
+    state base = runs;
+    for (index_t block = first, number = 0; block < last; block += BLOCK, number = (number + 1) % BLOCKS_PER_RUN) {
+        const index_t block_end = min(block + BLOCK, last);
+        state_lanes spread = {0}, carry = {0};
+        state_MEMBERS(SPREAD_BASE)
+        for (index_t column = block; column < block_end; column += LANES) {
+            const int count = min((index_t)LANES, block_end - column);
+            state_lanes x = load(column, count);
+            SCAN_STEP(1) SCAN_STEP(2) SCAN_STEP(4) SCAN_STEP(8)
+            if (column > block) x = combine_lanes(carry, x);
+            state_MEMBERS(SPREAD_LAST)
+            if (writes) store(column, count, has_base ? combine_lanes(spread, x) : x);
+        }
+        blocks = number > 0 ? combine(blocks, state_at(&carry, 0)) : state_at(&carry, 0);
+        base = has_runs ? combine(runs, blocks) : blocks;
+        has_base = true;
+        if (number == BLOCKS_PER_RUN - 1) runs = base, has_runs = true;
+    }
+    if (p.first_part == 0) shares[part] = base;
+}
+
+//: scan gpu_schedule
+${tile_scan}
+
+KERNEL(scan) {
+    local tile_memory memory;
+    local group_memory group;
+    local look_back_memory earlier;
+    if (p.size == 0) return;
+    const int thread = get_local_id(0);
+#if !SINGLE_PASS
+    if (p.level > 0) {
+        build_level(ARGUMENTS);
+        return;
+    }
+#endif
+    const index_t tile = take_tile(&earlier, ARGUMENTS), first = tile * TILE + thread * LANES;
+    state_lanes elements[VECTORS];
+    if (SINGLE_PASS && p.size - tile * TILE >= TILE) {
+        UNROLL for (int i = 0; i < VECTORS; ++i) elements[i] = load(first + i * GROUP * LANES, LANES);
+    } else {
+        // Vectors past the end repeat the last one.
+        UNROLL for (int i = 0; i < VECTORS; ++i) {
+            const index_t column = min(first + i * GROUP * LANES, (p.size - 1) / LANES * LANES);
+            elements[i] = load(column, min((index_t)LANES, p.size - column));
+        }
+    }
+    state sums[VECTORS];
+    UNROLL for (int i = 0; i < VECTORS; ++i) {
+        sums[i] = state_at(&elements[i], 0);
+        UNROLL for (int lane = 1; lane < LANES; ++lane) {
+            sums[i] = combine(sums[i], state_at(&elements[i], lane));
+            state_put(&elements[i], lane, sums[i]);
+        }
+    }
+    const state total = tile_scan(sums, &memory, &group, ARGUMENTS);
+    offer_total(tile, total, ARGUMENTS);
+    const state before = look_back(tile, total, &earlier, ARGUMENTS);
+    UNROLL for (int i = 0; i < VECTORS; ++i) {
+        const index_t column = first + i * GROUP * LANES;
+        if (column >= p.size || p.level >= 0) continue;
+        const state prefix = i == 0 && thread == 0 ? before : tile > 0 ? combine(before, sums[i]) : sums[i];
+        UNROLL for (int lane = 0; lane < LANES; ++lane) {
+            if (column > 0) state_put(&elements[i], lane, combine(prefix, state_at(&elements[i], lane)));
+        }
+        store(column, min((index_t)LANES, p.size - column), elements[i]);
+    }
+}
+
+//: scan_columns cpu_schedule
+#define PANEL 32
+#define BLOCK 256
+
+// The array is layers of `p.rows` by `p.columns`. A unit walks down a panel of columns.
+KERNEL(scan_columns) {
+    state_lanes bases[PANEL], sums[PANEL];
+    for (index_t unit = item * p.share; unit < min((item + 1) * p.share, p.units); ++unit) {
+        const index_t left = unit % p.panels * PANEL * LANES, width = min((index_t)PANEL * LANES, p.columns - left);
+        for (index_t row = 0; row < p.rows; ++row) {
+            const index_t first = (unit / p.panels * p.rows + row) * p.columns + left;
+            for (int i = 0; i * LANES < width; ++i) {
+                const int count = min((index_t)LANES, width - i * LANES);
+                state_lanes x = load(first + i * LANES, count);
+                if (row % BLOCK > 0) x = combine_lanes(sums[i], x);
+                sums[i] = x;
+                if (row >= BLOCK) x = combine_lanes(bases[i], x);
+                if (row % BLOCK == BLOCK - 1) bases[i] = x;
+                store(first + i * LANES, count, x);
+            }
+        }
+    }
+}
+
+//: scan_columns gpu_schedule
+#define BATCH 16
+#define BLOCK 256
+
+// The array is layers of `p.rows` by `p.columns`. A work-item walks down one column.
+KERNEL(scan_columns) {
+    const index_t unit = get_global_id(0);
+    if (unit >= p.units) return;
+    const index_t first = unit / p.columns * p.rows * p.columns + unit % p.columns;
+    state base = {0}, sum = {0};
+    for (index_t top = 0; top < p.rows; top += BATCH) {
+        // A load cannot pass a store, so a batch of them comes first.
+        state batch[BATCH];
+        UNROLL for (int i = 0; i < BATCH; ++i) batch[i] = load(first + min(top + i, p.rows - 1) * p.columns);
+        UNROLL for (int i = 0; i < BATCH; ++i) {
+            const index_t row = top + i;
+            if (row >= p.rows) break;
+            sum = row % BLOCK > 0 ? combine(sum, batch[i]) : batch[i];
+            const state x = row >= BLOCK ? combine(base, sum) : sum;
+            if (row % BLOCK == BLOCK - 1) base = x;
+            store(first + row * p.columns, x);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+// An element's slot is the number of edges at or below it: slot 0 and the last slot take what lies outside the bins.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/histogram.hpp>
+#include <lazy_array/reductions.hpp>
+
+#include "lib/algorithms/counting.hpp"
+#include "lib/algorithms/searching.hpp"
+#include "lib/algorithms/skeleton_call.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/exec/transfer.hpp"
+
+namespace lazy::detail {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+double rounded_to(type_id type, double value) {
+    if (type == type_id::float16) return static_cast<float>(float16(value));
+    return type == type_id::float32 ? static_cast<float>(value) : value;
+}
+
+/// NumPy's linspace, computed in `precision` and rounded to `type`.
+std::vector<double> even_edges(std::string_view name, std::int64_t bins, double low, double high, type_id precision,
+                               type_id type) {
+    if (bins < 1 || bins > 1 << 30) throw value_error(fmt::format("{}: there cannot be {} bins", name, bins));
+    if (!std::isfinite(low) || !std::isfinite(high) || low >= high) {
+        throw value_error(fmt::format("{}: the range from {} to {} is not finite and rising", name, low, high));
+    }
+    const double step = rounded_to(precision, rounded_to(precision, high - low) / static_cast<double>(bins));
+    std::vector<double> edges;
+    for (std::int64_t i = 0; i <= bins; ++i) {
+        edges.push_back(
+            rounded_to(type, i == bins ? high : rounded_to(precision, static_cast<double>(i) * step) + low));
+        if (std::isfinite(edges[i]) && (i == 0 || edges[i] > edges[i - 1])) continue;
+        throw value_error(
+            fmt::format("{}: {} cannot tell {} bins from {} to {} apart", name, dtype(type).name(), bins, low, high));
+    }
+    return edges;
+}
+
+/// Finds the slots of the elements of one array.
+class binning {
+public:
+    binning(std::string_view name, handle array) : values_(node_of(std::move(array))) {
+        require_real(name, values_);
+        edge_type_ = mean_type(values_->type.id());
+        values_ = make_cast(values_, register_type(edge_type_));
+    }
+
+    const node_ref& values() const { return values_; }
+    type_id edge_type() const { return edge_type_; }
+
+    /// The least value of the elements' type that is not below `edge`, or that is above it.
+    double threshold(double edge, bool excludes_edge) const {
+        const double near = rounded_to(values_->type.id(), edge);
+        if (near > edge || (near == edge && !excludes_edge)) return near;
+        // Nothing is above infinity, and nothing compares with NaN.
+        if (near == infinity) return std::numeric_limits<double>::quiet_NaN();
+        return values_->type == type_id::float64 ? std::nextafter(near, infinity)
+                                                 : std::nextafter(static_cast<float>(near), INFINITY);
+    }
+
+    /// The thresholds for the edges, and then the edges themselves, in one upload.
+    void upload_edges(const std::vector<double>& edges, bool includes_last) {
+        std::vector<double> table;
+        for (const double edge : edges)
+            table.push_back(threshold(edge, includes_last && table.size() + 1 == edges.size()));
+        table.insert(table.end(), edges.begin(), edges.end());
+        const std::vector<float> narrow(table.begin(), table.end());
+        const bool is_wide = values_->type == type_id::float64;
+        const node_ref both = upload(workplace({values_}).target(),
+                                     is_wide ? std::as_bytes(std::span(table)) : std::as_bytes(std::span(narrow)),
+                                     values_->type, table.size());
+        const auto count = static_cast<std::int64_t>(edges.size());
+        thresholds_ = slice_axis(both, 0, 0, count);
+        edges_ = make_cast(slice_axis(both, 0, count, count), edge_type_);
+    }
+    const node_ref& edges() const { return edges_; }
+
+    node_ref search() const {
+        return count_before(thresholds_, values_->extents,
+                            [&](const any_array& edge) { return edge <= array_of(values_); });
+    }
+
+    /// Arithmetic finds the nearest edge, and one comparison with it decides, so every edge value falls as in a search.
+    node_ref divide(const std::vector<double>& edges) const {
+        const auto bins = static_cast<double>(edges.size() - 1);
+        const double scale = bins / (edges.back() - edges.front());
+        const double precision = edge_type_ == type_id::float16   ? 0x1p-10
+                                 : edge_type_ == type_id::float32 ? 0x1p-23
+                                                                  : 0x1p-52;
+        const double largest = std::max(std::abs(edges.front()), std::abs(edges.back()));
+        const bool is_precise = largest * precision * scale < 1.0 / 32 && scale > 1e-30 &&
+                                scale < (edge_type_ == type_id::float16 ? 1e6 : 1e30);
+        if (!is_precise) return search();
+        const fast_math exact(false);
+        const any_array x = array_of(values_);
+        const type_id type = values_->type.id();
+        const node_ref estimate = node_of((x - edges.front()) * scale + 0.5);
+        const node_ref nearest = make_call("convert_int$N({0} > 0 ? ({0} < {1} ? {0} : {1}) : ($T)(0))", 3,
+                                           type_id::int32, {estimate, make_constant(bins, type)});
+        return node_of(array_of(nearest) + (array_of(pick(thresholds_, nearest)) <= x));
+    }
+
+private:
+    node_ref values_;
+    type_id edge_type_;
+    node_ref thresholds_;
+    node_ref edges_;
+};
+
+std::pair<double, double> extremes(const node_ref& values) {
+    const auto [low, high] = read_scalars<double>({node_of(min(array_of(values))), node_of(max(array_of(values)))});
+    return {low, high};
+}
+
+std::vector<double> choose_edges(const binning& elements, const histogram_bins& bins, const histogram_range& range) {
+    if (bins.edges) {
+        const std::vector<double>& edges = *bins.edges;
+        const auto falls = [](double a, double b) { return !(a <= b); };
+        if (edges.size() < 2 || std::adjacent_find(edges.begin(), edges.end(), falls) != edges.end()) {
+            throw value_error("histogram: there must be at least two edges, and none may be below the one before it");
+        }
+        return edges;
+    }
+    const bool measures = !range.bounds && elements.values()->extents.elements() > 0;
+    auto [low, high] = measures ? extremes(elements.values()) : range.bounds.value_or(std::pair(0.0, 1.0));
+    const type_id precision = measures ? elements.edge_type() : type_id::float64;
+    if (low == high)
+        std::tie(low, high) = std::pair(rounded_to(precision, low - 0.5), rounded_to(precision, high + 0.5));
+    return even_edges("histogram", bins.count, low, high, precision, elements.edge_type());
+}
+
+node_ref checked_weights(std::string_view name, const node_ref& values, handle weights) {
+    node_ref given = node_of(std::move(weights));
+    require_same_shape(name, "the array and the weights", values, given);
+    if (given->type.id() >= type_id::vector)
+        throw type_error(fmt::format("{}: weights cannot be {}", name, given->type.name()));
+    return given;
+}
+
+}  // namespace
+
+std::pair<handle, handle> histogram(handle array, const histogram_bins& bins, const histogram_range& range,
+                                    std::optional<any_array> weights) {
+    binning elements("histogram", std::move(array));
+    const node_ref weighing =
+        weights ? checked_weights("histogram", elements.values(), std::move(*weights)) : node_ref();
+    const std::vector<double> edges = choose_edges(elements, bins, range);
+    elements.upload_edges(edges, true);
+    const node_ref slots = bins.edges ? elements.search() : elements.divide(edges);
+    const auto count = static_cast<std::int64_t>(edges.size()) - 1;
+    const node_ref totals = weighing ? weigh_slots("histogram", slots, weighing, count + 2, weighing->type)
+                                     : count_slots("histogram", slots, count + 2);
+    return {handle_of(slice_axis(settle(totals), 0, 1, count)), handle_of(elements.edges())};
+}
+
+handle histogram_even(handle array, std::int64_t bins, double low, double high) {
+    binning elements("histogram_even", std::move(array));
+    const std::vector<double> edges =
+        even_edges("histogram_even", bins, low, high, type_id::float64, elements.edge_type());
+    elements.upload_edges(edges, false);
+    return handle_of(slice_axis(count_slots("histogram_even", elements.divide(edges), bins + 2), 0, 1, bins));
+}
+
+handle bincount(handle array, std::optional<any_array> weights, std::int64_t minlength) {
+    const node_ref values = node_of(std::move(array));
+    require_vector("bincount", "the array", values);
+    if (kind_of(values->type.id()) > 1)
+        throw type_error(fmt::format("bincount: counts integers, not {}", values->type.name()));
+    if (minlength < 0) throw value_error(fmt::format("bincount: the least length {} is negative", minlength));
+    const node_ref weighing = weights ? checked_weights("bincount", values, std::move(*weights)) : node_ref();
+    if (weighing) require_real("bincount", weighing);
+    std::int64_t count = minlength;
+    if (values->extents[0] > 0) {
+        const auto [low, high] =
+            read_scalars<std::int64_t>({node_of(min(array_of(values))), node_of(max(array_of(values)))});
+        if (low < 0 || high < 0 || high == INT64_MAX)
+            throw value_error(fmt::format("bincount: there is no bin for {}", low < 0 ? low : high));
+        count = std::max(count, high + 1);
+    }
+    check_shape("bincount", count, 8);
+    // Memory that others can write may have changed by the time it is counted.
+    const any_array wide = array_of(make_cast(values, count <= INT32_MAX ? type_id::int32 : type_id::int64));
+    const node_ref slots = node_of(clip(wide, 0, count - 1));
+    return handle_of(weighing ? weigh_slots("bincount", slots, weighing, count, type_id::float64)
+                              : count_slots("bincount", slots, count));
+}
+
+}  // namespace lazy::detail

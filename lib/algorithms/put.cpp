@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/scatter.hpp>
+
+#include "lib/algorithms/scatter.hpp"
+#include "lib/exec/evaluate.hpp"
+#include "lib/ops/conversion.hpp"
+#include "lib/ops/writes.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// The row-major positions that an index picks from an array of this shape.
+node_ref positions_at(const shape& extents, const index_list& indices) {
+    return node_of(read_part(handle_of(make_reshape(make_position(extents.elements()), extents)), indices));
+}
+
+/// Calls `write` with each array as a stored node with one axis that nothing else reads. The operands are stored
+/// first if they might read one of the arrays, which is cheaper than copying the array.
+template <class Write>
+void write_through(std::span<handle* const> arrays, node_list& operands, const Write& write) {
+    std::vector<std::optional<handle>> copies;
+    bool is_observed = false;
+    for (handle* each : arrays) {
+        // An alias is changed as a value, which is then written back.
+        copies.push_back(aliased_part(*each) != nullptr ? std::optional(*each) : std::nullopt);
+        if (copies.back()) continue;
+        evaluate(node_of(*each));
+        node& stored = *handle_access::raw(*each);
+        is_observed = is_observed || stored.memory->is_external || !is_sole_owner(stored);
+    }
+    if (is_observed) {
+        for (node_ref& each : operands) each = make_copy(std::move(each));
+        evaluate_alone(operands);
+    }
+    for (std::size_t i = 0; i < arrays.size(); ++i) make_writable(copies[i] ? *copies[i] : *arrays[i], true);
+    node_list targets;
+    for (std::size_t i = 0; i < arrays.size(); ++i)
+        targets.push_back(flatten(peek(copies[i] ? *copies[i] : *arrays[i])));
+    write(targets);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        if (copies[i]) write_whole(*arrays[i], std::move(*copies[i]));
+    }
+}
+
+/// `count` of the values, which start again when they run out.
+node_ref repeated(const node_ref& values, std::int64_t count) {
+    const std::int64_t size = values->extents[0];
+    if (size == 0) throw shape_error("put: there are indices but no values");
+    if (size == 1 || size >= count) return slice_axis(values, 0, 0, count, size == 1 ? 0 : 1);
+    return slice_axis(flatten(insert_axis(values, 0, divide_up(count, size))), 0, 0, count);
+}
+
+}  // namespace
+
+void put(std::span<handle* const> arrays, const index_item& indices, std::span<operand> values) {
+    if (arrays.size() != values.size()) {
+        throw value_error(fmt::format("put: {} arrays need as many values, not {}", arrays.size(), values.size()));
+    }
+    if (arrays.empty()) return;
+    const std::int64_t size = arrays[0]->size();
+    node_list operands{flatten(positions_at(size, {indices}))};
+    const std::int64_t count = operands[0]->extents[0];
+    for (std::size_t i = 0; i < arrays.size() && count > 0; ++i) {
+        if (arrays[i]->size() != size) {
+            throw shape_error(
+                fmt::format("put: arrays that share indices have {} and {} elements", size, arrays[i]->size()));
+        }
+        operands.push_back(
+            repeated(flatten(settle(operand_as("put", std::move(values[i]), arrays[i]->dtype()))), count));
+    }
+    if (count == 0) return;
+    write_through(arrays, operands, [&](const node_list& targets) {
+        scatter_all(targets, operands[0], sublist(operands, 1, targets.size()));
+    });
+}
+
+void add_at(handle& array, const index_list& indices, operand value) {
+    const dtype type = array.dtype();
+    const dtype given = value.weak ? value.value.id() : value.array.dtype();
+    const bool fits_kind = value.weak ? kind_of(given.id()) <= kind_of(component_type(type).id())
+                                      : casts_within_kind(component_type(given).id(), component_type(type).id());
+    if (type.id() == type_id::record || !fits_kind) {
+        throw type_error(
+            fmt::format("add_at: values of {} cannot be added to an array of {}", given.name(), type.name()));
+    }
+    node_list operands{positions_at(array.shape(), indices), settle(operand_as("add_at", std::move(value), type))};
+    const shape extents = operands[0]->extents;
+    if (!broadcasts_to(operands[1]->extents, extents)) {
+        throw shape_error(fmt::format("add_at: values of shape {} do not broadcast to {}",
+                                      to_string(operands[1]->extents), to_string(extents)));
+    }
+    if (extents.elements() == 0) return;
+    for (node_ref& each : operands) each = flatten(make_broadcast(std::move(each), extents));
+    write_through(std::array{&array}, operands,
+                  [&](const node_list& targets) { scatter_add(targets[0], operands[0], operands[1]); });
+}
+
+}  // namespace lazy::detail

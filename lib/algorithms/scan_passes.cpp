@@ -1,0 +1,135 @@
+#include "lib/algorithms/scan_passes.hpp"
+
+#include "lib/algorithms/tiles.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// The function on pairs of a value and a head flag under which a plain scan starts afresh at each head.
+binary_function segmented(binary_function combine) {
+    const std::size_t size = combine.left.size();
+    combine.left.push_back(make_parameter(2 * size, type_id::bool_));
+    combine.right.push_back(make_parameter(2 * size + 1, type_id::bool_));
+    for (std::size_t i = 0; i < size; ++i) {
+        combine.result[i] = make_elementwise(op::where, {combine.right.back(), combine.right[i], combine.result[i]});
+    }
+    combine.result.push_back(make_elementwise(op::logical_or, {combine.left.back(), combine.right.back()}));
+    return combine;
+}
+
+/// A scan in row-major order, or down columns, into a new array.
+class scan_kernels {
+public:
+    scan_kernels(const workplace& place, const node_ref& values, const binary_function& combine, const node_ref& heads,
+                 dtype type)
+        : place_(place),
+          combine_(heads ? segmented(combine) : combine),
+          elements_(heads ? flat_leaves({values, make_broadcast(heads, values->extents)}) : flat_leaves({values})),
+          result_(place.allocate(type, values->extents)),
+          size_(values->extents.elements()) {}
+
+    node_ref flat() const {
+        // A wider state does not fit the local memory of a group's scan.
+        constexpr std::int64_t widest = 120;
+        const device_traits& device = place_.device();
+        if (!device.gpu_schedule) return by_shares();
+        return record_bytes(elements_) <= widest || device.is_nvidia ? by_tiles() : down_columns(size_, 1);
+    }
+
+    node_ref down_columns(std::int64_t rows, std::int64_t columns) const {
+        const bool gpu = place_.device().gpu_schedule;
+        const std::int64_t panels = divide_up(columns, gpu ? 1 : 32 * place_.lanes());
+        skeleton_call call = start("scan_columns", gpu ? 1 : place_.lanes());
+        call.launch_units(place_, size_ / (rows * columns) * panels, size_,
+                          {{"rows", rows}, {"columns", columns}, {"panels", panels}, {"stream", streams()}});
+        call.run();
+        return result_;
+    }
+
+private:
+    std::int64_t streams() const { return result_->bytes() >= 16 << 20 ? 1 : 0; }
+
+    skeleton_call start(std::string_view name, int lanes) const {
+        const node_list targets = flat_leaves({result_});
+        node_list written;
+        for (const node_ref& target : targets)
+            written.push_back(make_cast(combine_.left[written.size()], target->type.id()));
+        skeleton_call call(name, lanes);
+        const auto add_combine = [&](std::string_view function, width handled) {
+            call.function(function, handled, {"state", combine_.result},
+                          {{"state", combine_.left}, {"state", combine_.right}});
+        };
+        call.load("load", width::lanes, {{"state", elements_}});
+        add_combine("combine", width::one);
+        if (!place_.device().gpu_schedule) add_combine("combine_lanes", width::lanes);
+        call.store("store", width::lanes, {"state", combine_.left}, written, targets);
+        return call;
+    }
+
+    node_ref by_shares() const {
+        const std::int64_t cores = place_.items_for(size_ / 4, 1);
+        const std::int64_t share = divide_up(divide_up(size_, cores > 1 ? cores + 1 : 1), 1024) * 1024;
+        const std::int64_t parts = divide_up(size_, share);
+        skeleton_call call = start("scan", place_.lanes());
+        call.buffer("totals", place_.allocate(type_id::int64, parts * divide_up(record_bytes(elements_), 8)));
+        for (std::int64_t first = 0; first < std::min<std::int64_t>(parts, 2); ++first) {
+            call.launch(std::max<std::int64_t>(parts - 1, 1),
+                        {{"size", size_}, {"share", share}, {"first_part", first}, {"stream", streams()}});
+        }
+        call.run();
+        return result_;
+    }
+
+    node_ref by_tiles() const {
+        const device_traits& device = place_.device();
+        const std::int64_t vectors = tile_tree::vectors_for(device, record_bytes(elements_));
+        const std::int64_t tiles = divide_up(size_, vectors * place_.lanes() * device.group_size);
+        const tile_tree tree(place_, tiles, record_bytes(elements_));
+        skeleton_call call = start("scan", place_.lanes());
+        call.option("VECTORS", vectors);
+        call.buffer("totals", tree.memory());
+        const auto launch = [&](std::int64_t groups, std::int64_t level) {
+            call.launch(groups, {{"size", size_}, {"tiles", tiles}, {"level", level}});
+        };
+        for (std::size_t level = 0; !tile_tree::is_single_pass(device) && tree.levels()[level] > 1; ++level) {
+            launch(level == 0 ? tiles : divide_up(tree.levels()[level], device.group_size), std::int64_t(level));
+        }
+        launch(tiles, -1);
+        call.run();
+        return result_;
+    }
+
+    const workplace& place_;
+    binary_function combine_;
+    node_list elements_;
+    node_ref result_;
+    std::int64_t size_;
+};
+
+}  // namespace
+
+node_ref scan_now(const node_ref& values, const binary_function& combine, node_ref heads, std::size_t axis,
+                  dtype type) {
+    node_list operands{values};
+    operands.append(combine.result);
+    if (heads) operands.push_back(heads);
+    const workplace place(operands);
+    const shape& extents = values->extents;
+    const std::int64_t rows = extents[axis];
+    const std::int64_t columns = extents_in(extents, ~(axis_bit(axis + 1) - 1)).elements();
+    const std::int64_t lines = extents.elements() / rows;
+    if (columns >= 8 && (!place.device().gpu_schedule || lines >= 2048)) {
+        return scan_kernels(place, values, combine, heads, type).down_columns(rows, columns);
+    }
+    // Otherwise the lines are laid end to end, as segments.
+    const std::size_t last = extents.size() - 1;
+    if (heads) heads = move_axis(make_broadcast(heads, extents), axis, last);
+    if (lines > 1) {
+        const node_ref positions = make_position(rows);
+        const node_ref starts = make_elementwise(op::equal, {positions, make_literal(0, positions->type.id())});
+        heads = heads ? make_elementwise(op::logical_or, {heads, starts}) : starts;
+    }
+    return move_axis(scan_kernels(place, move_axis(values, axis, last), combine, heads, type).flat(), last, axis);
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,124 @@
+#include "lib/algorithms/searching.hpp"
+
+#include <bit>
+
+#include <lazy_array/assembly.hpp>
+#include <lazy_array/scan.hpp>
+#include <lazy_array/searching.hpp>
+
+#include "lib/algorithms/sort_table.hpp"
+#include "lib/ops/conversion.hpp"
+#include "lib/ops/masks.hpp"
+#include "lib/ops/movement.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// The order that `sort` gives: field by field, with NaNs last.
+any_array sorts_before(const any_array& a, const any_array& b) {
+    const node_list left = leaves_of(node_of(a));
+    const node_list right = leaves_of(node_of(b));
+    const auto is_less = [](const node_ref& first, const node_ref& second) -> any_array {
+        const any_array x = array_of(first);
+        const any_array y = array_of(second);
+        return is_floating(first->type.id()) ? !(x >= y || isnan(x)) : x < y;
+    };
+    node_ref result = node_of(is_less(left.back(), right.back()));
+    for (std::size_t i = left.size() - 1; i-- > 0;) {
+        result = node_of(is_less(left[i], right[i]) || (!is_less(right[i], left[i]) && array_of(result)));
+    }
+    return array_of(result);
+}
+
+/// Sorted values, and where each run of equal ones starts.
+struct sorted_runs {
+    sorted_runs(node_ref sorted, bool equal_nan)
+        : values(std::move(sorted)), heads(run_heads(all_equal(values, previous_along(values, 0), equal_nan))) {}
+
+    /// The length of each run.
+    lazy_array<std::int64_t> counts() const {
+        const node_ref starts = true_positions(heads);
+        const node_ref next = node_of(array_of(make_position(starts->extents[0])) + 1);
+        const any_array ends =
+            where(array_of(next) < starts->extents[0], array_of(pick(starts, next)), values->extents[0]);
+        return (ends - array_of(starts)).astype<std::int64_t>();
+    }
+
+    node_ref values;
+    node_ref heads;
+};
+
+}  // namespace
+
+node_ref count_before(const node_ref& sorted, const shape& extents,
+                      const std::function<any_array(const any_array&)>& is_before) {
+    std::int64_t length = sorted->extents[0];
+    const type_id type = length < INT32_MAX ? type_id::int32 : type_id::int64;
+    if (length == 0) return make_constant(0, type, extents);
+    // Steps of nothing round their number up, so that few kernels serve all lengths.
+    const std::int64_t steps = divide_up(static_cast<std::int64_t>(std::bit_width<std::uint64_t>(length - 1)), 4) * 4;
+    node_ref base = make_constant(0, type);
+    for (std::int64_t step = 0; step < steps; ++step, length -= length / 2) {
+        const node_ref middle = make_elementwise(op::add, {base, make_constant(length / 2, type)});
+        base = make_elementwise(op::where, {node_of(is_before(array_of(pick(sorted, middle)))), middle, base});
+    }
+    const node_ref passes_last = make_cast(node_of(is_before(array_of(pick(sorted, base)))), type);
+    return make_broadcast(make_elementwise(op::add, {base, passes_last}), extents);
+}
+
+handle searchsorted(handle sorted, operand values, side chosen, const comparison& less) {
+    const dtype type = fold_type(sorted, values);
+    const node_ref elements = node_of(std::move(sorted));
+    require_vector("searchsorted", "the sorted array", elements);
+    const any_array wanted = array_of(settle(operand_as("searchsorted", std::move(values), type)));
+    const auto precedes = [&](const any_array& a, const any_array& b) -> any_array {
+        return less ? apply_traced(*less, std::array{a, b}).astype(type_id::bool_) : sorts_before(a, b);
+    };
+    return handle_of(make_cast(count_before(elements, wanted.shape(),
+                                            [&](const any_array& element) {
+                                                return chosen == side::left ? precedes(element.astype(type), wanted)
+                                                                            : !precedes(wanted, element.astype(type));
+                                            }),
+                               type_id::int64));
+}
+
+handle isin(handle elements, operand test_elements) {
+    const dtype type = fold_type(elements, test_elements);
+    const node_ref wanted = convert(node_of(std::move(elements)), type);
+    const node_ref tests = flatten(settle(operand_as("isin", std::move(test_elements), type)));
+    if (tests->extents[0] == 0) return handle_of(make_constant(false, type_id::bool_, wanted->extents));
+    const node_ref sorted = sort_along("isin", tests, {}, 0, {}).keys;
+    const node_ref found = count_before(
+        sorted, wanted->extents, [&](const any_array& element) { return sorts_before(element, array_of(wanted)); });
+    return handle_of(all_equal(pick(sorted, found), wanted, false));
+}
+
+handle unique(handle array, bool equal_nan) {
+    const sorted_runs runs(sort_along("unique", flatten(node_of(std::move(array))), {}, 0, {}).keys, equal_nan);
+    return handle_of(make_masked(runs.values, runs.heads));
+}
+
+std::pair<handle, handle> unique_counts(handle array) {
+    const sorted_runs runs(sort_along("unique", flatten(node_of(std::move(array))), {}, 0, {}).keys, false);
+    return {handle_of(make_masked(runs.values, runs.heads)), runs.counts()};
+}
+
+unique_parts<dynamic> unique_all(handle array) {
+    const node_ref given = node_of(std::move(array));
+    const std::int64_t size = given->extents.elements();
+    const sorted_pair sorted = sort_along("unique", flatten(given), make_position(size), 0, {});
+    const sorted_runs runs(sorted.keys, false);
+    const node_ref ranks = node_of(cumsum(array_of(runs.heads)) - 1);
+    const node_ref inverse =
+        defer("unique_inverse", {sorted.values, ranks}, type_id::int64, size, [size](const node_list& inputs) {
+            const node_ref target = workplace(inputs).allocate(type_id::int64, size);
+            scatter(target, inputs[0], inputs[1]);
+            return node_list{target};
+        });
+    return {array_of(make_masked(runs.values, runs.heads)),
+            {unchecked, handle_of(make_masked(make_cast(sorted.values, type_id::int64), runs.heads))},
+            {unchecked, handle_of(make_reshape(inverse, given->extents))},
+            runs.counts()};
+}
+
+}  // namespace lazy::detail

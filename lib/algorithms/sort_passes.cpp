@@ -1,0 +1,200 @@
+#include "lib/algorithms/sort_passes.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "lib/algorithms/scan_passes.hpp"
+#include "lib/core/leaves.hpp"
+
+namespace lazy::detail {
+namespace {
+
+std::int64_t bits_in(type_id type) {
+    return type == type_id::bool_
+               ? 1
+               : 8 * static_cast<std::int64_t>(size_of(is_floating(type) ? register_type(type) : type));
+}
+
+/// A key as an unsigned integer of 32 or 64 bits that rises in the wanted order.
+node_ref ordered_bits(const node_ref& key, bool descending) {
+    const type_id type = key->type.id();
+    const type_id word = bits_in(type) > 32 ? type_id::uint64 : type_id::uint32;
+    const std::uint64_t all = ~std::uint64_t{0} >> (64 - bits_in(type));
+    const std::uint64_t flipped = (descending ? all : 0) ^ (is_signed(type) ? all / 2 + 1 : 0);
+    if (!is_floating(type))
+        return make_elementwise(op::bitwise_xor, {make_cast(key, word), make_constant(flipped, word)});
+    const node_ref number = make_cast(key, register_type(type));
+    const node_ref bits = make_elementwise(
+        op::bitwise_xor, {make_call("@ordered_bits({0})", 3, word, {number}), make_constant(flipped, word)});
+    return make_elementwise(op::where, {make_elementwise(op::isnan, {number}), make_literal(all, word), bits});
+}
+
+/// `count` bits of an unsigned word, from `first` up.
+node_ref bit_field(const node_ref& word, std::int64_t first, std::int64_t count) {
+    const type_id type = word->type.id();
+    const std::uint64_t mask = count > 0 ? ~std::uint64_t{0} >> (64 - count) : 0;
+    return make_call("{0} >> {1} & {2}", 2, type, {word, make_constant(first, type), make_constant(mask, type)});
+}
+
+/// The bits of a key of this type that count, as the first and the end. A float16 sorts as the float that it equals.
+std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& order) {
+    const std::int64_t end = std::min(order.end_bit, bits_in(type));
+    return {std::min(type == type_id::float16 ? 13 : order.begin_bit, end), end};
+}
+
+class table_sorter {
+public:
+    table_sorter(const workplace& place, const node_list& columns, std::int64_t length)
+        : place_(place),
+          columns_(columns),
+          parameters_(parameters_like(columns)),
+          size_(columns[0]->extents[0]),
+          length_(length) {}
+
+    node_list by_radix(const ordering& order) && {
+        const bool gpu = place_.device().gpu_schedule;
+        const std::int64_t most = gpu ? std::countr_zero<unsigned>(place_.device().group_size) : 8;
+        for (std::size_t key = order.keys; key-- > 0;) {
+            const auto [begin, end] = bit_range(columns_[key]->type.id(), order);
+            for (std::int64_t first = begin; first < std::max(end, begin + 1); first += most) {
+                const node_ref field =
+                    bit_field(ordered_bits(parameters_[key], order.descending), first, std::min(most, end - first));
+                const node_list digit{make_cast(field, type_id::int32)};
+                gpu ? radix_pass_by_tiles(digit) : radix_pass_by_chunks(digit, most);
+            }
+        }
+        return std::move(columns_);
+    }
+
+    node_list by_merging(const ordering& order) && {
+        const binary_function less = order.less ? *order.less : natural_order(order);
+        // The comparison names only the keys.
+        node_list left = order.descending && order.less ? less.right : less.left;
+        node_list right = order.descending && order.less ? less.left : less.right;
+        const node_list others =
+            parameters_like(sublist(columns_, order.keys, columns_.size() - order.keys), 2 * order.keys);
+        left.append(others);
+        right.append(others);
+        const node_ref broken = place_.cleared(type_id::int32, 1);
+        const std::int64_t chunk = place_.device().gpu_schedule ? 8 : 4096;
+        const std::int64_t chunks = divide_up(length_, chunk);
+        for (std::int64_t run = 1, pass = 1; run < std::max<std::int64_t>(length_, 2); run *= 2, ++pass) {
+            const node_list targets = new_columns();
+            skeleton_call call("merge_pass", 1);
+            call.load("load", width::one, {{"element", columns_}});
+            call.function("precedes", width::one, {"flag", less.result}, {{"element", left}, {"element", right}});
+            call.store("store", width::one, {"element", parameters_}, parameters_, targets);
+            call.buffer("broken", broken);
+            for (std::int64_t repairs = 0; repairs <= (order.less && 2 * run > chunk ? 1 : 0); ++repairs) {
+                call.launch_units(place_, size_ / length_ * chunks, 4 * size_,
+                                  {{"length", length_},
+                                   {"chunk", chunk},
+                                   {"chunks", chunks},
+                                   {"width", run},
+                                   {"pass", pass},
+                                   {"repairs", repairs}});
+            }
+            call.run();
+            columns_ = targets;
+        }
+        return std::move(columns_);
+    }
+
+private:
+    node_list new_columns() const {
+        node_list made;
+        for (const node_ref& column : columns_) made.push_back(place_.allocate(column->type, size_));
+        return made;
+    }
+
+    binary_function natural_order(const ordering& order) const {
+        binary_function less{sublist(parameters_, 0, order.keys), {}, {}};
+        less.right = parameters_like(less.left, order.keys);
+        node_ref result;
+        for (std::size_t key = order.keys; key-- > 0;) {
+            const auto [begin, end] = bit_range(columns_[key]->type.id(), order);
+            const node_list both{bit_field(ordered_bits(less.left[key], order.descending), begin, end - begin),
+                                 bit_field(ordered_bits(less.right[key], order.descending), begin, end - begin)};
+            const node_ref is_less = make_elementwise(op::less, both);
+            result =
+                result ? make_elementwise(op::where, {make_elementwise(op::equal, both), result, is_less}) : is_less;
+        }
+        less.result = {result};
+        return less;
+    }
+
+    skeleton_call start_radix(std::string_view name, int lanes, const node_list& digit) const {
+        skeleton_call call(name, lanes);
+        call.load("load", width::lanes, {{"element", columns_}});
+        call.function("digit_of", width::lanes, {"digit", digit}, {{"element", parameters_}});
+        return call;
+    }
+
+    void radix_pass_by_chunks(const node_list& digit, std::int64_t bits) {
+        const std::int64_t rows = size_ / length_;
+        const std::int64_t chunk = divide_up(length_, divide_up(place_.items_for(size_, 4), rows));
+        const std::int64_t chunks = divide_up(length_, chunk);
+        const node_list targets = new_columns();
+        skeleton_call call = start_radix("radix_pass", place_.lanes(), digit);
+        call.option("DIGITS", std::int64_t{1} << bits);
+        call.option("BLOCK", 256);
+        call.store("store", width::one, {"element", parameters_}, parameters_, targets);
+        call.store("store_lanes", width::lanes, {"element", parameters_}, parameters_, targets);
+        call.buffer("counts", place_.allocate(type_id::int64, chunks > 1 ? rows * chunks << bits : 1));
+        const std::int64_t stream = size_ * record_bytes(columns_) >= 16 << 20 ? 1 : 0;
+        for (std::int64_t moves = chunks > 1 ? 0 : 1; moves <= 1; ++moves) {
+            call.launch_units(
+                place_, rows * chunks, size_,
+                {{"length", length_}, {"chunk", chunk}, {"chunks", chunks}, {"moves", moves}, {"stream", stream}});
+        }
+        call.run();
+        columns_ = targets;
+    }
+
+    void radix_pass_by_tiles(const node_list& digit) {
+        const device_traits& device = place_.device();
+        const std::int64_t items = device.is_nvidia ? std::clamp<std::int64_t>(128 / record_bytes(columns_), 1, 24) : 2;
+        const std::int64_t tile = items * device.group_size;
+        const std::int64_t chunk = tile * std::clamp<std::int64_t>(size_ / tile / (32 * device.compute_units), 1, 3);
+        const std::int64_t chunks = divide_up(length_, chunk);
+        const std::int64_t units = size_ / length_ * chunks;
+        const auto run = [&](skeleton_call& call, const node_ref& counts) {
+            call.option("ITEMS", items);
+            call.buffer("counts", counts);
+            call.launch(units, {{"length", length_}, {"chunk", chunk}, {"chunks", chunks}});
+            call.run();
+        };
+        const node_ref counts =
+            place_.allocate(size_ <= INT32_MAX ? type_id::int32 : type_id::int64, units * device.group_size);
+        skeleton_call counting = start_radix("radix_count", 1, digit);
+        run(counting, counts);
+        const node_list targets = new_columns();
+        skeleton_call moving = start_radix("radix_move", 1, digit);
+        moving.store("store", width::one, {"element", parameters_}, parameters_, targets);
+        run(moving, scan_now(counts, function_of(op::add, counts->type), {}, 0, counts->type));
+        columns_ = targets;
+    }
+
+    const workplace& place_;
+    node_list columns_;
+    node_list parameters_;
+    std::int64_t size_;
+    std::int64_t length_;
+};
+
+}  // namespace
+
+node_list sort_columns(const workplace& place, const node_list& columns, std::int64_t length, const ordering& order) {
+    // A radix pass costs a table of digits for each row, and stages whole elements in a small memory.
+    const bool has_short_rows = length < 256 && length < columns[0]->extents[0];
+    const bool merges = order.less || has_short_rows || record_bytes(columns) > 32;
+    table_sorter sorter(place, columns, length);
+    return merges ? std::move(sorter).by_merging(order) : std::move(sorter).by_radix(order);
+}
+
+node_list sort_by_small_key(const workplace& place, const node_list& columns, std::int64_t bound) {
+    const auto bits = static_cast<std::int64_t>(std::bit_width<std::uint64_t>(bound - 1));
+    return sort_columns(place, columns, columns[0]->extents[0], {.end_bit = bits});
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "lib/algorithms/skeleton_call.hpp"
+
+// Stable sorts of a table: real nodes with one axis and one size, called columns, that move together.
+// Each stretch of `length` elements is sorted by itself. The results are new stored columns.
+namespace lazy::detail {
+
+/// The order of a table's first `keys` columns, of which the first counts most.
+struct ordering {
+    std::size_t keys = 1;
+    /// NaNs come last either way.
+    bool descending = false;
+    /// Only these bits of a key count, after it has been mapped to an unsigned integer in the same order.
+    std::int64_t begin_bit = 0;
+    std::int64_t end_bit = 64;
+    /// The user's comparison, in place of the keys' own order.
+    std::optional<binary_function> less = {};
+};
+
+/// The table has elements.
+node_list sort_columns(const workplace& place, const node_list& columns, std::int64_t length, const ordering& order);
+/// Sorts a whole table by its first column, of integers from 0 up to `bound`.
+node_list sort_by_small_key(const workplace& place, const node_list& columns, std::int64_t bound);
+
+}  // namespace lazy::detail

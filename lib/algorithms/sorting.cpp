@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include <lazy_array/assembly.hpp>
+#include <lazy_array/sorting.hpp>
+
+#include "lib/algorithms/sort_table.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/ops/conversion.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// An array, flattened if there is no axis, and the axis counted from the front.
+std::pair<node_ref, std::size_t> with_axis(std::string_view name, handle array, optional_integer axis) {
+    node_ref value = node_of(std::move(array));
+    if (!axis) value = flatten(value);
+    const std::size_t along = normalize_axis(name, axis.value_or(0), value->extents.size());
+    return {std::move(value), along};
+}
+
+/// The elements of each result, sorted along a last axis.
+class order_statistics {
+public:
+    order_statistics(std::string_view name, handle array, const quantile_options& options) {
+        const node_ref values = node_of(std::move(array));
+        require_real(name, values);
+        type_ = mean_type(values->type.id());
+        const axis_set reduced = normalize_axes(name, options.axis, values->extents.size());
+        shape permutation;
+        for (const bool is_reduced : {false, true}) {
+            for (std::size_t axis = 0; axis < values->extents.size(); ++axis) {
+                if (contains(reduced, axis) == is_reduced) permutation.push_back(static_cast<std::int64_t>(axis));
+            }
+        }
+        length_ = extents_in(values->extents, reduced).elements();
+        extents_ = reduced_shape(values->extents, reduced, options.keepdims);
+        const node_ref rows =
+            make_reshape(node_of(transpose(handle_of(values), permutation)), {extents_.elements(), length_});
+        sorted_ = sort_along(name, rows, {}, 1, {}).keys;
+    }
+
+    std::int64_t length() const { return length_; }
+    /// The elements of one rank, in the type that results are computed in.
+    any_array at(std::int64_t rank) const {
+        const type_id wide = register_type(type_);
+        if (length_ == 0) return array_of(make_constant(std::numeric_limits<double>::quiet_NaN(), wide, extents_));
+        return array_of(make_cast(make_reshape(slice_axis(sorted_, 1, rank, 1), extents_), wide));
+    }
+    /// A NaN sorts last, and makes the result NaN.
+    any_array finish(const any_array& result) const {
+        const any_array greatest = at(length_ - 1);
+        return where(isnan(greatest), greatest, result).astype(type_);
+    }
+
+private:
+    type_id type_;
+    std::int64_t length_;
+    shape extents_;
+    node_ref sorted_;
+};
+
+}  // namespace
+
+handle sort(handle array, const comparison& less, const sort_options& options) {
+    const auto [keys, axis] = with_axis("sort", std::move(array), options.axis);
+    return handle_of(sort_along("sort", keys, {}, axis, ordering_for("sort", keys->type, less, options)).keys);
+}
+
+handle argsort(handle array, const comparison& less, const sort_options& options) {
+    const auto [keys, axis] = with_axis("argsort", std::move(array), options.axis);
+    const ordering order = ordering_for("argsort", keys->type, less, options);
+    return handle_of(make_cast(sort_along("argsort", keys, positions_along(keys->extents, axis), axis, order).values,
+                               type_id::int64));
+}
+
+std::pair<handle, handle> sort_by_key(handle keys, handle values, const comparison& less, const sort_options& options) {
+    constexpr std::string_view name = "sort_by_key";
+    const ordering order = ordering_for(name, keys.dtype(), less, options);
+    if (keys.ndim() != 1 || values.ndim() < 2)
+        require_same_shape(name, "the keys and the values", node_of(keys), node_of(values));
+    const auto [moved, axis] = with_axis(name, std::move(values), options.axis);
+    const node_ref given = options.axis ? node_of(std::move(keys)) : flatten(node_of(std::move(keys)));
+    if (given->extents == moved->extents) {
+        const sorted_pair sorted = sort_along(name, given, moved, axis, order);
+        return {handle_of(sorted.keys), handle_of(sorted.values)};
+    }
+    if (given->extents[0] != moved->extents[axis]) {
+        throw shape_error(fmt::format("{}: {} keys cannot order axis {} of shape {}", name, given->extents[0], axis,
+                                      to_string(moved->extents)));
+    }
+    const sorted_pair sorted = sort_along(name, given, positions_along(given->extents, 0), 0, order);
+    shape padded = given->extents;
+    padded.resize(moved->extents.size() - axis, 1);
+    return {handle_of(sorted.keys), handle_of(pick_along(moved, make_reshape(sorted.values, padded), axis))};
+}
+
+std::pair<handle, handle> top_k(handle array, std::int64_t k, const top_k_options& options) {
+    const auto [keys, axis] = with_axis("top_k", std::move(array), options.axis);
+    if (k < 0 || k > keys->extents[axis]) {
+        throw value_error(fmt::format("top_k: an axis of extent {} does not have {} elements", keys->extents[axis], k));
+    }
+    const sorted_pair sorted =
+        sort_along("top_k", keys, positions_along(keys->extents, axis), axis, {.descending = options.largest});
+    return {handle_of(slice_axis(sorted.keys, axis, 0, k)),
+            handle_of(make_cast(slice_axis(sorted.values, axis, 0, k), type_id::int64))};
+}
+
+handle median(handle array, const quantile_options& options) {
+    const order_statistics ranked("median", std::move(array), options);
+    const any_array upper = ranked.at(ranked.length() / 2);
+    return ranked.finish(ranked.length() % 2 == 1 ? upper : (ranked.at(ranked.length() / 2 - 1) + upper) / 2);
+}
+
+handle quantile(handle array, const std::vector<double>& fractions, bool is_single, const quantile_options& options) {
+    const order_statistics ranked("quantile", std::move(array), options);
+    std::vector<handle> results;
+    for (const double fraction : fractions) {
+        if (!(fraction >= 0 && fraction <= 1))
+            throw value_error(fmt::format("quantile: {} is not between 0 and 1", fraction));
+        const double position = fraction * static_cast<double>(ranked.length() - 1);
+        const auto rank = static_cast<std::int64_t>(position);
+        const double weight = position - std::floor(position);
+        const any_array lower = ranked.at(rank);
+        const any_array upper = ranked.at(std::min(rank + 1, ranked.length() - 1));
+        // From the nearer end, so that each end is met exactly.
+        const any_array& nearer = weight < 0.5 ? lower : upper;
+        results.push_back(
+            ranked.finish(weight == 0 ? lower : nearer + (upper - lower) * (weight < 0.5 ? weight : weight - 1)));
+    }
+    if (results.empty()) return handle_of(insert_axis(node_of(ranked.finish(ranked.at(0))), 0, 0));
+    return is_single ? std::move(results[0]) : stack(std::move(results), 0);
+}
+
+}  // namespace lazy::detail

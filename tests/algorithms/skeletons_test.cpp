@@ -1,0 +1,79 @@
+// Every skeleton once, at sizes that a simulator can take: tests/scripts/oclgrind_test.py runs this under Oclgrind.
+#include "tests/algorithms/inputs.hpp"
+
+using namespace lazy;
+using namespace lazy::test;
+using namespace lazy::placeholders;
+using ints = std::vector<std::int32_t>;
+
+TEST_SUITE("skeletons") {
+    TEST_CASE("maps and reductions") {
+        const std::int32_t rows = 37;
+        const std::int32_t columns = 301;
+        const ints values = random_values<std::int32_t>(std::size_t{rows} * columns, -99, 100);
+        const auto m = from_host(values, {rows, columns});
+        ints row_sums(rows);
+        ints column_sums(columns);
+        ints transposed(values.size());
+        for (std::int32_t i = 0; i < rows * columns; ++i) {
+            row_sums[i / columns] += values[i];
+            column_sums[i % columns] += values[i];
+            transposed[i % columns * rows + i / columns] = values[i] + 1;
+        }
+        ints centred = values;
+        for (std::int32_t i = 0; i < rows * columns; ++i) centred[i] -= row_sums[i / columns];
+        CHECK_SAME(m.transpose() + 1, transposed);
+        CHECK_SAME(sum<std::int32_t>(m, 1), row_sums);
+        CHECK_SAME(sum<std::int32_t>(m, 0), column_sums);
+        CHECK_SAME(m - sum<std::int32_t>(m, {.axis = 1, .keepdims = true}), centred);
+        CHECK(sum(arange<std::int32_t>(140'000)).item() == 140'000LL * 139'999 / 2);
+    }
+
+    TEST_CASE("scans") {
+        ints values = random_values<std::int32_t>(4501, -99, 100);
+        const auto a = from_host(values);
+        ints down(values.begin(), values.begin() + 4200);
+        for (std::size_t i = 2100; i < down.size(); ++i) down[i] += down[i - 2100];
+        CHECK_SAME(cumsum<std::int32_t>(a(slice(4200)).reshape({2, 2100}), 0), down);
+        std::partial_sum(values.begin(), values.end(), values.begin());
+        CHECK_SAME(cumsum<std::int32_t>(a), values);
+    }
+
+    TEST_CASE("compaction, counting and scatters") {
+        const ints values = random_values<std::int32_t>(4501, 0, 50);
+        const auto a = from_host(values);
+        ints kept;
+        std::vector<std::int64_t> counts(50);
+        ints sums(50);
+        ints last(9000);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            if (values[i] > 20) kept.push_back(values[i]);
+            ++counts[values[i]];
+            if (i < 600)
+                sums[values[i]] += values[i], last[std::size_t{170} * values[i]] = static_cast<std::int32_t>(i);
+        }
+        CHECK_SAME(filter(a, _1 > 20), kept);
+        CHECK_SAME(histogram_even(a, 50, 0, 50), counts);
+        auto added = zeros<std::int32_t>(50);
+        add_at(added, a(slice(600)), a(slice(600)));
+        CHECK_SAME(added, sums);
+        auto written = zeros<std::int32_t>(9000);
+        put(written, a(slice(600)) * 170, arange<std::int32_t>(600));
+        CHECK_SAME(written, last);
+    }
+
+    TEST_CASE("sorts and segments") {
+        std::vector<std::int16_t> values = random_values<std::int16_t>(601, -999, 1000);
+        const auto a = from_host(values);
+        const std::int64_t total = std::accumulate(values.begin() + 3, values.end(), 0);
+        CHECK(
+            segmented_reduce(a, from_host(ints{3, 9}), from_host(ints{601, 9}), zeros<std::int64_t>({})).to_vector() ==
+            std::vector<std::int64_t>{total, 0});
+        std::sort(values.begin(), values.end());
+        CHECK_SAME(sort(a), values);
+        CHECK_SAME(sort(a, ops::less), values);
+        std::vector<std::int16_t> shuffled = sort(a, (_1 * 31 ^ _2 * 17) % 5 < 2).to_vector();
+        std::sort(shuffled.begin(), shuffled.end());
+        CHECK((shuffled == values));
+    }
+}
