@@ -78,7 +78,7 @@ std::string scope::expression(int id) {
         case opcode::index:
         case opcode::quotient:
         case opcode::checked: return index(computed, lanes);
-        case opcode::load: return load(computed, lanes);
+        case opcode::load: return load(id);
         case opcode::cast: return cast(computed, lanes);
         case opcode::apply: return apply(computed, lanes);
         case opcode::call:

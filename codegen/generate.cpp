@@ -63,6 +63,17 @@ int unroll_count(const kernel_spec& spec) {
     return cost * spec.lanes <= 256 ? 4 : 1;
 }
 
+/// The loads whose stride along the rows the planner has left as a literal 1, which asks for staging.
+std::vector<int> staged_loads(const kernel_spec& spec) {
+    std::vector<int> ids;
+    for (int id = 0; spec.kind == skeleton::map && spec.kept_loops == 2 && id < static_cast<int>(spec.values.size());
+         ++id) {
+        const affine& place = spec.values[id].place;
+        if (std::count(place.begin(), place.end(), term{loop_source(0), -1, 1}) > 0) ids.push_back(id);
+    }
+    return ids;
+}
+
 std::string map_kernel(kernel_context& kernel) {
     const kernel_spec& spec = kernel.spec;
     const axis_set lane = axis_bit(spec.lane_loop());
@@ -70,11 +81,14 @@ std::string map_kernel(kernel_context& kernel) {
     holes parts;
     parts.when("rows", spec.kept_loops > 1).set("uniform", block.compute(stored_values(kernel), 0));
     parts.set("row", split_index(spec, "row", 0, spec.lane_loop()) + block.compute(stored_values(kernel), ~lane));
-    parts.set("body", compute_and_write(block, result_stores(kernel)));
+    std::string staging;
+    for (const int id : staged_loads(spec)) staging += block.stage(id);
+    parts.set("stage", staging).set("body", compute_and_write(block, result_stores(kernel)));
     const store& first = spec.stores.front();
     const bool streams =
         std::count(first.place.begin(), first.place.end(), term{loop_source(spec.lane_loop()), -1, 1}) > 0;
-    parts.set("first_store", streams && spec.lanes > 1 && spec.kept_loops > 1 ? block.first_lane(first.place) : "");
+    parts.set("first_store",
+              streams && spec.lanes > 1 && spec.kept_loops > 1 && staging.empty() ? block.first_lane(first.place) : "");
     return parts.fill(find_template("map", kernel.device));
 }
 
@@ -113,6 +127,7 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
     holes parts;
     parts.when("splits", spec.partials_buffer >= 0).when("broadcasts", passes.size() > 1);
     parts.set("unroll", std::to_string(unroll_count(spec))).set("panel_vectors", std::to_string(panel_vectors));
+    parts.set("is_whole", spec.interleaved ? "" : "count == LANES && ");
     parts.set("row", split_index(spec, "row", spec.kept_loops, spec.kept_loops + spec.reduced_loops));
     std::string text;
     for (std::size_t number = 0; number < passes.size(); ++number) {
@@ -150,6 +165,7 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
         arguments += name + ", ";
     }
     holes parts;
+    parts.when("stages", !staged_loads(spec).empty()).set("staged_tile", std::to_string(staged_tile));
     parts.set("foreign", foreign_definitions(spec));
     parts.set("fields", fields).set("parameters", parameters).set("arguments", arguments).when("spilled", spec.spilled);
     parts.set("index", opencl_type(spec.index_type)).set("index_lanes", opencl_type(spec.index_type, spec.lanes));

@@ -168,7 +168,21 @@ std::string scope::index(const value& computed, int lanes) {
                            type, lanes);
 }
 
-std::string scope::load(const value& computed, int lanes) {
+std::string scope::stage(int id) {
+    const value& computed = kernel_->spec.values[id];
+    const std::string step = factor(*lane_term(computed.place));
+    staged_.push_back(id);
+    return kernel_->snippets.expand(
+        fmt::format("$S staged{0}[(STAGED_LINE - LANES) * STAGED_LINE];\n"
+                    "@stage_tile(staged{0}, {1} + ({2} + first_row + first_column * {3}), {3},\n"
+                    "    last_column - first_column, last_row - first_row);\n",
+                    id, buffer_name(kernel_->spec, computed.immediate), factor(computed.place.back()), step),
+        memory_type(computed.type), lanes_);
+}
+
+std::string scope::load(int id) {
+    const value& computed = kernel_->spec.values[id];
+    const int lanes = lanes_of(id);
     const std::string buffer = buffer_name(kernel_->spec, computed.immediate);
     const std::string limits =
         computed.flag ? fmt::format("{}, {}", argument_name(computed.limits[0]), argument_name(computed.limits[1]))
@@ -176,7 +190,9 @@ std::string scope::load(const value& computed, int lanes) {
     const bool gathers = std::any_of(computed.place.begin(), computed.place.end(),
                                      [&](const term& part) { return part.source >= 0 && lanes_of(part.source) > 1; });
     std::string text;
-    if (lanes == 1 || gathers) {
+    if (std::count(staged_.begin(), staged_.end(), id) > 0) {
+        text = fmt::format("@load_staged(staged{} + ((column - first_column) * STAGED_LINE + row - first_row))", id);
+    } else if (lanes == 1 || gathers) {
         std::string position = every_lane(computed.place, lanes);
         if (computed.flag) {
             // Oclgrind miscomputes the clamp of an integer vector between scalars.

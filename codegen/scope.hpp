@@ -45,6 +45,8 @@ public:
     std::string at(int id, int lanes) const;
     /// The statement for a store whose value is computed.
     std::string write(const store& target);
+    /// The statements that copy the current tile of a load aside; the load then reads that copy.
+    std::string stage(int id);
     /// The scalar part of `place`: where its first lane is, if no value in it is a vector.
     std::string first_lane(const affine& place) const;
 
@@ -58,7 +60,7 @@ private:
     std::string apply(const value& computed, int lanes);
     std::string call(std::string_view spelling, const value& computed, type_id type, int lanes);
     std::string cast(const value& computed, int lanes);
-    std::string load(const value& computed, int lanes);
+    std::string load(int id);
     std::string index(const value& computed, int lanes);
 
     std::string argument_name(std::int64_t number) const;
@@ -74,6 +76,7 @@ private:
     /// The dependency bits of the user's loops around this block, and the mask of the lanes still in them, if any.
     axis_set open_loops_ = 0;
     std::string running_;
+    std::vector<int> staged_;
     std::vector<std::string> names_;
 };
 

@@ -49,7 +49,7 @@ bool fits(const snippet& candidate, type_id type, const device_traits& device) {
                                       : type == type_id::float64 ? "double"
                                       : is_signed(type)          ? "signed"
                                                                  : "unsigned";
-    const std::map<std::string_view, bool> conditions{{"cpu", device.is_cpu},
+    const std::map<std::string_view, bool> conditions{{"cpu", device.is_cpu || getenv("TUNE_M")},
                                                       {"nvidia", device.is_nvidia},
                                                       {"cpu_schedule", !device.gpu_schedule},
                                                       {"gpu_schedule", device.gpu_schedule}};

@@ -35,21 +35,13 @@ INLINE $T @logaddexp($T a, $T b) {
 INLINE $T @truncatable($T x, $S lowest, $S past) { return x < lowest ? ($T)(lowest) : x < past ? x : ($T)(0); }
 
 //: from_half
-INLINE $T @from_half(ushort$N half_bits) {
-    const $U bits = convert_$U(half_bits), magnitude = (bits & 0x7fff) << 13;
-    const $U wide = (bits & 0x7c00) == 0x7c00 ? magnitude | 0x7f800000 : as_$U(as_$T(magnitude) * 0x1p112f);
-    return as_$T(wide | (bits & 0x8000) << 16);
-}
+INLINE $T @from_half(ushort$N bits) { return vload_half$N(0, (const half*)&bits); }
 
 //: to_half
-// Rounds to nearest, ties to even. Adding one half leaves a subnormal's bits at the bottom of the significand.
 INLINE ushort$N @to_half($T x) {
-    const $U magnitude = as_$U(x) & 0x7fffffff;
-    const $U normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
-    const $U subnormal = as_$U(as_$T(magnitude) + 0.5f) - as_uint(0.5f);
-    const $U special = magnitude > 0x7f800000 ? ($U)(0x7e00) : ($U)(0x7c00);
-    const $U bits = magnitude < (113 << 23) ? subnormal : magnitude < (143 << 23) ? normal : special;
-    return convert_ushort$N(bits | (as_$U(x) >> 16 & 0x8000));
+    ushort$N bits;
+    vstore_half$N(x, 0, (half*)&bits);
+    return bits;
 }
 
 //: round_to_odd_float

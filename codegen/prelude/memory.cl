@@ -24,13 +24,43 @@ INLINE $T @load_part(global const $S* from, index_t step, int count) {
 
 //: load cpu_schedule
 INLINE $T @load(global const $S* from, int count) {
-    return count == $L ? vload$N(0, from) : @load_part(from, 1, count);
+#if defined(__clang__) && (defined(__SSE2__) || defined(__aarch64__))
+    // The hardware's own prefetcher keeps too few lines in flight, and stops at each page.
+    __builtin_prefetch((const char*)(size_t)from + 2048);
+#endif
+    if (count == $L) return vload$N(0, from);
+#if defined(__clang__) && defined(__AVX2__) && $L * $BITS == 512
+    typedef int words __attribute__((vector_size(32)));
+    const int16 live = as_int16(@is_live(count));
+    const words* const halves = (const words*)(size_t)from;
+    const int16 part = (int16)(as_int8(__builtin_ia32_maskloadd256(halves, __builtin_astype(live.lo, words))),
+                               as_int8(__builtin_ia32_maskloadd256(halves + 1, __builtin_astype(live.hi, words))));
+    return @is_live(count) ? as_$T(part) : ($T)(from[count - 1]);
+#else
+    return @load_part(from, 1, count);
+#endif
 }
 
 //: load
 INLINE $T @load(global const $S* from, int count) {
     return count == $L ? *(global const $T*)from : @load_part(from, 1, count);
 }
+
+//: load_staged
+// A column of a staged tile, whose lines past the last live one repeat it.
+INLINE $T @load_staged(const $S* from) { return ($T)($EACH{from[0x# * STAGED_LINE]}); }
+
+//: stage_tile
+// Copies a tile of an array that lies across the lanes, line by line, to where no two lines share a cache set.
+INLINE void @stage_tile($S* to, global const $S* from, index_t step, int lines, int length) {
+    for (int line = 0; line < (lines + $L - 1) / $L * $L; ++line) {
+        global const $S* const source = from + min(line, lines - 1) * step;
+        for (int i = 0; i < length; i += $L) vstore$N(@load(source + i, min($L, length - i)), 0, to + line * STAGED_LINE + i);
+    }
+}
+
+//: load_strided gpu_schedule
+INLINE $T @load_strided(global const $S* from, index_t step, int count) { return @load_part(from, step, count); }
 
 //: load_strided
 INLINE $T @load_strided(global const $S* from, index_t step, int count) {

@@ -109,12 +109,14 @@ $end
     if (count > 0) {
         ${before}
         index_t next = first;
-        // Whole vectors go ${unroll} at a time with no test between them, so that their loads overlap.
-        for (; count == LANES && next + (${unroll} - 1) * stride < last; next += ${unroll} * stride) {
+        // Rows go ${unroll} at a time with no test between them, so that their loads overlap.
+        for (; ${is_whole}next + (${unroll} - 1) * stride < last; next += ${unroll} * stride) {
 #pragma unroll
             for (int k = 0; k < ${unroll}; ++k) {
                 const index_t row = next + k * stride;
+$if is_whole
                 const int count = LANES;
+$end
                 ${row}
                 ${body}
             }

@@ -24,6 +24,9 @@ $else
 #define ARGUMENTS ${arguments}p
 $end
 
+$if stages
+#define STAGED_LINE (${staged_tile} + LANES)
+$end
 $if !gpu
 // PoCL compiles a kernel's own body three times, but a function that it calls only once.
 #define KERNEL(name) \

@@ -11,6 +11,7 @@ KERNEL(map) {
         const index_t last_column = min(first_column + p.tile_columns, p.columns);
         const index_t first_row = tile / p.column_tiles * p.tile_rows;
         const index_t last_row = min(first_row + p.tile_rows, p.rows);
+        ${stage}
         for (index_t row = first_row; row < last_row; ++row) {
             ${row}
             index_t column = first_column;

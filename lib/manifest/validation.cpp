@@ -239,22 +239,25 @@ private:
     const flat_node& node_;
 };
 
-/// A reduction and an algorithm bind the parameters of their functions.
-bool is_open(const flat_graph& graph, const flat_node& each) {
+/// The bits of `node::open`. Reductions and algorithms bind their functions' parameters, and loops their state.
+int open_bits(const std::vector<int>& earlier, const flat_node& each) {
     const std::int64_t unbound = each.kind == node_kind::reduce     ? each.numbers[reduce_fields::elements]
                                  : each.kind == node_kind::skeleton ? 0
                                                                     : std::ssize(each.inputs);
-    return each.kind == node_kind::parameter || std::any_of(each.inputs.begin(), each.inputs.begin() + unbound,
-                                                            [&](int input) { return graph.nodes[input].open; });
+    int bits = each.kind == node_kind::parameter ? open_parameter : 0;
+    for (const int input : std::span(each.inputs).first(unbound)) bits |= earlier[input];
+    if (each.kind == node_kind::carried) return open_loop(static_cast<int>(each.numbers[0]));
+    return each.kind == node_kind::loop ? bits & ~open_loop(static_cast<int>(each.numbers[0])) : bits;
 }
 
 }  // namespace
 
 void validate(flat_graph& graph) {
+    std::vector<int> open;
     for (flat_node& each : graph.nodes) {
         try {
             node_check(graph, each).run();
-            each.open = is_open(graph, each);
+            each.open = open.emplace_back(open_bits(open, each)) != 0;
             require(!each.open || (!each.is_root && each.kind != node_kind::reduce), "it depends on a free parameter");
         } catch (const std::exception& failure) {
             throw value_error(fmt::format("node {} ({}): {}", &each - graph.nodes.data(),

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <lazy_array/elementwise.hpp>
 
@@ -108,6 +109,12 @@ node_ref small_power(const node_ref& base, scalar exponent) {
     return node_of(power == 3 ? square(x) * x : power == 4 ? square(square(x)) : power < 0 ? reciprocal(x) : sqrt(x));
 }
 
+/// In every float type, float16 included.
+bool has_exact_inverse(double number) {
+    int exponent = 0;
+    return std::frexp(number, &exponent) == 0.5 && exponent > -14 && exponent < 15;
+}
+
 node_ref apply_to_numbers(op operation, input_list& inputs) {
     const op_info& row = info(operation);
     small_vector<operand_type, 3> types;
@@ -116,6 +123,12 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (!resolved.valid) refuse(operation, inputs);
     if (row.rule == type_rule::compare && kind_of(types[0].id) < 2 && kind_of(types[1].id) < 2) {
         if (node_ref exact = compare_unlike_integers(operation, inputs, resolved.compute)) return exact;
+    }
+    // Dividing by a power of two is multiplying by its exact inverse, which is several times cheaper.
+    if (operation == op::divide && types[1].weak && is_floating(resolved.compute) &&
+        has_exact_inverse(inputs[1].value.real())) {
+        operation = op::multiply;
+        inputs[1].value = 1 / inputs[1].value.real();
     }
     node_list operands;
     for (input& each : inputs) {

@@ -30,7 +30,7 @@ type_id index_type_for(const draft& kernel) {
 class binder {
 public:
     binder(const draft& kernel, const loop_layout& layout)
-        : kernel_(kernel), has_general_strides_(is_short_copy(kernel)) {
+        : kernel_(kernel), staged_(layout.staged), has_general_strides_(is_short_copy(kernel)) {
         spec().kind = layout.kind;
         spec().kept_loops = layout.kept_loops;
         spec().reduced_loops = kernel.extents.size() - layout.kept_loops;
@@ -46,6 +46,7 @@ public:
                 add_argument("extent", static_cast<int>(loop), spec().index_type, kernel_.extents[loop]);
         }
         for (const value& each : kernel_.values) spec().values.push_back(bind(each));
+        for (const int id : staged_) spec().values[id].place[1] = {loop_source(0), -1, 1};
         for (const store& each : kernel_.stores) {
             const int buffer = buffer_for(each.buffer, kernel_.values[each.source].type, true);
             spec().stores.push_back({each.source, buffer, bind(each.place, buffer)});
@@ -164,6 +165,7 @@ private:
     }
 
     const draft& kernel_;
+    std::vector<int> staged_;
     bool has_general_strides_;
     plan_step step_;
     std::vector<std::int64_t> bits_;

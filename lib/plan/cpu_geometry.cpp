@@ -31,9 +31,11 @@ public:
     geometry map() const {
         std::int64_t tile_columns = work_.columns;
         std::int64_t tile_rows = divide_up(work_.kept, items_);
-        if (layout_.tiled) {
-            tile_columns = work_.kept < 64 ? 512 : 64;
-            tile_rows = 64;
+        if (!layout_.staged.empty()) {
+            tile_columns = tile_rows = staged_tile;
+        } else if (layout_.tiled) {
+            tile_columns = work_.kept <= 8 ? 512 : work_.kept < 64 ? 128 : 32;
+            tile_rows = 128;
         } else if (work_.kept < 4 * items_) {
             tile_columns = divide_up(divide_up(work_.columns, items_), 64) * 64;
             tile_rows = 1;

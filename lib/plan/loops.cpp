@@ -97,6 +97,7 @@ int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& 
                                              [](const value& each) { return each.type == type_id::float64; });
         return has_doubles ? 8 : 16;
     }
+    if (getenv("TUNE_L")) return atoi(getenv("TUNE_L"));
     std::size_t widest = 0;
     for (const access& each : accesses_of(kernel)) {
         const bool is_result = each.is_store && kernel.reduced != 0;
@@ -111,6 +112,7 @@ double cost_along(const draft& kernel, std::size_t loop, const device_traits& de
     const bool gpu = device.gpu_schedule;
     const auto row = static_cast<double>(extents_in(kernel.extents, kernel.reduced).elements());
     double cost = 1 + kernel.cost() / 8.0;
+    double partial = 0;
     for (const access& each : accesses_of(kernel)) {
         const std::int64_t stride = stride_along(each, loop);
         const auto near = static_cast<double>(std::min<std::int64_t>(stride, 5));
@@ -119,12 +121,14 @@ double cost_along(const draft& kernel, std::size_t loop, const device_traits& de
             return is_loop_source(part.source) && contains(kernel.reduced, source_loop(part.source));
         });
         cost += price * (each.is_store ? 1.25 : 1) / (per_element ? 1 : row);
+        partial += (stride == 0 ? 0 : each.is_store ? 4 : stride == 1 ? 1 : 10) / (per_element ? 1 : row);
     }
     const std::int64_t lanes = lane_count(kernel, loop, device);
     const std::int64_t extent = kernel.extents[loop];
-    // On a CPU a partial vector goes lane by lane, and folding the lanes takes as long as hundreds of elements.
-    const std::int64_t vectors = divide_up(extent, lanes) + (!gpu && extent % lanes != 0 ? 4 : 0);
-    cost *= static_cast<double>(vectors * lanes) / static_cast<double>(extent);
+    // On a CPU a partial vector goes lane by lane unless it is only loaded from adjacent elements, and folding the
+    // lanes takes as long as hundreds of elements.
+    cost *= static_cast<double>(divide_up(extent, lanes) * lanes) / static_cast<double>(extent);
+    if (!gpu && extent % lanes != 0) cost += partial * static_cast<double>(lanes) / static_cast<double>(extent);
     return cost + (contains(kernel.reduced, loop) ? (gpu ? 8 : 300) / row : 0);
 }
 
@@ -176,6 +180,21 @@ bool pair_for_tiling(draft& kernel) {
     return false;
 }
 
+/// Far strides along the lanes would evict their own cache lines. Each staged tile takes stack, so they are few.
+std::vector<int> loads_to_stage(const draft& kernel) {
+    std::vector<int> ids;
+    if (kernel.extents.size() != 2 || kernel.extents[0] < 16 || kernel.is_general) return ids;
+    for (int id = 0; id < static_cast<int>(kernel.values.size()) && ids.size() < 4; ++id) {
+        const value& each = kernel.values[id];
+        const bool is_plain =
+            each.code == opcode::load && !each.flag && !each.place.empty() && each.place.back().source < 0;
+        if (is_plain && factor_of(each.place, loop_source(0)) == 1 &&
+            std::abs(factor_of(each.place, loop_source(1))) > 16)
+            ids.push_back(id);
+    }
+    return ids;
+}
+
 /// Whether lanes side by side give aligned vector accesses, and no access is better served by lanes a warp apart.
 bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes) {
     const std::vector<access> accesses = accesses_of(kernel);
@@ -212,6 +231,7 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
     layout.tiled =
         layout.kind == skeleton::map && (!kernel.is_general || kernel.extents.size() == 2) && pair_for_tiling(kernel);
     layout.lanes = kernel.extents[lane_loop] == 1 ? 1 : lane_count(kernel, lane_loop, device);
+    if (layout.tiled && layout.lanes > 1 && !device.gpu_schedule) layout.staged = loads_to_stage(kernel);
     layout.interleaved =
         device.gpu_schedule && layout.lanes > 1 &&
         (kernel.is_general || is_short_copy(kernel) || !suits_adjacent_lanes(kernel, lane_loop, layout.lanes));

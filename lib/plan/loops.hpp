@@ -12,6 +12,8 @@ struct loop_layout {
     bool interleaved = false;
     /// Whether some array lies across the lanes, so that the work should go tile by tile.
     bool tiled = false;
+    /// Under the CPU schedule, the loads of such arrays that are copied aside a tile at a time.
+    std::vector<int> staged = {};
 };
 
 /// Reorders and merges the draft's loops to follow memory, the kept ones first, and picks the one for the lanes.
