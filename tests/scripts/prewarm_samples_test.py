@@ -1,0 +1,46 @@
+"""Every sample, recorded and prewarmed, runs without any compile, also at a tenth and at ten times the size."""
+
+from harness import BUILD, Case, main
+
+SIZES = {"heat": 100, "kmeans": 20_000, "monte_carlo": 1_000_000, "nbody": 300}
+TERRAIN_SIDES = (200, 20, 2000)
+
+
+class Samples(Case):
+    def terrain_of(self, side):
+        self.lazy_array("eval", f"sin(arange({side}.0)[:, None] * arange({side + 3}.0))", "-o", f"{side}.npy")
+        return [BUILD / "samples/terrain", f"{side}.npy"]
+
+    def test_no_sample_compiles_after_prewarming(self):
+        programs = {path.name for path in (BUILD / "samples").iterdir() if path.is_file()}
+        self.assertEqual(programs, {*SIZES, "terrain"})
+        runs = [[[BUILD / "samples" / name, str(n)] for n in (size, size // 10, size * 10)] for name, size in SIZES.items()]
+        runs += [[self.terrain_of(side) for side in TERRAIN_SIDES], [[BUILD / "samples/terrain"]]]
+        for recorded, *_ in runs:
+            self.execute(*recorded, env={"LAZY_ARRAY_RECORD": "samples.manifest"})
+
+        cache = self.folder / "cache"
+        self.lazy_array("prewarm", "samples.manifest", env={"LAZY_ARRAY_CACHE_DIR": cache})
+        entries = {path: path.read_bytes() for path in cache.iterdir()}
+
+        driver_cache = self.folder / "driver"
+        production = {
+            "LAZY_ARRAY_STRICT": 1,
+            "LAZY_ARRAY_READ_ONLY_CACHE_DIRS": cache,
+            "LAZY_ARRAY_CACHE_DIR": "/dev/null/cache",
+            "POCL_CACHE_DIR": driver_cache,
+        }
+        for command in (command for sizes in runs for command in sizes):
+            with self.subTest(command=command):
+                self.execute(*command, env=production)
+
+        # PoCL keeps machine code as shared objects. Any that it generated itself would be in none of our entries.
+        machine_code = list(driver_cache.rglob("*.so"))
+        self.assertGreater(len(machine_code), len(runs))
+        for path in machine_code:
+            code = path.read_bytes()
+            self.assertTrue(any(code in entry for entry in entries.values()), path)
+
+
+if __name__ == "__main__":
+    main()

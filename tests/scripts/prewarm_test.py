@@ -1,0 +1,106 @@
+"""The prewarm command, from the outside."""
+
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from harness import COMMAND, SOURCE, Case, main
+
+FIXTURE = SOURCE / "tests/fixtures/v1.manifest"
+
+
+class Prewarm(Case):
+    def setUp(self):
+        super().setUp()
+        self.cache = self.folder / "cache"
+
+    def prewarm(self, *words, status=0, **settings):
+        return self.execute(COMMAND, "prewarm", *words, status=status, env={"LAZY_ARRAY_CACHE_DIR": self.cache, **settings})
+
+    def strictly(self, *words, status=0):
+        return self.execute(COMMAND, "eval", *words, status=status, env={"LAZY_ARRAY_CACHE_DIR": self.cache, "LAZY_ARRAY_STRICT": 1})
+
+    def counts(self, result):
+        return [int(number) for number in re.findall(r"\d+", result.stdout)]
+
+    def test_an_expression_is_compiled_once_and_serves_other_sizes(self):
+        # Two such arrays would take 8 TB.
+        words = ["-e", "sum(a * b)", "a=float64[500000000000]", "b=float64[500000000000]"]
+        checked = self.prewarm("--check", *words, status=1)
+        self.assertIn("missing on", checked.stderr)
+        self.assertFalse(self.cache.exists())
+        wanted = self.counts(checked)[0]
+        first = self.prewarm("-j", "3", *words)
+        self.assertEqual(self.counts(first), [wanted, 0, 0])
+        self.assertEqual(first.stderr.count("[1/1] compiled"), wanted)
+        self.assertEqual(self.counts(self.prewarm(*words)), [0, wanted, 0])
+        self.prewarm("--check", *words)
+        for size in (1, 2, 3, 17, 1000):
+            values = str([float(i + 1) for i in range(size)])
+            result = self.strictly("sum(a * b)", f"a={values}", f"b={values}")
+            self.assertEqual(float(result.stdout), size * (size + 1) * (2 * size + 1) / 6)
+        refusal = self.strictly("sum(a - b)", "a=[1.0,2.0]", "b=[1.0,2.0]", status=1).stderr
+        self.assertRegex(refusal, r"sum\(a - b\) with a=float64\[2\] b=float64\[2\].*unrecorded path")
+
+    def test_each_bad_line_is_reported_and_the_rest_is_done(self):
+        lines = ["# kernels", "a +* 1 a=int8[4]", '{"version":1,"nodes":[', '{"version":7}', "", "-a\ta=int8[1]  # fine"]
+        lines += ['{"version":1,"kernel":"k","source":"not OpenCL"}', "a + b a=int8[4] b=int8[5]"]
+        (self.folder / "list").write_bytes(b"\xef\xbb\xbf" + "\r\n".join(lines).encode())
+        result = self.prewarm("absent", "list", status=1)
+        for expected in [
+            "absent: No such file",
+            "list:2: ",
+            "list:3: the line ends too early",
+            "list:4: it is in format 7",
+            "list:7: kernel k does not compile",
+            "list:8: add: shapes (4,) and (5,)",
+        ]:
+            self.assertEqual(result.stderr.count(expected), 1, expected + "\n" + result.stderr)
+        self.assertEqual(self.counts(result)[2], 6)
+        self.assertEqual(self.strictly("-a", "a=" + self.one_byte()).stdout, "[-5]\n")
+
+    def one_byte(self):
+        self.lazy_array("eval", "a.astype(int8)", "a=[5]", "-o", "byte.npy")
+        return "byte.npy"
+
+    def test_check_says_when_the_entries_are_for_another_driver(self):
+        self.cache.mkdir()
+        for entry in (SOURCE / "tests/fixtures/cache_v1").iterdir():
+            (self.cache / entry.name).write_bytes(entry.read_bytes())
+        self.assertIn("for another device, CPU model or driver", self.prewarm("--check", FIXTURE, status=1).stderr)
+        self.assertIn("for another device, CPU model or driver", self.strictly("a + 1", "a=[1,2]", status=1).stderr)
+
+    def test_a_cache_that_cannot_be_written_fails_prewarming(self):
+        result = self.prewarm("-e", "-a", "a=int8[1]", status=1, LAZY_ARRAY_CACHE_DIR="/dev/null/cache")
+        self.assertIn("cannot be kept in the cache", result.stderr)
+
+    def test_an_algorithm_recorded_under_one_schedule_serves_the_other(self):
+        words = ["a[a > 2]", "a=[1,5,2,7]"]
+        self.lazy_array("eval", *words, env={"LAZY_ARRAY_RECORD": "app.manifest"})
+        self.prewarm("app.manifest", LAZY_ARRAY_SCHEDULE="gpu")
+        settings = {"LAZY_ARRAY_CACHE_DIR": self.cache, "LAZY_ARRAY_STRICT": 1, "LAZY_ARRAY_SCHEDULE": "gpu"}
+        self.assertEqual(self.lazy_array("eval", *words, env=settings), "[5 7]\n")
+
+    def test_a_process_that_dies_is_reported_and_replaced(self):
+        (self.folder / "list").write_text("".join(f"{name}(a) a=float32[1]\n" for name in ("sin", "cos", "tan")))
+        settings = {**os.environ, "LAZY_ARRAY_CACHE_DIR": str(self.cache), "POCL_CACHE_DIR": str(self.folder / "driver")}
+        command = [COMMAND, "prewarm", "-j1", "list"]
+        with subprocess.Popen(command, cwd=self.folder, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as parent:
+            while parent.poll() is None and not list(self.cache.glob("*.kernel")):
+                time.sleep(0.005)
+            os.kill(int(Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text()), signal.SIGKILL)
+            errors = parent.stderr.read()
+        self.assertEqual(parent.returncode, 1)
+        self.assertRegex(errors, r"(?s)list:[12]: the compiling process died: Killed.*\[3/3\] compiled")
+
+    def test_device_errors(self):
+        self.assertIn('no OpenCL device matches "abacus"', self.prewarm("--device", "abacus", FIXTURE, status=1).stderr)
+        result = self.prewarm(FIXTURE, status=1, OCL_ICD_VENDORS=self.folder)
+        self.assertEqual(result.stderr.count("no OpenCL device found"), 1)
+
+
+if __name__ == "__main__":
+    main()
