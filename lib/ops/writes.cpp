@@ -116,8 +116,8 @@ node_ref with_box_replaced(const node_ref& old, step_span steps, const node_ref&
 void write_view(handle& array, step_span steps, node_ref value) {
     node* const old = handle_access::raw(array);
     const bool external = is_external(array);
-    const bool is_large =
-        !external && 2 * value->extents.elements() > old->extents.elements() && old->bytes() >= 1 << 16;
+    // By proportion alone, so that a recording at one size holds the expression that another size evaluates.
+    const bool is_large = !external && 2 * value->extents.elements() > old->extents.elements();
     if (old->is_stored() && has_distinct_elements(*old)) {
         write_outcome outcome = try_in_place(array, steps, value, !is_large);
         // A named value that still reads the array stops doing so once it is stored.
