@@ -14,7 +14,9 @@ suites = [
   'engine/memory_test.cpp',
   'engine/reductions_test.cpp',
   'engine/writes_test.cpp',
+  'engine/faults_test.cpp',
   'engine/random_graph_test.cpp',
+  'engine/threads_test.cpp',
   'harness_test.cpp',
   'io/files_test.cpp',
   'io/print_test.cpp',
@@ -24,6 +26,8 @@ suites = [
   'ops/monte_carlo_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
+  'prewarm/manifest_test.cpp',
+  'prewarm/precompile_test.cpp',
 ]
 
 # These run a second time under the GPU schedule.
@@ -38,6 +42,7 @@ gpu_schedule_suites = [
   'engine/random_graph_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
+  'prewarm/precompile_test.cpp',
 ]
 
 support_sources = files(
@@ -60,6 +65,15 @@ test_program = executable(
   cpp_args: compiler.get_supported_arguments('-ffp-contract=off'),
   cpp_pch: 'pch/standard_headers.hpp',
   dependencies: [lazy_array, doctest, opencl, threads],
+)
+
+# What tools/sanitize builds for its quick run.
+executable(
+  'lazy_array_quick_tests',
+  support_sources + files('engine/threads_test.cpp', 'prewarm/manifest_test.cpp'),
+  include_directories: private_include,
+  dependencies: [lazy_array, doctest, threads],
+  build_by_default: false,
 )
 
 test_environment = {

@@ -13,13 +13,18 @@ script_environment = test_environment + {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
-foreach name : ['command', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_printing', 'packaging']
+sample_programs = []
+foreach sample : checked_samples
+  sample_programs += sample['program']
+endforeach
+
+foreach name : ['command', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_printing', 'packaging', 'prewarm', 'prewarm_samples']
   test(
     name,
     python,
     args: files(name + '_test.py'),
     env: script_environment,
-    depends: [lazy_array_command, terrain_sample],
+    depends: [lazy_array_command, terrain_sample] + sample_programs,
     suite: 'scripts',
     timeout: 1200,
     # It builds the library again, which takes longest.
