@@ -72,6 +72,7 @@ executable(
   'lazy_array_quick_tests',
   support_sources + files('engine/threads_test.cpp', 'prewarm/manifest_test.cpp'),
   include_directories: private_include,
+  cpp_pch: 'pch/standard_headers.hpp',
   dependencies: [lazy_array, doctest, threads],
   build_by_default: false,
 )

@@ -56,6 +56,8 @@ void scatter_in_order(const workplace& place, const node_list& targets, const no
 void scatter_add(const node_ref& target, const node_ref& positions, const node_ref& values) {
     const std::int64_t count = positions->extents[0];
     if (count == 0) return;
+    record_algorithm({target, positions, values},
+                     [](const node_list& copies) { scatter_add(copies[0], copies[1], copies[2]); });
     const workplace place({target});
     const node_list targets = flat_leaves({target});
     node_list elements = flat_leaves({values});
@@ -85,6 +87,12 @@ void scatter_all(const node_list& targets, const node_ref& positions, const node
     constexpr std::int64_t most = 1 << 30;
     const std::int64_t count = positions->extents[0];
     if (count == 0) return;
+    node_list operands{positions};
+    operands.append(targets);
+    operands.append(values);
+    record_algorithm(std::exchange(operands, {}), [parts = targets.size()](const node_list& copies) {
+        scatter_all(sublist(copies, 1, parts), copies[0], sublist(copies, 1 + parts, copies.size() - 1 - parts));
+    });
     const workplace place(targets);
     const node_list leaves = flat_leaves(targets);
     const node_list elements = flat_leaves(values);
@@ -101,9 +109,7 @@ void scatter_all(const node_list& targets, const node_ref& positions, const node
 }
 
 void scatter(const node_ref& target, const node_ref& positions, const node_ref& values) {
-    const auto run = [](const node_list& operands) { scatter_all({operands[0]}, operands[1], {operands[2]}); };
-    record_algorithm({target, positions, values}, run);
-    run({target, positions, values});
+    scatter_all({target}, positions, {values});
 }
 
 }  // namespace lazy::detail

@@ -71,7 +71,7 @@ class workplace {
 public:
     explicit workplace(const node_list& operands);
 
-    queue& target() const { return *queue_; }
+    queue& target() const { return queue_ != nullptr ? *queue_ : current_queue(); }
     const device_traits& device() const { return device_; }
     /// A stored array that is not initialised.
     node_ref allocate(dtype type, const shape& extents) const;

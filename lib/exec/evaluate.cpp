@@ -39,6 +39,7 @@ void run_deferred(std::unique_lock<std::mutex>& lock, node& target) {
     const std::shared_ptr<deferred_work> work = target.work;
     const node_list inputs = target.inputs;
     const auto position = static_cast<std::size_t>(target.numbers[0]);
+    const rehearsal::pause for_real(target);
     lock.unlock();
     if (recording_number() != 0) record_algorithm(inputs, work->algorithm());
     const node_ref result = work->result(inputs, position);
@@ -91,7 +92,7 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
         if (rehearsal* const trial = rehearsal::of(state.nodes)) {
             if (!wanted.may_stage && make_plan(state.nodes.flatten(), trial->device()).stages_writes)
                 return {write_outcome::overlaps, nullptr};
-            trial->take(state.nodes);
+            trial->take(state.nodes, wanted.roots);
             break;
         }
         for (const walk::buffer_entry& buffer : state.nodes.buffers()) require_memory(**buffer.memory);

@@ -17,8 +17,15 @@ std::shared_ptr<storage> stand_in_memory(std::int64_t bytes) {
     return std::make_shared<storage>(nullptr, nullptr, bytes, 0);
 }
 
+bool has_stand_in(const walk& nodes) {
+    return std::ranges::any_of(nodes.buffers(),
+                               [](const walk::buffer_entry& each) { return is_stand_in(**each.memory); });
+}
+
+}  // namespace
+
 /// The same graph of new nodes, over stand-ins.
-node_list copies_of(const node_list& originals) {
+node_list rehearsal::copies_of(const node_list& originals) {
     std::vector<node*> roots;
     for (const node_ref& each : originals) roots.push_back(each.get());
     const std::lock_guard lock(graph_mutex());
@@ -43,14 +50,21 @@ node_list copies_of(const node_list& originals) {
         if (!original.work) continue;
         std::shared_ptr<deferred_work>& work = works[original.work.get()];
         if (!work) work = std::make_shared<deferred_work>(original.work->name(), original.work->algorithm());
-        copy.work = work;
+        copy.work = *copied_works_.insert(work).first;
     }
     node_list result;
     for (const node* root : roots) result.push_back(copies[root->walk_position]);
     return result;
 }
 
-}  // namespace
+rehearsal::pause::pause(node& deferred) : paused_(running) {
+    if (running == nullptr || running->copied_works_.contains(deferred.work)) return;
+    walk nodes;
+    nodes.run(std::array{&deferred}, keep_held::none);
+    if (!has_stand_in(nodes)) running = nullptr;
+}
+
+rehearsal::pause::~pause() { running = paused_; }
 
 rehearsal::rehearsal(const device_traits& device) : device_(device), outer_(std::exchange(running, this)) {}
 
@@ -59,9 +73,7 @@ rehearsal::~rehearsal() { running = outer_; }
 bool rehearsal::is_running() noexcept { return running != nullptr; }
 
 rehearsal* rehearsal::of(const walk& nodes) noexcept {
-    if (running == nullptr || running->takes_all_) return running;
-    const auto lacks_data = [](const walk::buffer_entry& buffer) { return is_stand_in(**buffer.memory); };
-    return std::ranges::any_of(nodes.buffers(), lacks_data) ? running : nullptr;
+    return running != nullptr && (running->takes_all_ || has_stand_in(nodes)) ? running : nullptr;
 }
 
 void rehearsal::make_up(dtype type, std::span<std::byte> bytes) {
@@ -75,13 +87,14 @@ void rehearsal::on_copies(const node_list& inputs, const std::function<void(cons
     takes_all_ = false;
 }
 
-void rehearsal::take(const walk& nodes) {
+void rehearsal::take(const walk& nodes, std::span<node* const> roots) {
     graphs_.push_back(nodes.flatten());
     std::vector<bool> lacks_data;
     std::vector<node_ref> results;
     for (const walk::entry& entry : nodes.entries()) {
         node& target = *entry.target;
-        bool lacks = takes_all_ || (target.is_stored() && is_stand_in(*target.memory));
+        bool lacks =
+            target.is_stored() ? is_stand_in(*target.memory) : takes_all_ && std::ranges::count(roots, &target) > 0;
         for (const node_ref& input : target.inputs) lacks = lacks || lacks_data[input->walk_position];
         lacks_data.push_back(lacks);
         target.computed_through = target.computed_through || lacks;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -27,14 +28,30 @@ public:
     /// Calls `work` with copies of the inputs' graphs, and rehearses all that it evaluates, stand-in or not.
     void on_copies(const node_list& inputs, const std::function<void(const node_list&)>& work);
     /// Notes an evaluation in place of running it. The caller holds `graph_mutex`.
-    void take(const walk& nodes);
+    void take(const walk& nodes, std::span<node* const> roots);
 
     const device_traits& device() const { return device_; }
     const std::vector<flat_graph>& graphs() const { return graphs_; }
 
+    /// While it lives there is no rehearsal, if a deferred node is one of the program's own, such as one that an
+    /// operator has captured: its result must be real. It is made under `graph_mutex`, and spoils any walk.
+    class pause {
+    public:
+        explicit pause(node& deferred);
+        pause(const pause&) = delete;
+        pause& operator=(const pause&) = delete;
+        ~pause();
+
+    private:
+        rehearsal* paused_;
+    };
+
 private:
+    node_list copies_of(const node_list& originals);
+
     device_traits device_;
     std::vector<flat_graph> graphs_;
+    std::set<std::shared_ptr<deferred_work>> copied_works_;
     rehearsal* outer_;
     bool takes_all_ = false;
 };

@@ -85,8 +85,9 @@ TEST_SUITE("faults") {
         const std::string sound = read_file(entry());
         std::string flipped = sound;
         flipped[sound.size() - 100] ^= 4;
-        for (const std::string& bytes : {sound.substr(0, sound.size() / 2), std::string(sound.size(), '\0'), flipped,
-                                         altered(sound, "another driver", {}), altered(sound, {}, std::string(256, 'x'))}) {
+        for (const std::string& bytes :
+             {sound.substr(0, sound.size() / 2), std::string(sound.size(), '\0'), flipped,
+              altered(sound, "another driver", {}), altered(sound, {}, std::string(256, 'x'))}) {
             write_file(entry(), bytes);
             CHECK(compute().output == compiles);
             CHECK(compute().output == loads);
@@ -95,14 +96,17 @@ TEST_SUITE("faults") {
         const fs::path read_only = scratch / "read_only";
         fs::create_directory(read_only);
         write_file(read_only / entry().filename(), altered(sound, {}, std::string(256, 'x')));
-        const process_result result = compute({{"LAZY_ARRAY_READ_ONLY_CACHE_DIRS", read_only}, {"LAZY_ARRAY_LOG", "1"}});
+        const process_result result =
+            compute({{"LAZY_ARRAY_READ_ONLY_CACHE_DIRS", read_only}, {"LAZY_ARRAY_LOG", "1"}});
         CHECK(result.output == loads);
         CHECK(result.errors.find("the driver rejects it") != std::string::npos);
     }
 
     TEST_CASE_FIXTURE(one_kernel, "with no usable directory for either cache, the result costs one warning") {
         fs::create_directory(scratch / "tmp");
-        const process_result result = compute({{"LAZY_ARRAY_CACHE_DIR", "/dev/null/ours"}, {"POCL_CACHE_DIR", "/dev/null/drivers"}, {"TMPDIR", scratch / "tmp"}});
+        const process_result result = compute({{"LAZY_ARRAY_CACHE_DIR", "/dev/null/ours"},
+                                               {"POCL_CACHE_DIR", "/dev/null/drivers"},
+                                               {"TMPDIR", scratch / "tmp"}});
         CHECK(result.output == compiles);
         CHECK(std::ranges::count(result.errors, '\n') == 1);
         CHECK(fs::is_empty(scratch / "tmp"));
@@ -110,7 +114,8 @@ TEST_SUITE("faults") {
 
     TEST_CASE_FIXTURE(one_kernel, "no platform and no such device each have their own error") {
         CHECK(compute({{"OCL_ICD_VENDORS", scratch.path()}}).output.starts_with("no OpenCL device found; on Debian"));
-        CHECK(compute({{"LAZY_ARRAY_DEVICE", "abacus"}}).output.starts_with("no OpenCL device matches \"abacus\"; the devices are 0: "));
+        CHECK(compute({{"LAZY_ARRAY_DEVICE", "abacus"}})
+                  .output.starts_with("no OpenCL device matches \"abacus\"; the devices are 0: "));
     }
 
     TEST_CASE("an array over the largest buffer is refused, and stays usable") {
@@ -129,7 +134,8 @@ TEST_SUITE("faults") {
     TEST_CASE("a launch that the driver refuses is an error, and the next one works") {
         const lazy::kernel count_up("kernel void count_up(global int* x) { x[get_global_id(0)] += 1; }", "count_up");
         lazy_array<int> x{1, 2, 3};
-        CHECK_THROWS_WITH_AS(count_up({.global = {3}, .local = {2}}, x), doctest::Contains("work-group size"), lazy::device_error);
+        CHECK_THROWS_WITH_AS(count_up({.global = {3}, .local = {2}}, x), doctest::Contains("work-group size"),
+                             lazy::device_error);
         count_up({3}, x);
         CHECK(x.to_vector() == std::vector{2, 3, 4});
     }

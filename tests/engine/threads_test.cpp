@@ -92,7 +92,8 @@ TEST_SUITE("threads") {
         lazy::set_record(scratch / "app.manifest");
         const auto shared = lazy::from_host(std::vector<int>(300, 2)) * 2;
         CHECK(failures_among_threads([&](int thread) {
-                  const lazy::device_scope scope(thread % 2 == 0 ? lazy::current_device() : lazy::current_device().new_queue());
+                  const lazy::device_scope scope(thread % 2 == 0 ? lazy::current_device()
+                                                                 : lazy::current_device().new_queue());
                   bool is_right = true;
                   for (int round = 0; round < 40; ++round) {
                       lazy_array<int> own = shared;
@@ -115,7 +116,8 @@ TEST_SUITE("threads") {
         const scratch_directory scratch;
         for (int round = 0; round < 6; ++round) {
             // A new cache makes the kernel new, and a new driver's cache has it unpacked or generated afresh.
-            const process_result result = run(child("leave_work_queued"), {{"LAZY_ARRAY_CACHE_DIR", scratch / fmt::format("ours{}", round / 3)},
+            const process_result result =
+                run(child("leave_work_queued"), {{"LAZY_ARRAY_CACHE_DIR", scratch / fmt::format("ours{}", round / 3)},
                                                  {"POCL_CACHE_DIR", scratch / fmt::format("drivers{}", round)}});
             CHECK(result.status == 0);
             CHECK(result.errors.empty());

@@ -37,7 +37,8 @@ void check(std::string_view line) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
+                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
     try {
         for (const manifest_line& line : lines_of({reinterpret_cast<const char*>(data), size})) check(line.text);
     } catch (const lazy::error&) {  // NOLINT(bugprone-empty-catch): a refusal is a correct outcome

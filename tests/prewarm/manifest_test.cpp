@@ -47,7 +47,8 @@ TEST_SUITE("manifest") {
     }
 
     TEST_CASE("line ends, a byte-order mark, blank lines, tabs and comments change nothing") {
-        const auto lines = lines_of("\xef\xbb\xbf# it's a title\r\n\r\n\t a + 1 \t# why\r\n{\"a\":\"\\\"#\"} # too\rlast");
+        const auto lines =
+            lines_of("\xef\xbb\xbf# it's a title\r\n\r\n\t a + 1 \t# why\r\n{\"a\":\"\\\"#\"} # too\rlast");
         REQUIRE(lines.size() == 3);
         CHECK((lines[0].number == 3 && lines[0].text == "a + 1"));
         CHECK((lines[1].number == 4 && lines[1].text == R"({"a":"\"#"})"));
@@ -56,8 +57,8 @@ TEST_SUITE("manifest") {
     }
 
     TEST_CASE("an expression is told from its inputs, quoted or not") {
-        for (const std::string_view line : {"c=a; sum(c ==b, axis=1)\ta=int8[2, 3]  b=2",
-                                            "-e 'c=a; sum(c ==b, axis=1)' \"a=int8[2, 3]\" b=2"}) {
+        for (const std::string_view line :
+             {"c=a; sum(c ==b, axis=1)\ta=int8[2, 3]  b=2", "-e 'c=a; sum(c ==b, axis=1)' \"a=int8[2, 3]\" b=2"}) {
             const expression_line parts = split_expression_line(line);
             CHECK(parts.expression == "c=a; sum(c ==b, axis=1)");
             CHECK(parts.inputs == std::vector<std::string>{"a=int8[2, 3]", "b=2"});

@@ -42,7 +42,8 @@ void check_centred(std::int64_t rows, std::int64_t columns) {
         largest[i % columns] = std::max(largest[i % columns], values[i]);
     }
     std::vector<std::int64_t> expected(values.size());
-    for (std::int64_t i = 0; i < rows * columns; ++i) expected[i] = values[i] - sums[i / columns] + largest[i % columns];
+    for (std::int64_t i = 0; i < rows * columns; ++i)
+        expected[i] = values[i] - sums[i / columns] + largest[i % columns];
     CHECK_MESSAGE(centred(lazy::from_host(values, {rows, columns})).to_vector() == expected, rows, " by ", columns);
 }
 
@@ -102,6 +103,19 @@ TEST_SUITE("precompile") {
         CHECK(captured.to_vector() == std::vector{0, 21, 3, 24});
     }
 
+    TEST_CASE("recording an algorithm leaves real what its operator has captured") {
+        const scratch_directory scratch;
+        const auto sums = cumsum(lazy_array<int>{1, 2, 3});
+        const lazy_array<int> limit = sums(2).astype<int>();
+        lazy::set_record(scratch / "app.manifest");
+        const auto capped =
+            lazy::inclusive_scan(lazy_array<int>{4, 1, 3}, [&](auto a, auto b) { return minimum(a + b, limit); });
+        CHECK(capped.to_vector() == std::vector{4, 5, 6});
+        lazy::set_record("");
+        CHECK(sums.to_vector() == std::vector<std::int64_t>{1, 3, 6});
+        CHECK(read_file(scratch / "app.manifest").find("\"nvidia\"") != std::string::npos);
+    }
+
     TEST_CASE_FIXTURE(temporary_cache, "strict mode names the expression and the cause, and loses nothing") {
         const auto x = lazy::from_host(std::vector<std::uint16_t>{1, 2, 3});
         const auto simple = (x * x) ^ x;
@@ -109,15 +123,19 @@ TEST_SUITE("precompile") {
         for (int round = 0; round < 40; ++round) looped = looped + x;
         {
             const strict_scope strict;
-            CHECK_THROWS_WITH_AS(lazy::eval(simple), doctest::Contains("bitwise_xor(a * a, a) with a=uint16[3]"), lazy::compile_error);
+            CHECK_THROWS_WITH_AS(lazy::eval(simple), doctest::Contains("bitwise_xor(a * a, a) with a=uint16[3]"),
+                                 lazy::compile_error);
             CHECK_THROWS_WITH(lazy::eval(simple), doctest::Contains(folder.c_str()));
         }
         CHECK(simple.to_vector() == std::vector<std::uint16_t>{0, 6, 10});
         const strict_scope strict;
         CHECK_THROWS_WITH(lazy::eval(looped), doctest::Contains("loop remainder"));
         const std::vector<std::uint16_t> block(1 << 24);
-        CHECK_THROWS_WITH(lazy::eval(lazy_array<std::uint16_t>([&] { return lazy::from_host(block) & lazy::from_host(block); }())), doctest::Contains("memory pressure"));
-        CHECK_THROWS_WITH(lazy::kernel("kernel void idle() {}", "idle")({1}), doctest::Contains("compiling kernel idle"));
+        CHECK_THROWS_WITH(
+            lazy::eval(lazy_array<std::uint16_t>([&] { return lazy::from_host(block) & lazy::from_host(block); }())),
+            doctest::Contains("memory pressure"));
+        CHECK_THROWS_WITH(lazy::kernel("kernel void idle() {}", "idle")({1}),
+                          doctest::Contains("compiling kernel idle"));
     }
 
     TEST_CASE("processes record to one manifest at once: each line once, and no data") {
@@ -126,7 +144,8 @@ TEST_SUITE("precompile") {
         write_file(scratch / "app.manifest", "# no line end");
         REQUIRE(run(child("recorded_program", {"10"})).status == 0);
         std::list<process> programs;
-        for (int i = 0; i < 8; ++i) programs.emplace_back(child("recorded_program", {std::to_string(10 + i / 2)}), recording);
+        for (int i = 0; i < 8; ++i)
+            programs.emplace_back(child("recorded_program", {std::to_string(10 + i / 2)}), recording);
         for (process& each : programs) CHECK(each.wait().status == 0);
 
         const std::string text = read_file(scratch / "app.manifest");
@@ -141,7 +160,8 @@ TEST_SUITE("precompile") {
         CHECK(text.find("123456789") == std::string::npos);
         CHECK(text.find("987654321") == std::string::npos);
 
-        const process_result unwritable = run(child("recorded_program", {"10"}), {{"LAZY_ARRAY_RECORD", "/dev/null/x"}});
+        const process_result unwritable =
+            run(child("recorded_program", {"10"}), {{"LAZY_ARRAY_RECORD", "/dev/null/x"}});
         CHECK(unwritable.status == 0);
         CHECK(std::ranges::count(unwritable.errors, '\n') == 1);
     }

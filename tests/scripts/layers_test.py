@@ -8,6 +8,7 @@ from harness import SOURCE, Case, main
 ALLOWED = {
     "include": set(),
     "lib/core": set(),
+    "lib/pch": set(),
     "codegen": {"lib/core"},
     "lib/cache": {"lib/core"},
     "lib/runtime": {"lib/core", "lib/cache"},
