@@ -5,3 +5,5 @@ executable(
   cpp_args: compiler.get_supported_arguments('-ffp-contract=off'),
   dependencies: [lazy_array, cli11],
 )
+
+executable('first_result', 'first_result.cpp', dependencies: lazy_array)

@@ -14,7 +14,9 @@ class Samples(Case):
     def test_no_sample_compiles_after_prewarming(self):
         programs = {path.name for path in (BUILD / "samples").iterdir() if path.is_file()}
         self.assertEqual(programs, {*SIZES, "terrain"})
-        runs = [[[BUILD / "samples" / name, str(n)] for n in (size, size // 10, size * 10)] for name, size in SIZES.items()]
+        runs = [
+            [[BUILD / "samples" / name, str(n)] for n in (size, size // 10, size * 10)] for name, size in SIZES.items()
+        ]
         runs += [[self.terrain_of(side) for side in TERRAIN_SIDES], [[BUILD / "samples/terrain"]]]
         for recorded, *_ in runs:
             self.execute(*recorded, env={"LAZY_ARRAY_RECORD": "samples.manifest"})

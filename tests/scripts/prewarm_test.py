@@ -18,10 +18,14 @@ class Prewarm(Case):
         self.cache = self.folder / "cache"
 
     def prewarm(self, *words, status=0, **settings):
-        return self.execute(COMMAND, "prewarm", *words, status=status, env={"LAZY_ARRAY_CACHE_DIR": self.cache, **settings})
+        return self.execute(
+            COMMAND, "prewarm", *words, status=status, env={"LAZY_ARRAY_CACHE_DIR": self.cache, **settings}
+        )
 
     def strictly(self, *words, status=0):
-        return self.execute(COMMAND, "eval", *words, status=status, env={"LAZY_ARRAY_CACHE_DIR": self.cache, "LAZY_ARRAY_STRICT": 1})
+        return self.execute(
+            COMMAND, "eval", *words, status=status, env={"LAZY_ARRAY_CACHE_DIR": self.cache, "LAZY_ARRAY_STRICT": 1}
+        )
 
     def counts(self, result):
         return [int(number) for number in re.findall(r"\d+", result.stdout)]
@@ -46,7 +50,14 @@ class Prewarm(Case):
         self.assertRegex(refusal, r"sum\(a - b\) with a=float64\[2\] b=float64\[2\].*unrecorded path")
 
     def test_each_bad_line_is_reported_and_the_rest_is_done(self):
-        lines = ["# kernels", "a +* 1 a=int8[4]", '{"version":1,"nodes":[', '{"version":7}', "", "-a\ta=int8[1]  # fine"]
+        lines = [
+            "# kernels",
+            "a +* 1 a=int8[4]",
+            '{"version":1,"nodes":[',
+            '{"version":7}',
+            "",
+            "-a\ta=int8[1]  # fine",
+        ]
         lines += ['{"version":1,"kernel":"k","source":"not OpenCL"}', "a + b a=int8[4] b=int8[5]"]
         (self.folder / "list").write_bytes(b"\xef\xbb\xbf" + "\r\n".join(lines).encode())
         result = self.prewarm("absent", "list", status=1)
@@ -86,9 +97,15 @@ class Prewarm(Case):
 
     def test_a_process_that_dies_is_reported_and_replaced(self):
         (self.folder / "list").write_text("".join(f"{name}(a) a=float32[1]\n" for name in ("sin", "cos", "tan")))
-        settings = {**os.environ, "LAZY_ARRAY_CACHE_DIR": str(self.cache), "POCL_CACHE_DIR": str(self.folder / "driver")}
+        settings = {
+            **os.environ,
+            "LAZY_ARRAY_CACHE_DIR": str(self.cache),
+            "POCL_CACHE_DIR": str(self.folder / "driver"),
+        }
         command = [COMMAND, "prewarm", "-j1", "list"]
-        with subprocess.Popen(command, cwd=self.folder, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as parent:
+        with subprocess.Popen(
+            command, cwd=self.folder, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as parent:
             while parent.poll() is None and not list(self.cache.glob("*.kernel")):
                 time.sleep(0.005)
             os.kill(int(Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text()), signal.SIGKILL)

@@ -33,7 +33,9 @@ std::string read_text(const std::string& path) {
 
 void add_file(const std::string& path, std::vector<prewarm_job>& jobs) {
     const std::string text = read_text(path);
-    for (const detail::manifest_line& line : detail::lines_of(text)) {
+    const std::vector<detail::manifest_line> lines = detail::lines_of(text);
+    if (lines.empty()) fmt::print(stderr, "{}: warning: it holds nothing to prewarm\n", path);
+    for (const detail::manifest_line& line : lines) {
         prewarm_job& job = jobs.emplace_back(prewarm_job{fmt::format("{}:{}", path, line.number)});
         if (line.text.size() > detail::max_manifest_line_bytes) {
             job.defect = fmt::format("the line is longer than {} MiB", detail::max_manifest_line_bytes >> 20);
