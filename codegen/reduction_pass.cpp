@@ -11,11 +11,12 @@ namespace {
 
 std::size_t state_size(const value& reduction) { return (reduction.operands.size() - reduction.immediate) / 3; }
 
-/// The swizzle that swaps lanes `distance` apart.
+/// A member of `a` with its lanes `distance` apart swapped. Oclgrind takes the same as a swizzle for uninitialised.
 std::string swap_lanes(int lanes, int distance) {
-    std::string swizzle = "s";
-    for (int lane = 0; lane < lanes; ++lane) swizzle += "0123456789abcdef"[lane ^ distance];
-    return swizzle;
+    std::string list;
+    for (int lane = 0; lane < lanes; ++lane)
+        list += fmt::format("{}a.{{0}}.s{:x}", lane > 0 ? ", " : "", lane ^ distance);
+    return "($T)(" + list + ")";
 }
 
 }  // namespace
@@ -119,7 +120,7 @@ std::string reduction_pass::definitions() const {
     }
     std::string fold_steps;
     for (int distance = spec.lanes / 2; folds && distance > 0; distance /= 2) {
-        fold_steps += for_members(fmt::format("b.{{0}} = a.{{0}}.{};", swap_lanes(spec.lanes, distance)), spec.lanes);
+        fold_steps += for_members(fmt::format("b.{{0}} = {};", swap_lanes(spec.lanes, distance)), spec.lanes);
         fold_steps += fmt::format("a = merge{}(a, b, ARGUMENTS);\n", number_);
     }
     holes parts;

@@ -29,8 +29,7 @@ KERNEL(compact) {
             }
         }
         for (int i = 0; i < kept; ++i) store(next + i, staged[i]);
-        const int4 sums = counts.lo.lo + counts.lo.hi + counts.hi.lo + counts.hi.hi;
-        next += sums.x + sums.y + sums.z + sums.w;
+        for (int lane = 0; lane < LANES; ++lane) next += ((int*)&counts)[lane];
     }
     if (!p.writes) totals[item] = next;
 }

@@ -15,6 +15,10 @@ ${skeleton_unroll}
 // Private arrays stay in registers only if the loops over them are unrolled.
 #define UNROLL _Pragma("unroll")
 
+//: skeleton_unroll cpu
+// Between barriers, PoCL can take minutes to compile what it has unrolled.
+#define UNROLL _Pragma("nounroll")
+
 //: skeleton_unroll
 #define UNROLL
 

@@ -1,6 +1,8 @@
 // One pass of a radix sort: a stable partition of each row by `digit_of`. A unit is one of a row's chunks.
 
 //: radix_pass cpu_schedule
+#define BLOCK 256
+
 INLINE void count_digits(index_t first, index_t last, index_t* tally, PARAMETERS) {
     // Two tables, so that a run of equal digits does not wait on one counter.
     index_t odd[DIGITS];
@@ -106,8 +108,7 @@ KERNEL(radix_count) {
 
 //: take_rank nvidia
 // How many times the warp has met this digit so far, in lower lanes too. Adds this round to `tally`.
-INLINE int take_rank(int digit, local int* tally, local void* scratch) {
-    const int lane = get_local_id(0) & 31;
+INLINE int take_rank(int digit, local int* tally, local int* digits) {
     uint peers = ~0u;
     UNROLL for (uint bit = 1; bit < GROUP; bit *= 2) {
         uint alike;
@@ -115,17 +116,19 @@ INLINE int take_rank(int digit, local int* tally, local void* scratch) {
                      "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }" : "=r"(alike) : "r"(digit), "r"(bit));
         peers &= alike;
     }
-    const int leader = 31 - clz(peers), lower = popcount(peers & ((1u << lane) - 1));
-    int before = 0;
-    if (lane == leader) before = atomic_add(tally + digit, lower + 1);
-    return from_lane(before, leader) + lower;
+    const uint own = 1u << (get_local_id(0) & 31);
+    const int rank = tally[digit] + popcount(peers & (own - 1));
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+    // The highest of the peers counts for all of them.
+    if (peers >> 1 < own) tally[digit] = rank + 1;
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+    return rank;
 }
 
 //: take_rank
 // How many times the warp has met this digit so far, in lower lanes too. Adds this round to `tally`.
-INLINE int take_rank(int digit, local int* tally, local void* scratch) {
+INLINE int take_rank(int digit, local int* tally, local int* digits) {
     const int thread = get_local_id(0);
-    local uchar* const digits = scratch;
     digits[thread] = digit;
     barrier(CLK_LOCAL_MEM_FENCE);
     int lower = 0, higher = 0;
@@ -152,6 +155,7 @@ ${radix_unit}
 // `counts` has been scanned. A tile is ordered in local memory, so that neighbours write neighbouring elements.
 KERNEL(radix_move) {
     local int tallies[GROUP / WARP][GROUP];
+    local int digits[GROUP];
     local element staged[TILE];
     local index_t shifts[GROUP];
     local group_memory group;
@@ -165,16 +169,18 @@ KERNEL(radix_move) {
         int ranks[ITEMS];
         if (live == TILE) {
             UNROLL for (int i = 0; i < ITEMS; ++i) elements[i] = load(tile + own + i * WARP);
+            UNROLL for (int i = 0; i < ITEMS; ++i) ranks[i] = digit_of(elements[i]).m0;
         } else {
-            UNROLL for (int i = 0; i < ITEMS; ++i) elements[i] = load(tile + min(own + i * WARP, live - 1));
+            // Slots past the end take the highest digit, which puts them last.
+            UNROLL for (int i = 0; i < ITEMS; ++i) {
+                elements[i] = load(tile + min(own + i * WARP, live - 1));
+                ranks[i] = own + i * WARP < live ? digit_of(elements[i]).m0 : GROUP - 1;
+            }
         }
         UNROLL for (int other = 0; other < GROUP / WARP; ++other) tallies[other][thread] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        // Slots past the end take the highest digit, which puts them last. A rank keeps its digit in the low byte.
-        UNROLL for (int i = 0; i < ITEMS; ++i) {
-            const int bucket = own + i * WARP < live ? digit_of(elements[i]).m0 : GROUP - 1;
-            ranks[i] = take_rank(bucket, tallies[warp], shifts) << 8 | bucket;
-        }
+        // A rank keeps its digit in the low byte.
+        UNROLL for (int i = 0; i < ITEMS; ++i) ranks[i] += take_rank(ranks[i], tallies[warp], digits) * 256;
         barrier(CLK_LOCAL_MEM_FENCE);
         int count = 0, total;
         UNROLL for (int other = 0; other < GROUP / WARP; ++other) count += tallies[other][thread];
@@ -190,10 +196,11 @@ KERNEL(radix_move) {
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (int i = 0; i < ITEMS; ++i) staged[tallies[warp][ranks[i] & 255] + (ranks[i] >> 8)] = elements[i];
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL for (int i = 0; i < ITEMS; ++i) {
-            const int slot = i * GROUP + thread;
-            const element x = staged[slot];
-            if (slot < live) store(shifts[digit_of(x).m0] + slot, x);
+#define WRITE_SLOT(slot) store(shifts[digit_of(staged[slot]).m0] + (slot), staged[slot])
+        if (live == TILE) {
+            UNROLL for (int i = 0; i < ITEMS; ++i) WRITE_SLOT(i * GROUP + thread);
+        } else {
+            for (int slot = thread; slot < live; slot += GROUP) WRITE_SLOT(slot);
         }
     }
 }

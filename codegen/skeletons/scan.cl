@@ -5,18 +5,22 @@
 #define BLOCKS_PER_RUN 256
 
 // In a step, each lane in the upper half of a group of lanes takes in the last lane of the lower half.
-#define FROM_1(m, S, T, I) earlier.m = x.m.s0022446688aaccee;
-#define FROM_2(m, S, T, I) earlier.m = x.m.s111155559999dddd;
-#define FROM_4(m, S, T, I) earlier.m = x.m.s33333333bbbbbbbb;
-#define FROM_8(m, S, T, I) earlier.m = x.m.s7777777777777777;
-#define TAKE_UPPER(m, S, T, I) x.m = ((I)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) & (I)(span)) != (I)(0) ? both.m : x.m;
+// These are not swizzles, which Oclgrind takes for uninitialised.
+#define PAIRS(a, b, c, d) a, a, b, b, c, c, d, d
+#define QUADS(a, b) PAIRS(a, a, b, b)
+#define FROM_1(m, S, T, I) earlier.m = (T)(PAIRS(x.m.s0, x.m.s2, x.m.s4, x.m.s6), PAIRS(x.m.s8, x.m.sa, x.m.sc, x.m.se));
+#define FROM_2(m, S, T, I) earlier.m = (T)(QUADS(x.m.s1, x.m.s5), QUADS(x.m.s9, x.m.sd));
+#define FROM_4(m, S, T, I) earlier.m = (T)(QUADS(x.m.s3, x.m.s3), QUADS(x.m.sb, x.m.sb));
+#define FROM_8(m, S, T, I) earlier.m = (T)(x.m.s7);
+#define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define TAKE_UPPER(m, S, T, I) x.m = ((I)(LANE_NUMBERS) & (I)(span)) != (I)(0) ? both.m : x.m;
 #define SCAN_STEP(distance) { \
     const int span = distance; \
     state_lanes earlier = x; \
     state_MEMBERS(FROM_##distance) \
     const state_lanes both = combine_lanes(earlier, x); \
     state_MEMBERS(TAKE_UPPER) }
-#define SPREAD_LAST(m, S, T, I) carry.m = x.m.sffffffffffffffff;
+#define SPREAD_LAST(m, S, T, I) carry.m = (T)(x.m.sf);
 #define SPREAD_BASE(m, S, T, I) spread.m = (T)(base.m);
 
 // With n cores there are n + 1 shares. The first launch scans the first of them and totals all the others but the
@@ -127,23 +131,29 @@ KERNEL(scan_columns) {
 #define BATCH 16
 #define BLOCK 256
 
-// The array is layers of `p.rows` by `p.columns`. A work-item walks down one column.
+// The array is layers of `p.rows` by `p.columns`. A work-item walks down one chunk of one column. If there are
+// several chunks, a first launch finds their totals.
 KERNEL(scan_columns) {
     const index_t unit = get_global_id(0);
     if (unit >= p.units) return;
-    const index_t first = unit / p.columns * p.rows * p.columns + unit % p.columns;
-    state base = {0}, sum = {0};
-    for (index_t top = 0; top < p.rows; top += BATCH) {
+    global state* const chunk_totals = (global state*)totals;
+    const index_t layer = unit / p.columns / p.chunks, chunk = unit / p.columns % p.chunks;
+    const index_t first = (layer * p.rows + chunk * p.chunk) * p.columns + unit % p.columns;
+    const index_t rows = min(p.chunk, p.rows - chunk * p.chunk), earlier = p.writes ? chunk : 0;
+    state base = {0}, sum = {0}, x = {0};
+    if (earlier > 0) base = chunk_totals[unit - earlier * p.columns];
+    for (index_t back = earlier - 1; back > 0; --back) base = combine(base, chunk_totals[unit - back * p.columns]);
+    for (index_t top = 0; top < rows; top += BATCH) {
         // A load cannot pass a store, so a batch of them comes first.
         state batch[BATCH];
-        UNROLL for (int i = 0; i < BATCH; ++i) batch[i] = load(first + min(top + i, p.rows - 1) * p.columns);
+        UNROLL for (int i = 0; i < BATCH; ++i) batch[i] = load(first + min(top + i, rows - 1) * p.columns);
         UNROLL for (int i = 0; i < BATCH; ++i) {
-            const index_t row = top + i;
-            if (row >= p.rows) break;
-            sum = row % BLOCK > 0 ? combine(sum, batch[i]) : batch[i];
-            const state x = row >= BLOCK ? combine(base, sum) : sum;
-            if (row % BLOCK == BLOCK - 1) base = x;
-            store(first + row * p.columns, x);
+            if (top + i >= rows) continue;
+            sum = i > 0 || top % BLOCK > 0 ? combine(sum, batch[i]) : batch[i];
+            x = top >= BLOCK || earlier > 0 ? combine(base, sum) : sum;
+            if (p.writes) store(first + (top + i) * p.columns, x);
         }
+        if ((top + BATCH) % BLOCK == 0) base = x;
     }
+    if (!p.writes) chunk_totals[unit] = x;
 }

@@ -13,7 +13,6 @@
 #include "lib/algorithms/searching.hpp"
 #include "lib/algorithms/skeleton_call.hpp"
 #include "lib/core/leaves.hpp"
-#include "lib/exec/transfer.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -74,9 +73,8 @@ public:
         table.insert(table.end(), edges.begin(), edges.end());
         const std::vector<float> narrow(table.begin(), table.end());
         const bool is_wide = values_->type == type_id::float64;
-        const node_ref both = upload(workplace({values_}).target(),
-                                     is_wide ? std::as_bytes(std::span(table)) : std::as_bytes(std::span(narrow)),
-                                     values_->type, table.size());
+        const node_ref both = workplace({values_}).upload(
+            values_->type.id(), is_wide ? std::as_bytes(std::span(table)) : std::as_bytes(std::span(narrow)));
         const auto count = static_cast<std::int64_t>(edges.size());
         thresholds_ = slice_axis(both, 0, 0, count);
         edges_ = make_cast(slice_axis(both, 0, count, count), edge_type_);

@@ -37,16 +37,38 @@ public:
     }
 
     node_ref down_columns(std::int64_t rows, std::int64_t columns) const {
-        const bool gpu = place_.device().gpu_schedule;
-        const std::int64_t panels = divide_up(columns, gpu ? 1 : 32 * place_.lanes());
-        skeleton_call call = start("scan_columns", gpu ? 1 : place_.lanes());
+        return place_.device().gpu_schedule ? by_column_chunks(rows, columns) : by_panels(rows, columns);
+    }
+
+private:
+    node_ref by_panels(std::int64_t rows, std::int64_t columns) const {
+        const std::int64_t panels = divide_up(columns, 32 * place_.lanes());
+        skeleton_call call = start("scan_columns", place_.lanes());
         call.launch_units(place_, size_ / (rows * columns) * panels, size_,
                           {{"rows", rows}, {"columns", columns}, {"panels", panels}, {"stream", streams()}});
         call.run();
         return result_;
     }
 
-private:
+    node_ref by_column_chunks(std::int64_t rows, std::int64_t columns) const {
+        const std::int64_t lines = size_ / rows;
+        // Cutting the columns reads them twice, which pays only while most of the device would stand idle.
+        const std::int64_t busy = std::int64_t{4} * place_.device().group_size * place_.device().compute_units;
+        const std::int64_t wanted = lines >= busy / 4 ? 1 : std::min<std::int64_t>(2 * busy / lines, 512);
+        const std::int64_t chunk = std::max<std::int64_t>(divide_up(rows, wanted), 64);
+        const std::int64_t chunks = divide_up(rows, chunk);
+        skeleton_call call = start("scan_columns", 1);
+        call.buffer("totals", place_.allocate(type_id::int64,
+                                              chunks > 1 ? lines * chunks * divide_up(record_bytes(elements_), 8) : 1));
+        for (std::int64_t writes = chunks > 1 ? 0 : 1; writes <= 1; ++writes) {
+            call.launch_units(
+                place_, lines * chunks, size_,
+                {{"rows", rows}, {"columns", columns}, {"chunk", chunk}, {"chunks", chunks}, {"writes", writes}});
+        }
+        call.run();
+        return result_;
+    }
+
     std::int64_t streams() const { return result_->bytes() >= 16 << 20 ? 1 : 0; }
 
     skeleton_call start(std::string_view name, int lanes) const {
@@ -118,7 +140,7 @@ node_ref scan_now(const node_ref& values, const binary_function& combine, node_r
     const std::int64_t rows = extents[axis];
     const std::int64_t columns = extents_in(extents, ~(axis_bit(axis + 1) - 1)).elements();
     const std::int64_t lines = extents.elements() / rows;
-    if (columns >= 8 && (!place.device().gpu_schedule || lines >= 2048)) {
+    if (columns >= 8 && (!place.device().gpu_schedule || lines >= 32)) {
         return scan_kernels(place, values, combine, heads, type).down_columns(rows, columns);
     }
     // Otherwise the lines are laid end to end, as segments.

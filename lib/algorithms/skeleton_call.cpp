@@ -105,6 +105,12 @@ node_ref workplace::allocate(dtype type, const shape& extents) const {
     return queue_ != nullptr ? detail::allocate(*queue_, type, extents) : make_stand_in(type, extents);
 }
 
+node_ref workplace::upload(type_id type, std::span<const std::byte> bytes) const {
+    node_ref result = allocate(type, bytes.size() / size_of(type));
+    if (queue_ != nullptr) queue_->write(*result->memory, 0, bytes);
+    return result;
+}
+
 node_ref workplace::cleared(type_id type, std::int64_t count) const {
     node_ref result = allocate(type, count);
     if (queue_ != nullptr) queue_->clear(*result->memory, result->bytes());

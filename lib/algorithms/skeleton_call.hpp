@@ -71,10 +71,11 @@ class workplace {
 public:
     explicit workplace(const node_list& operands);
 
-    queue& target() const { return queue_ != nullptr ? *queue_ : current_queue(); }
     const device_traits& device() const { return device_; }
     /// A stored array that is not initialised.
     node_ref allocate(dtype type, const shape& extents) const;
+    /// A stored copy of `bytes`, with one axis.
+    node_ref upload(type_id type, std::span<const std::byte> bytes) const;
     /// A stored array of zeros, of a type of at least 4 bytes.
     node_ref cleared(type_id type, std::int64_t count) const;
     /// Under the CPU schedule, how many work-items should share `count` elements.

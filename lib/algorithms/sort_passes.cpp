@@ -5,6 +5,7 @@
 
 #include "lib/algorithms/scan_passes.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/exec/rehearsal.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -42,6 +43,18 @@ std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& or
     return {std::min(type == type_id::float16 ? 13 : order.begin_bit, end), end};
 }
 
+/// `bit_range`, less the bits at either end that all keys share. Integers seldom fill their type, so for many of
+/// them one more read and a wait tend to save several passes.
+std::pair<std::int64_t, std::int64_t> varying_bits(const node_ref& keys, const ordering& order) {
+    const auto [begin, end] = bit_range(keys->type.id(), order);
+    if (!is_integer(keys->type.id()) || end - begin < 32 || keys->extents[0] < 1 << 16 || rehearsal::is_running())
+        return {begin, end};
+    const auto [in_any, in_all] = read_scalars<std::uint64_t>(
+        {make_reduce(op::bitwise_or, keys, 1, false), make_reduce(op::bitwise_and, keys, 1, false)});
+    const std::int64_t last = std::clamp(static_cast<std::int64_t>(std::bit_width(in_any ^ in_all)), begin, end);
+    return {std::clamp<std::int64_t>(std::countr_zero(in_any ^ in_all), begin, last), last};
+}
+
 class table_sorter {
 public:
     table_sorter(const workplace& place, const node_list& columns, std::int64_t length)
@@ -53,9 +66,9 @@ public:
 
     node_list by_radix(const ordering& order) && {
         const bool gpu = place_.device().gpu_schedule;
-        const std::int64_t most = gpu ? std::countr_zero<unsigned>(place_.device().group_size) : 8;
         for (std::size_t key = order.keys; key-- > 0;) {
-            const auto [begin, end] = bit_range(columns_[key]->type.id(), order);
+            const auto [begin, end] = varying_bits(columns_[key], order);
+            const std::int64_t most = digit_bits(end - begin);
             for (std::int64_t first = begin; first < std::max(end, begin + 1); first += most) {
                 const node_ref field =
                     bit_field(ordered_bits(parameters_[key], order.descending), first, std::min(most, end - first));
@@ -101,6 +114,13 @@ public:
     }
 
 private:
+    std::int64_t digit_bits(std::int64_t key_bits) const {
+        if (place_.device().gpu_schedule) return std::countr_zero<unsigned>(place_.device().group_size);
+        // Wide digits pay when they save a pass, rows are long, and what is staged still fits the second-level cache.
+        const bool saves_a_pass = divide_up(key_bits, 11) < divide_up(key_bits, 8);
+        return saves_a_pass && length_ >= 1 << 20 && record_bytes(columns_) <= 8 ? 11 : 8;
+    }
+
     node_list new_columns() const {
         node_list made;
         for (const node_ref& column : columns_) made.push_back(place_.allocate(column->type, size_));
@@ -137,7 +157,6 @@ private:
         const node_list targets = new_columns();
         skeleton_call call = start_radix("radix_pass", place_.lanes(), digit);
         call.option("DIGITS", std::int64_t{1} << bits);
-        call.option("BLOCK", 256);
         call.store("store", width::one, {"element", parameters_}, parameters_, targets);
         call.store("store_lanes", width::lanes, {"element", parameters_}, parameters_, targets);
         call.buffer("counts", place_.allocate(type_id::int64, chunks > 1 ? rows * chunks << bits : 1));
@@ -153,7 +172,7 @@ private:
 
     void radix_pass_by_tiles(const node_list& digit) {
         const device_traits& device = place_.device();
-        const std::int64_t items = device.is_nvidia ? std::clamp<std::int64_t>(128 / record_bytes(columns_), 1, 24) : 2;
+        const std::int64_t items = device.is_nvidia ? std::clamp<std::int64_t>(128 / record_bytes(columns_), 1, 28) : 2;
         const std::int64_t tile = items * device.group_size;
         const std::int64_t chunk = tile * std::clamp<std::int64_t>(size_ / tile / (32 * device.compute_units), 1, 3);
         const std::int64_t chunks = divide_up(length_, chunk);

@@ -126,6 +126,8 @@ void queue::read(const storage& source, std::int64_t offset, std::span<std::byte
 }
 
 void queue::clear(const storage& target, std::int64_t bytes) {
+    // Oclgrind takes memory that has been filled for uninitialised.
+    if (device_.platform == "Oclgrind") return write(target, 0, std::vector<std::byte>(bytes));
     const cl_uint zero = 0;
     enqueue("clearing a buffer", [&] {
         return clEnqueueFillBuffer(driver().commands.get(), target.buffer, &zero, sizeof zero, 0, bytes, 0, nullptr,

@@ -26,7 +26,7 @@ TEST_SUITE("skeletons") {
         CHECK_SAME(sum<std::int32_t>(m, 1), row_sums);
         CHECK_SAME(sum<std::int32_t>(m, 0), column_sums);
         CHECK_SAME(m - sum<std::int32_t>(m, {.axis = 1, .keepdims = true}), centred);
-        CHECK(sum(arange<std::int32_t>(140'000)).item() == 140'000LL * 139'999 / 2);
+        CHECK(sum(arange<std::int32_t>(70'000)).item() == 70'000LL * 69'999 / 2);
     }
 
     TEST_CASE("scans") {

@@ -33,6 +33,19 @@ TEST_SUITE("sorting") {
         CHECK_THROWS_AS(sort(a, {.end_bit = 17}), value_error);
     }
 
+    TEST_CASE("integers take passes only for the bits that differ") {
+        const auto launches_to_sort = [](std::vector<std::int64_t> values) {
+            const auto a = from_host(values);
+            const stats_change change;
+            std::sort(values.begin(), values.end());
+            CHECK_SAME(sort(a), values);
+            return change.launches();
+        };
+        CHECK(2 * launches_to_sort(random_values<std::int64_t>(70'000, 1L << 40, (1L << 40) + 60'000)) <
+              launches_to_sort(random_values<std::int64_t>(70'000, -5, 5)));
+        launches_to_sort(longs(70'000, -3));
+    }
+
     TEST_CASE("long and short lines sort along either axis") {
         const std::int64_t rows = 5003;
         const std::int64_t columns = 37;
