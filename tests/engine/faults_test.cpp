@@ -1,4 +1,5 @@
 // Damage to the cache and faults of the device, met by whole programs.
+#include <algorithm>
 #include <csignal>
 #include <list>
 #include <thread>

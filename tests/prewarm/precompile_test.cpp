@@ -1,4 +1,4 @@
-#include <cmath>
+#include <algorithm>
 #include <list>
 #include <numeric>
 #include <set>
