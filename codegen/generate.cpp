@@ -166,6 +166,7 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
     }
     holes parts;
     parts.when("stages", !staged_loads(spec).empty()).set("staged_tile", std::to_string(staged_tile));
+    parts.when("general", spec.is_general);
     parts.set("foreign", foreign_definitions(spec));
     parts.set("fields", fields).set("parameters", parameters).set("arguments", arguments).when("spilled", spec.spilled);
     parts.set("index", opencl_type(spec.index_type)).set("index_lanes", opencl_type(spec.index_type, spec.lanes));

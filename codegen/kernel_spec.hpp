@@ -139,6 +139,9 @@ struct kernel_spec {
     type_id index_type = type_id::int32;
     /// If not 0, a work-item sees at most this many vectors of a row, and keeps values between its passes over them.
     int kept_vectors = 0;
+    /// Whether it stands in for the kernels of other sizes. Such a kernel says so in its source, so that only
+    /// prewarming puts one in the cache, and no ordinary kernel is ever taken for a faster one that is yet to be built.
+    bool is_general = false;
     /// Whether the arguments are too many to pass by value, and come in a last buffer.
     bool spilled = false;
     /// The buffer that bad indices are reported to, and the one for the partial results of a split reduction; or -1.

@@ -49,7 +49,7 @@ bool fits(const snippet& candidate, type_id type, const device_traits& device) {
                                       : type == type_id::float64 ? "double"
                                       : is_signed(type)          ? "signed"
                                                                  : "unsigned";
-    const std::map<std::string_view, bool> conditions{{"cpu", device.is_cpu || getenv("TUNE_M")},
+    const std::map<std::string_view, bool> conditions{{"cpu", device.is_cpu},
                                                       {"nvidia", device.is_nvidia},
                                                       {"cpu_schedule", !device.gpu_schedule},
                                                       {"gpu_schedule", device.gpu_schedule}};
@@ -133,11 +133,17 @@ std::string prelude::expand(std::string_view text, type_id type, int lanes) {
 }
 
 std::string prelude::require(std::string_view name, type_id type, int lanes) {
-    const snippet* found = find_snippet(name, type, device_);
+    // In double, the CPU's versions of these are faster than NVIDIA's too. What they use comes with them.
+    device_traits served = device_;
+    served.is_cpu |=
+        device_.is_nvidia && type == type_id::float64 && (name == "sin" || name == "cos" || name == "atan2");
+    const snippet* found = find_snippet(name, type, served);
     if (found == nullptr) return std::string(name);
     std::string mangled = fmt::format("{}_{}", name, opencl_type(type, lanes));
     if (included_.insert(mangled).second) {
+        std::swap(device_, served);
         const std::string body = expand(found->text, type, lanes);
+        device_ = served;
         text_ += body + "\n\n";
     }
     return mangled;

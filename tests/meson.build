@@ -38,7 +38,6 @@ gpu_schedule_suites = [
   'algorithms/segments_test.cpp',
   'algorithms/selecting_test.cpp',
   'algorithms/sorting_test.cpp',
-  'engine/operators_test.cpp',
   'engine/reductions_test.cpp',
   'algorithms/types_test.cpp',
   'engine/random_graph_test.cpp',

@@ -26,7 +26,7 @@ INLINE $T @load_part(global const $S* from, index_t step, int count) {
 INLINE $T @load(global const $S* from, int count) {
 #if defined(__clang__) && (defined(__SSE2__) || defined(__aarch64__))
     // The hardware's own prefetcher keeps too few lines in flight, and stops at each page.
-    __builtin_prefetch((const char*)(size_t)from + 2048);
+    __builtin_prefetch((const char*)(size_t)from + 1024);
 #endif
     if (count == $L) return vload$N(0, from);
 #if defined(__clang__) && defined(__AVX2__) && $L * $BITS == 512

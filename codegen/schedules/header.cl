@@ -1,6 +1,9 @@
 // What every program starts with.
 
 //: header
+$if general
+// A general kernel, for any size.
+$end
 #pragma OPENCL FP_CONTRACT OFF
 $if float64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -28,11 +31,13 @@ $if stages
 #define STAGED_LINE (${staged_tile} + LANES)
 $end
 $if !gpu
-// PoCL compiles a kernel's own body three times, but a function that it calls only once.
+// PoCL compiles a kernel's own body three times, but a function that it calls only once. Inlining the body into that
+// function copies the arguments to registers, where no store can seem to change them.
 #define KERNEL(name) \
-    static __attribute__((noinline)) void name##_item(index_t item, PARAMETERS); \
+    INLINE void name##_body(index_t item, PARAMETERS); \
+    static __attribute__((noinline)) void name##_item(index_t item, PARAMETERS) { name##_body(item, ARGUMENTS); } \
     kernel __attribute__((reqd_work_group_size(1, 1, 1))) void name(PARAMETERS) { name##_item(get_group_id(0), ARGUMENTS); } \
-    static void name##_item(index_t item, PARAMETERS)
+    INLINE void name##_body(index_t item, PARAMETERS)
 $else
 #define GROUP ${group}
 #define KERNEL(name) kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(PARAMETERS)

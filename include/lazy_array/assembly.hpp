@@ -40,6 +40,7 @@ handle vstack(std::vector<handle> arrays);
 handle roll(handle array, const shape& shift, const axes& axis);
 handle tile(handle array, const shape& counts);
 handle repeat(handle array, std::int64_t count, optional_integer axis);
+handle repeat_each(handle array, handle counts, optional_integer axis);
 handle pad(handle array, const pad_widths& widths, pad_mode mode, std::optional<operand> value);
 handle tril(handle array, std::int64_t k);
 handle triu(handle array, std::int64_t k);
@@ -101,6 +102,11 @@ lazy_array<T> tile(lazy_array<T> array, const shape& counts) {
 template <class T, std::integral I>
 lazy_array<T> repeat(lazy_array<T> array, I count, detail::optional_integer axis = none) {
     return {detail::unchecked, detail::repeat(std::move(array), detail::integer(count).value, axis)};
+}
+/// The same with a count for each element. Waits for their total.
+template <class T, class I>
+lazy_array<T> repeat(lazy_array<T> array, lazy_array<I> counts, detail::optional_integer axis = none) {
+    return {detail::unchecked, detail::repeat_each(std::move(array), std::move(counts), axis)};
 }
 /// Adds a border: `pad(a, 1)`, `pad(a, {1, 2}, pad_mode::edge)`, `pad(a, {{0, 0}, {1, 2}}, pad_mode::constant, 9)`.
 template <class T>

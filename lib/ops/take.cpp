@@ -3,6 +3,10 @@
 
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/creation.hpp>
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/reductions.hpp>
+#include <lazy_array/scan.hpp>
+#include <lazy_array/searching.hpp>
 
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/manipulation.hpp"
@@ -52,6 +56,28 @@ handle take_along_axis(handle array, handle indices, optional_integer axis) {
     shape sources;
     for (std::size_t each = 0; each < rank; ++each) sources.push_back(each == along ? -1 : static_cast<int>(each));
     return handle_of(make_gather(std::move(source), {std::move(positions)}, sources, extents, true));
+}
+
+handle repeat_each(handle array, handle counts, optional_integer axis) {
+    const node_ref source = with_rank(node_of(axis ? std::move(array) : reshape(std::move(array), -1)), 1);
+    const std::size_t along = normalize_axis("repeat", axis.value_or(0), source->extents.size());
+    const std::int64_t extent = source->extents[along];
+    const node_ref given = node_of(std::move(counts));
+    if (kind_of(given->type.id()) > 1 || is_compound(given->type.id())) {
+        throw type_error(fmt::format("repeat: counts are integers, not {}", given->type.name()));
+    }
+    if (!broadcasts_to(given->extents, extent)) {
+        throw shape_error(
+            fmt::format("repeat: counts of shape {} do not match extent {}", to_string(given->extents), extent));
+    }
+    if (extent == 0) return handle_of(source);
+    const any_array each = array_of(make_broadcast(make_cast(given, type_id::int64), extent));
+    const any_array ends = lazy::cumsum(each);
+    // A total that overflows turns negative on the way.
+    const auto total = where(lazy::min(minimum(each, ends)) < 0, -1, ends(-1)).item<std::int64_t>();
+    if (total < 0) throw value_error("repeat: a count is negative, or their total is too large");
+    if (total == 0) return handle_of(slice_axis(source, along, 0, 0));
+    return take(handle_of(source), lazy::searchsorted(ends, lazy::arange(total), side::right), along);
 }
 
 }  // namespace lazy::detail

@@ -35,6 +35,7 @@ public:
         spec().kept_loops = layout.kept_loops;
         spec().reduced_loops = kernel.extents.size() - layout.kept_loops;
         spec().lanes = layout.lanes;
+        spec().is_general = kernel.is_general;
         spec().interleaved = layout.interleaved;
         spec().index_type = index_type_for(kernel);
     }

@@ -14,10 +14,6 @@ std::int64_t power_of_two_for(std::int64_t count) {
 }
 std::int64_t shift_of(std::int64_t power) { return std::countr_zero<std::uint64_t>(power); }
 
-std::int64_t tune(const char* n, std::int64_t d) {
-    const char* t = getenv((std::string("TUNE_") + n).c_str());
-    return t ? atoi(t) : d;
-}
 class gpu_dealer {
 public:
     gpu_dealer(const draft& kernel, const loop_layout& layout, const device_traits& device)
@@ -31,16 +27,15 @@ public:
     geometry map() const {
         // A tile of an array that lies across the lanes must be tall enough to use the cache lines that it touches.
         const std::int64_t tall = layout_.tiled ? std::min<std::int64_t>(power_of_two_for(work_.kept), 64) : 1;
-        const std::int64_t widest =
-            !layout_.tiled || work_.lane_stride <= 16
-                ? group_
-                : std::max<std::int64_t>(group_ / tall, layout_.interleaved ? tune("W", 16) : 8);
+        const std::int64_t widest = !layout_.tiled || work_.lane_stride <= 16
+                                        ? group_
+                                        : std::max<std::int64_t>(group_ / tall, layout_.interleaved ? 16 : 8);
         const std::int64_t width = std::min({power_of_two_for(vectors_), widest, group_});
         const std::int64_t span = lane_span(width);
         const std::int64_t column_tiles = divide_up(slots_for(span), width);
         // Several rows for each work-item spread the cost of finding its tile, and share a stencil's loads.
         const std::int64_t repeats =
-            std::clamp<std::int64_t>(work_.kept * vectors_ / (4 * resident_), 1, layout_.tiled ? 1 : tune("R", 4));
+            std::clamp<std::int64_t>(work_.kept * vectors_ / (4 * resident_), 1, layout_.tiled ? 1 : 4);
         const std::int64_t tile_rows = std::max(group_ / width * repeats, tall);
         return {{{column_tiles * divide_up(work_.kept, tile_rows),
                   {{"rows", work_.kept},

@@ -97,7 +97,6 @@ int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& 
                                              [](const value& each) { return each.type == type_id::float64; });
         return has_doubles ? 8 : 16;
     }
-    if (getenv("TUNE_L")) return atoi(getenv("TUNE_L"));
     std::size_t widest = 0;
     for (const access& each : accesses_of(kernel)) {
         const bool is_result = each.is_store && kernel.reduced != 0;

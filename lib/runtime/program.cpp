@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <map>
 
 #include <lazy_array/error.hpp>
@@ -33,9 +35,10 @@ cl::Program build(hardware& device, const kernel_source& source) {
     status = built.build({driver.device}, device.build_options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         const std::string path = save_failed_source(source.text);
-        throw compile_error(fmt::format("kernel {} does not compile on {}; its source {}\n{}", source.name, device.name,
-                                        path.empty() ? "could not be saved" : "is saved as " + path,
-                                        built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(driver.device)));
+        throw compile_error(
+            fmt::format("kernel {} does not compile on {}; its source {}\n{}", source.name, device.name,
+                        path.empty() ? "could not be saved" : "is saved as " + path,
+                        with_line_directives(built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(driver.device), source.text)));
     }
     check_status(status, "compiling a kernel");
     return built;

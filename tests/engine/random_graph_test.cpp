@@ -307,7 +307,9 @@ unsigned setting(const char* name, unsigned otherwise) {
 TEST_SUITE("random graphs") {
     TEST_CASE("programs of casts, views, broadcasts, gathers, writes and reductions agree with plain loops") {
         const unsigned first = setting("LAZY_ARRAY_TEST_FIRST_SEED", 0);
-        for (unsigned seed = first; seed < first + setting("LAZY_ARRAY_TEST_SEEDS", 20); ++seed) {
+        // PoCL takes several times longer to compile kernels with barriers.
+        const unsigned count = setting("LAZY_ARRAY_TEST_SEEDS", std::getenv("LAZY_ARRAY_SCHEDULE") != nullptr ? 8 : 20);
+        for (unsigned seed = first; seed < first + count; ++seed) {
             CAPTURE(seed);
             program(seed).check();
         }

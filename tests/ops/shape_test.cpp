@@ -162,6 +162,8 @@ TEST_SUITE("shape") {
         CHECK_THROWS_AS(sliding_window_view(a, {3, 1}), lazy::shape_error);
         CHECK_THROWS_AS(roll(a, {1, 2, 3}, {0, 1}), lazy::shape_error);
         CHECK_THROWS_AS(repeat(a, -1), lazy::value_error);
+        CHECK_THROWS_AS(repeat(a, lazy_array<int>{2, -1}, 0), lazy::value_error);
+        CHECK_THROWS_AS(repeat(a, counting(3), 0), lazy::shape_error);
         CHECK_THROWS_AS(tile(a, INT64_MAX), lazy::shape_error);
         CHECK_THROWS_AS(pad(a, -1), lazy::value_error);
         CHECK_THROWS_AS(pad(a(slice(0)), 1, pad_mode::wrap), lazy::shape_error);

@@ -99,6 +99,7 @@ class Functions(Case):
             "tile(m, (0, 1))",
             "repeat(f, 2)",
             "repeat(m, 2, 1)",
+            "repeat(m, [2, 0, 3, 1], 1)",
         )
 
     def test_borders(self):

@@ -146,7 +146,7 @@ value call_repeat(call& arguments) {
     const any_array array = to_array(arguments.required("a"));
     const value counts = arguments.required("repeats");
     const detail::optional_integer axis = to_axis(arguments.or_else("axis", none));
-    return repeat(array, to_integer(counts), axis);
+    return counts.is_number() ? repeat(array, to_integer(counts), axis) : repeat(array, to_array(counts), axis);
 }
 
 detail::pad_widths to_widths(const value& given) {
