@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from peer_workloads import WORKLOADS, Namespace, shaped
+from peer_workloads import WORKLOADS, Array, Namespace, shaped
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def open_peer(name: str, on_gpu: bool) -> Peer:
         library.config.update("jax_platforms", "cuda" if on_gpu else "cpu")
         return Peer(library.numpy, library.device_put, library.block_until_ready, library.jit)
 
-    def compile_afresh(function: Any) -> Any:
+    def compile_afresh(function: Callable[..., Array]) -> Array:
         library.compiler.reset()
         return library.compile(function, dynamic=False) if name == "torch.compile" else function
 
@@ -63,7 +63,7 @@ def main() -> None:
     noise = numpy.random.default_rng(1).random(1 << int(log2_size), dtype="float32") + numpy.float32(0.1)
 
     @functools.cache
-    def operand(kind: str, position: int) -> Any:
+    def operand(kind: str, position: int) -> Array:
         return peer.upload(shaped(kind, numpy.roll(noise, 1000 * position + 7)))
 
     for title, workload in WORKLOADS.items():

@@ -18,6 +18,24 @@
 namespace lazy::detail {
 namespace {
 
+/// NVIDIA's log ignores `#line`, so its positions are turned into those of the user's own source here.
+std::string with_line_directives(std::string log, std::string_view source) {
+    constexpr std::string_view directive = "\n#line 1 \"";
+    constexpr std::string_view unnamed = "<kernel>:";
+    for (std::size_t at = 0; (at = log.find(unnamed, at)) != std::string::npos; ++at) {
+        char* end = nullptr;
+        const long line = std::strtol(&log[at + unnamed.size()], &end, 10);
+        std::string position;
+        for (std::size_t mark = 0; (mark = source.find(directive, mark)) != std::string_view::npos; ++mark) {
+            const long first = std::count(source.begin(), source.begin() + mark, '\n') + 3;
+            const std::string_view rest = source.substr(mark + directive.size());
+            if (first <= line) position = fmt::format("{}:{}", rest.substr(0, rest.find('"')), line - first + 1);
+        }
+        if (!position.empty()) log.replace(at, end - &log[at], position);
+    }
+    return log;
+}
+
 /// A null kernel if the driver rejects the binary.
 cl::Kernel load_kernel(hardware& device, const std::vector<unsigned char>& binary, const std::string& name) {
     const auto& driver = device.driver();

@@ -12,7 +12,11 @@ class Oclgrind(Case):
         if not shutil.which("oclgrind"):
             self.skipTest("Oclgrind is not installed")
         log = self.folder / "oclgrind.log"
-        settings = {"LAZY_ARRAY_DEVICE": "Oclgrind", "LAZY_ARRAY_SCHEDULE": schedule, "LAZY_ARRAY_CACHE_DIR": self.folder}
+        settings = {
+            "LAZY_ARRAY_DEVICE": "Oclgrind",
+            "LAZY_ARRAY_SCHEDULE": schedule,
+            "LAZY_ARRAY_CACHE_DIR": self.folder,
+        }
         program = BUILD / "tests/lazy_array_tests"
         result = self.execute("oclgrind", *CHECKS, "--log", log, program, "--test-suite=skeletons", env=settings)
         self.assertRegex(result.stdout, r"test cases: +[1-9]")
