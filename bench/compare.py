@@ -80,7 +80,7 @@ def chart(gains: Times) -> str:
         ]
     height = (len(gains) + 1) * pitch + 6
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="580" height="{height}" font-family="sans-serif" font-size="13">\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="580" height="{height}" style="font:13px sans-serif">\n'
         f'<rect width="580" height="{height}" fill="white"/><path d="M{middle} 22V{height}" stroke="black"/>\n'
         + "\n".join(shapes)
         + "\n</svg>\n"
