@@ -203,10 +203,13 @@ std::string scope::load(int id) {
     } else {
         const term& part = *lane_term(computed.place);
         const std::string first = first_lane(computed.place);
-        text = computed.flag
-                   ? fmt::format("@load_within({}, {}, {}, {}, count)", buffer, first, lane_step(part), limits)
-               : is_adjacent(part) ? fmt::format("@load({} + ({}), count)", buffer, first)
-                                   : fmt::format("@load_strided({} + ({}), {}, count)", buffer, first, lane_step(part));
+        const bool streams = std::ranges::any_of(kernel_->spec.values, [&](const value& user) {
+            return user.code == opcode::call && *user.text == streaming_spelling && user.operands[0] == id;
+        });
+        text =
+            computed.flag ? fmt::format("@load_within({}, {}, {}, {}, count)", buffer, first, lane_step(part), limits)
+            : is_adjacent(part) ? fmt::format("@load{}({} + ({}), count)", streams ? "_streaming" : "", buffer, first)
+                                : fmt::format("@load_strided({} + ({}), {}, count)", buffer, first, lane_step(part));
     }
     text = kernel_->snippets.expand(text, memory_type(computed.type), lanes);
     if (computed.type == type_id::bool_) text = fmt::format("convert_int$N({} != (uchar)0)", text);

@@ -27,6 +27,7 @@ library_sources = files(
   'core/log.cpp',
   'core/structural_key.cpp',
   'exec/evaluate.cpp',
+  'exec/fused_store.cpp',
   'exec/index_checks.cpp',
   'exec/kernels.cpp',
   'exec/plan_cache.cpp',

@@ -46,6 +46,22 @@ INLINE $T @load(global const $S* from, int count) {
     return count == $L ? *(global const $T*)from : @load_part(from, 1, count);
 }
 
+//: load_streaming nvidia gpu_schedule
+// The cache evicts these lines first.
+INLINE $T @load_streaming(global const $S* from, int count) {
+#if $L * $BITS == 128
+    uint x, y, z, w;
+    if (count == $L) {
+        asm volatile("ld.global.cs.v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(from));
+        return as_$T((uint4)(x, y, z, w));
+    }
+#endif
+    return @load(from, count);
+}
+
+//: load_streaming
+INLINE $T @load_streaming(global const $S* from, int count) { return @load(from, count); }
+
 //: load_staged
 // A column of a staged tile, whose lines past the last live one repeat it.
 INLINE $T @load_staged(const $S* from) { return ($T)($EACH{from[0x# * STAGED_LINE]}); }

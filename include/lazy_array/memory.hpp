@@ -13,6 +13,7 @@ namespace lazy {
 namespace detail {
 
 handle copy(handle array);
+handle streaming(handle array);
 void copy_into(handle& target, operand value);
 /// `keeper` is released once neither an array nor the device uses the memory.
 handle borrow(std::span<const std::byte> bytes, bool writable, dtype type, const shape& extents, order layout,
@@ -43,6 +44,13 @@ device device_of(const detail::handle& array);
 template <class T>
 lazy_array<T> copy(lazy_array<T> array) {
     return {detail::unchecked, detail::copy(std::move(array))};
+}
+
+/// The same values, with the hint that a stored array is read only once and should not push others out of the cache.
+/// It takes effect on NVIDIA GPUs, for contiguous reads.
+template <class T>
+lazy_array<T> streaming(lazy_array<T> array) {
+    return {detail::unchecked, detail::streaming(std::move(array))};
 }
 
 /// NumPy's `out=`: queues `value` now, into the memory that `target` has, unless another array shares that.

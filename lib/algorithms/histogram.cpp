@@ -13,6 +13,7 @@
 #include "lib/algorithms/searching.hpp"
 #include "lib/algorithms/skeleton_call.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/ops/masks.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -46,7 +47,13 @@ std::vector<double> even_edges(std::string_view name, std::int64_t bins, double 
 /// Finds the slots of the elements of one array.
 class binning {
 public:
-    binning(std::string_view name, handle array) : values_(node_of(std::move(array))) {
+    /// With `takes_mask`, a pending selection is not stored: the elements that it leaves out go to slot 0.
+    binning(std::string_view name, handle array, bool takes_mask) : values_(peek(std::move(array))) {
+        if (const auto parts = takes_mask ? element_mask(*values_) : std::nullopt) {
+            values_ = parts->values;
+            mask_ = parts->mask;
+        }
+        values_ = settle(std::move(values_));
         require_real(name, values_);
         edge_type_ = mean_type(values_->type.id());
         values_ = make_cast(values_, register_type(edge_type_));
@@ -82,8 +89,8 @@ public:
     const node_ref& edges() const { return edges_; }
 
     node_ref search() const {
-        return count_before(thresholds_, values_->extents,
-                            [&](const any_array& edge) { return edge <= array_of(values_); });
+        return under_mask(count_before(thresholds_, values_->extents,
+                                       [&](const any_array& edge) { return edge <= array_of(values_); }));
     }
 
     /// Arithmetic finds the nearest edge, and one comparison with it decides, so every edge value falls as in a search.
@@ -103,11 +110,16 @@ public:
         const node_ref estimate = node_of((x - edges.front()) * scale + 0.5);
         const node_ref nearest = make_call("convert_int$N({0} > 0 ? ({0} < {1} ? {0} : {1}) : ($T)(0))", 3,
                                            type_id::int32, {estimate, make_constant(bins, type)});
-        return node_of(array_of(nearest) + (array_of(pick(thresholds_, nearest)) <= x));
+        return under_mask(node_of(array_of(nearest) + (array_of(pick(thresholds_, nearest)) <= x)));
     }
 
 private:
+    node_ref under_mask(const node_ref& slots) const {
+        return mask_ ? node_of(where(array_of(mask_), array_of(slots), 0)) : slots;
+    }
+
     node_ref values_;
+    node_ref mask_;
     type_id edge_type_;
     node_ref thresholds_;
     node_ref edges_;
@@ -147,7 +159,7 @@ node_ref checked_weights(std::string_view name, const node_ref& values, handle w
 
 std::pair<handle, handle> histogram(handle array, const histogram_bins& bins, const histogram_range& range,
                                     std::optional<any_array> weights) {
-    binning elements("histogram", std::move(array));
+    binning elements("histogram", std::move(array), !weights && (bins.edges || range.bounds));
     const node_ref weighing =
         weights ? checked_weights("histogram", elements.values(), std::move(*weights)) : node_ref();
     const std::vector<double> edges = choose_edges(elements, bins, range);
@@ -160,7 +172,7 @@ std::pair<handle, handle> histogram(handle array, const histogram_bins& bins, co
 }
 
 handle histogram_even(handle array, std::int64_t bins, double low, double high) {
-    binning elements("histogram_even", std::move(array));
+    binning elements("histogram_even", std::move(array), true);
     const std::vector<double> edges =
         even_edges("histogram_even", bins, low, high, type_id::float64, elements.edge_type());
     elements.upload_edges(edges, false);

@@ -125,9 +125,9 @@ void require_real(std::string_view name, const node_ref& value) {
 }
 
 node_ref defer(std::string_view name, const node_list& inputs, dtype type, const shape& extents,
-               deferred_work::function run) {
+               deferred_work::function run, bool fuses_store) {
     if (extents.elements() == 0) return make_stored(no_memory(), type, extents, dense_layout(extents, type.itemsize()));
-    return make_deferred(std::make_shared<deferred_work>(name, std::move(run)), inputs, 0, type, extents);
+    return make_deferred(std::make_shared<deferred_work>(name, std::move(run), fuses_store), inputs, 0, type, extents);
 }
 
 void evaluate_alone(const node_list& values) {

@@ -54,7 +54,7 @@ void require_real(std::string_view name, const node_ref& value);
 
 /// The node for an algorithm with one result, which `run` gives stored when it is first needed.
 node_ref defer(std::string_view name, const node_list& inputs, dtype type, const shape& extents,
-               deferred_work::function run);
+               deferred_work::function run, bool fuses_store = false);
 /// Evaluates nodes together, storing nothing that they are computed from.
 void evaluate_alone(const node_list& values);
 /// Evaluates 0-d nodes in that way, and waits for them as `T`.

@@ -31,10 +31,11 @@ struct scan_operands {
 
     handle scan(std::string_view name, const binary_function& combine, dtype type) const {
         const node_list inputs = heads ? node_list{values, heads} : node_list{values};
-        return handle_of(
-            defer(name, inputs, type, values->extents, [combine, type, along = axis](const node_list& given) {
-                return node_list{scan_now(given[0], combine, given.size() > 1 ? given[1] : node_ref(), along, type)};
-            }));
+        const auto run = [combine, type, along = axis, count = inputs.size()](const node_list& given) {
+            return node_list{scan_now(given[0], combine, count > 1 ? given[1] : node_ref(), along, type,
+                                      given.size() > count ? given.back() : node_ref())};
+        };
+        return handle_of(defer(name, inputs, type, values->extents, run, type == combine.left[0]->type));
     }
 
     node_ref values;

@@ -1,6 +1,7 @@
 #include "lib/algorithms/scan_passes.hpp"
 
 #include "lib/algorithms/tiles.hpp"
+#include "lib/exec/transfer.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -21,11 +22,12 @@ binary_function segmented(binary_function combine) {
 class scan_kernels {
 public:
     scan_kernels(const workplace& place, const node_ref& values, const binary_function& combine, const node_ref& heads,
-                 dtype type)
+                 dtype type, const node_ref& stored)
         : place_(place),
           combine_(heads ? segmented(combine) : combine),
           elements_(heads ? flat_leaves({values, make_broadcast(heads, values->extents)}) : flat_leaves({values})),
-          result_(place.allocate(type, values->extents)),
+          result_(place.allocate(stored ? stored->type : type, values->extents)),
+          stored_(stored ? flatten(stored) : stored),
           size_(values->extents.elements()) {}
 
     node_ref flat() const {
@@ -75,7 +77,7 @@ private:
         const node_list targets = flat_leaves({result_});
         node_list written;
         for (const node_ref& target : targets)
-            written.push_back(make_cast(combine_.left[written.size()], target->type.id()));
+            written.push_back(stored_ ? stored_ : make_cast(combine_.left[written.size()], target->type.id()));
         skeleton_call call(name, lanes);
         const auto add_combine = [&](std::string_view function, width handled) {
             call.function(function, handled, {"state", combine_.result},
@@ -125,23 +127,25 @@ private:
     binary_function combine_;
     node_list elements_;
     node_ref result_;
+    node_ref stored_;
     std::int64_t size_;
 };
 
 }  // namespace
 
-node_ref scan_now(const node_ref& values, const binary_function& combine, node_ref heads, std::size_t axis,
-                  dtype type) {
+node_ref scan_now(const node_ref& values, const binary_function& combine, node_ref heads, std::size_t axis, dtype type,
+                  const node_ref& stored) {
     node_list operands{values};
     operands.append(combine.result);
     if (heads) operands.push_back(heads);
+    if (stored) operands.push_back(stored);
     const workplace place(operands);
     const shape& extents = values->extents;
     const std::int64_t rows = extents[axis];
     const std::int64_t columns = extents_in(extents, ~(axis_bit(axis + 1) - 1)).elements();
     const std::int64_t lines = extents.elements() / rows;
     if (columns >= 8 && (!place.device().gpu_schedule || lines >= 32)) {
-        return scan_kernels(place, values, combine, heads, type).down_columns(rows, columns);
+        return scan_kernels(place, values, combine, heads, type, stored).down_columns(rows, columns);
     }
     // Otherwise the lines are laid end to end, as segments.
     const std::size_t last = extents.size() - 1;
@@ -151,7 +155,11 @@ node_ref scan_now(const node_ref& values, const binary_function& combine, node_r
         const node_ref starts = make_elementwise(op::equal, {positions, make_literal(0, positions->type.id())});
         heads = heads ? make_elementwise(op::logical_or, {heads, starts}) : starts;
     }
-    return move_axis(scan_kernels(place, move_axis(values, axis, last), combine, heads, type).flat(), last, axis);
+    const scan_kernels kernels(place, move_axis(values, axis, last), combine, heads, type,
+                               stored ? move_axis(stored, axis, last) : stored);
+    const node_ref result = move_axis(kernels.flat(), last, axis);
+    // Elementwise work is known to give row-major memory.
+    return stored ? evaluate_dense(result) : result;
 }
 
 }  // namespace lazy::detail

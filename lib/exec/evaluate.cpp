@@ -6,6 +6,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/exec/fused_store.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/recording.hpp"
@@ -34,17 +35,20 @@ small_vector<queue*, 8> owners_of(const walk& nodes) {
     return owners;
 }
 
-void run_deferred(std::unique_lock<std::mutex>& lock, node& target) {
-    const node_ref held(&target);
-    const std::shared_ptr<deferred_work> work = target.work;
-    const node_list inputs = target.inputs;
-    const auto position = static_cast<std::size_t>(target.numbers[0]);
-    const rehearsal::pause for_real(target);
+void run_deferred(std::unique_lock<std::mutex>& lock, const walk& nodes) {
+    node& deferred = *nodes.first_deferred();
+    const std::optional<fused_store> fused = find_fused_store(nodes, deferred);
+    const node_ref target = fused ? fused->root : node_ref(&deferred);
+    const std::shared_ptr<deferred_work> work = deferred.work;
+    node_list inputs = deferred.inputs;
+    if (fused) inputs.push_back(fused->value);
+    const auto position = static_cast<std::size_t>(deferred.numbers[0]);
+    const rehearsal::pause for_real(fused ? *target : deferred);
     lock.unlock();
     if (recording_number() != 0) record_algorithm(inputs, work->algorithm());
-    const node_ref result = work->result(inputs, position);
+    const node_ref result = fused ? work->algorithm()(inputs)[0] : work->result(inputs, position);
     lock.lock();
-    if (!target.is_stored()) become_stored(target, result->memory, result->numbers);
+    if (!target->is_stored()) become_stored(*target, result->memory, result->numbers);
 }
 
 /// Compiling takes long, so other threads may go on meanwhile.
@@ -83,8 +87,8 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
     // Whenever the lock is let go, the graph may change, and is walked afresh.
     while (!std::all_of(wanted.roots.begin(), wanted.roots.end(), [](const node* root) { return root->is_stored(); })) {
         state.nodes.run(wanted.roots, wanted.policy, wanted.owner);
-        if (node* const deferred = state.nodes.first_deferred()) {
-            run_deferred(lock, *deferred);
+        if (state.nodes.first_deferred() != nullptr) {
+            run_deferred(lock, state.nodes);
             continue;
         }
         if (wanted.owner != nullptr && !is_unobserved(state.nodes, *wanted.owner))

@@ -49,7 +49,9 @@ node_list rehearsal::copies_of(const node_list& originals) {
         if (entry.buffer >= 0) copy.memory = buffers[entry.buffer];
         if (!original.work) continue;
         std::shared_ptr<deferred_work>& work = works[original.work.get()];
-        if (!work) work = std::make_shared<deferred_work>(original.work->name(), original.work->algorithm());
+        if (!work)
+            work = std::make_shared<deferred_work>(original.work->name(), original.work->algorithm(),
+                                                   original.work->fuses_store());
         copy.work = *copied_works_.insert(work).first;
     }
     node_list result;

@@ -15,10 +15,14 @@ public:
     /// Takes the inputs, which may be pending, and gives stored results. It holds no nodes itself.
     using function = std::function<node_list(const node_list& inputs)>;
 
-    deferred_work(std::string_view name, function run) : name_(name), run_(std::move(run)) {}
+    /// With `fuses_store`, there is one real result, and the function may get a further input: an expression in which
+    /// parameter 0 is an element of that result. It then gives the values of that expression instead.
+    deferred_work(std::string_view name, function run, bool fuses_store = false)
+        : name_(name), run_(std::move(run)), fuses_store_(fuses_store) {}
 
     const std::string& name() const { return name_; }
     const function& algorithm() const { return run_; }
+    bool fuses_store() const { return fuses_store_; }
     /// Runs the algorithm unless it has run, and gives one of its results. Call it without `graph_mutex`.
     node_ref result(const node_list& inputs, std::size_t position) {
         const std::lock_guard lock(mutex_);
@@ -29,6 +33,7 @@ public:
 private:
     std::string name_;
     function run_;
+    bool fuses_store_;
     std::mutex mutex_;
     node_list results_;
 };

@@ -2,6 +2,7 @@
 
 #include <lazy_array/memory.hpp>
 
+#include "codegen/kernel_spec.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
@@ -26,6 +27,12 @@ handle copy(handle array) {
     node_ref result = make_copy(node_of(std::move(array)));
     evaluate(result);
     return handle_of(std::move(result));
+}
+
+handle streaming(handle array) {
+    if (!array.is_evaluated() || is_compound(array.dtype().id())) return array;
+    const type_id type = array.dtype().id();
+    return handle_of(make_call(streaming_spelling, 0, type, {node_of(std::move(array))}));
 }
 
 void copy_into(handle& target, operand value) {

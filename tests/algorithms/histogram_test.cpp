@@ -54,12 +54,15 @@ TEST_SUITE("histogram") {
     }
 
     TEST_CASE("a histogram of an expression never stores it") {
-        const auto a = from_host(random_values<float>(4'000'000, -3, 3));
+        const auto values = random_values<float>(4'000'000, -3, 3);
+        const auto a = from_host(values);
         const stats_change change;
         const longs counts = histogram(exp(a), 4, {0, 8}).counts.to_vector();
         CHECK(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}) == a.size());
         CHECK(counts[2] == 0);
         CHECK(change.launches() <= 3);
+        CHECK(histogram_even(a(a != 0), 2, 0, 2).to_vector() ==
+              longs{0, std::count(values.begin(), values.end(), 1.0F)});
         CHECK(change.peak_bytes() < 200'000);
     }
 

@@ -85,6 +85,31 @@ TEST_SUITE("scan") {
             worst = std::max(worst, std::abs(first[i] / (exact += 0.1F * factors[i]) - 1));
         CHECK(worst < 2e-6);
         for (int round = 0; round < 5; ++round) CHECK_SAME(cumsum(a * b), first);
+        CHECK_SAME(cumsum(streaming(a) * streaming(b)), first);
+    }
+
+    TEST_CASE("elementwise work after a scan goes into its store, unless the scan is read elsewhere") {
+        const std::int64_t rows = 200'001;
+        const auto values = random_values<std::int32_t>(3 * rows, -9, 10);
+        const auto m = from_host(values, {rows, 3});
+        const lazy_array<std::int32_t> limits{-50, 0, 50};
+        std::vector<std::int32_t> sums = values;
+        std::vector<std::int8_t> signs;
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            sums[i] += i < 3 ? 0 : sums[i - 3];
+            signs.push_back(sums[i] > static_cast<int>(i % 3) * 50 - 50 ? 1 : 0);
+        }
+        const auto above = (cumsum<std::int32_t>(streaming(m), 0) > limits).astype<std::int8_t>();
+        const stats_change change;
+        eval(above);
+        CHECK(change.peak_bytes() < 7 * rows);
+        CHECK(above.strides() == shape{3, 1});
+        CHECK_SAME(above, signs);
+
+        const auto held = cumsum<std::int32_t>(m, 0);
+        CHECK_SAME((held > limits).astype<std::int8_t>(), signs);
+        CHECK(held.is_evaluated());
+        CHECK_SAME(held, sums);
     }
 
     TEST_CASE("bad operands are refused where they are written") {
