@@ -18,8 +18,8 @@
 #include <lazy_array/loops.hpp>
 #include <lazy_array/manipulation.hpp>
 #include <lazy_array/memory.hpp>
-#include <lazy_array/prewarm.hpp>
 #include <lazy_array/operators.hpp>
+#include <lazy_array/prewarm.hpp>
 #include <lazy_array/print.hpp>
 #include <lazy_array/products.hpp>
 #include <lazy_array/random.hpp>
@@ -31,5 +31,5 @@
 #include <lazy_array/segments.hpp>
 #include <lazy_array/selecting.hpp>
 #include <lazy_array/settings.hpp>
-#include <lazy_array/zip.hpp>
 #include <lazy_array/sorting.hpp>
+#include <lazy_array/zip.hpp>

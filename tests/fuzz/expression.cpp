@@ -3,12 +3,13 @@
 
 #include "tools/cli/expression/interpreter.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
+                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
     using namespace lazy;
     try {
         const cli::expression parsed = cli::parse_expression({reinterpret_cast<const char*>(data), size});
-        cli::interpret(parsed, {{"a", detail::stand_in(type_id::float32, {6, 4})},
-                                {"b", detail::stand_in(type_id::int16, {4})}});
+        cli::interpret(
+            parsed, {{"a", detail::stand_in(type_id::float32, {6, 4})}, {"b", detail::stand_in(type_id::int16, {4})}});
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): a refusal is a correct outcome
     }
     return 0;
