@@ -61,7 +61,9 @@ KERNEL(compact) {
         UNROLL for (int i = 0; i < VECTORS; ++i) {
             flag_lanes flags;
             elements[i] = load(first + (i * GROUP + thread) * LANES, LANES, &flags);
-            UNROLL for (int lane = 0; lane < LANES; ++lane) kept |= (uint)flag_at(&flags, lane).m0 << (i * LANES + lane);
+            UNROLL for (int lane = 0; lane < LANES; ++lane) {
+                kept |= (uint)flag_at(&flags, lane).m0 << (i * LANES + lane);
+            }
         }
     } else {
         UNROLL for (int i = 0; i < VECTORS; ++i) {

@@ -43,7 +43,9 @@ KERNEL(count_slots) {
         }
     }
     const index_t stride = get_global_size(0);
-    for (index_t at = whole_tiles * TILE + get_global_id(0); at < p.size; at += stride) atomic_inc(table + load_one(at).m0);
+    for (index_t at = whole_tiles * TILE + get_global_id(0); at < p.size; at += stride) {
+        atomic_inc(table + load_one(at).m0);
+    }
 #if LOCAL_SLOTS
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = thread; i < p.slots; i += GROUP) {

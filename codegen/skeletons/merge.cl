@@ -34,7 +34,8 @@ KERNEL(merge_pass) {
             const index_t left = row + ((at - row) & -p.width & ~p.width), right = left + min(p.width, row_end - left);
             const index_t end = right + min(p.width, row_end - right), stop = min(end, last);
             index_t a = left + split(left, right, end, at - left, ARGUMENTS), b = right + (at - a);
-            const index_t a_end = left + split(left, right, end, stop - left, ARGUMENTS), b_end = right + (stop - a_end);
+            const index_t a_end = left + split(left, right, end, stop - left, ARGUMENTS);
+            const index_t b_end = right + (stop - a_end);
             if (a_end < a || b_end < b) {
                 atomic_max(broken, (int)p.pass);
                 break;

@@ -8,7 +8,8 @@
 // These are not swizzles, which Oclgrind takes for uninitialised.
 #define PAIRS(a, b, c, d) a, a, b, b, c, c, d, d
 #define QUADS(a, b) PAIRS(a, a, b, b)
-#define FROM_1(m, S, T, I) earlier.m = (T)(PAIRS(x.m.s0, x.m.s2, x.m.s4, x.m.s6), PAIRS(x.m.s8, x.m.sa, x.m.sc, x.m.se));
+#define FROM_1(m, S, T, I) \
+    earlier.m = (T)(PAIRS(x.m.s0, x.m.s2, x.m.s4, x.m.s6), PAIRS(x.m.s8, x.m.sa, x.m.sc, x.m.se));
 #define FROM_2(m, S, T, I) earlier.m = (T)(QUADS(x.m.s1, x.m.s5), QUADS(x.m.s9, x.m.sd));
 #define FROM_4(m, S, T, I) earlier.m = (T)(QUADS(x.m.s3, x.m.s3), QUADS(x.m.sb, x.m.sb));
 #define FROM_8(m, S, T, I) earlier.m = (T)(x.m.s7);
@@ -33,7 +34,9 @@ KERNEL(scan) {
     const bool writes = part == 0 || p.first_part > 0;
     bool has_runs = p.first_part > 0, has_base = has_runs;
     state runs = {0}, blocks = {0};
-    for (index_t other = 0; has_runs && other < part; ++other) runs = other > 0 ? combine(runs, shares[other]) : shares[0];
+    for (index_t other = 0; has_runs && other < part; ++other) {
+        runs = other > 0 ? combine(runs, shares[other]) : shares[0];
+    }
     state base = runs;
     for (index_t block = first, number = 0; block < last; block += BLOCK, number = (number + 1) % BLOCKS_PER_RUN) {
         const index_t block_end = min(block + BLOCK, last);
