@@ -39,6 +39,13 @@ enum class triangle { lower, upper };
 /// For `rows > columns`: whether `qr` gives Q the shape of the matrix, or makes it square.
 enum class qr_mode { reduced, complete };
 
+/// NumPy's keyword for `matrix_rank`: `matrix_rank(a, {.rtol = 1e-6})`.
+struct rank_options {
+    detail::designated_only tag = {};
+    /// As for `pinv`.
+    std::optional<detail::operand> rtol = {};
+};
+
 template <class T>
 struct qr_result {
     lazy_array<T> Q, R;
@@ -79,6 +86,7 @@ std::pair<handle, handle> eig(handle a);
 handle eigvals(handle a);
 handle pinv(handle a, std::optional<operand> rtol);
 handle matrix_rank(handle a, std::optional<operand> rtol);
+handle rank_above(handle a, operand tol);
 handle matrix_power(handle a, std::int64_t exponent);
 handle vector_norm(handle array, const norm_options& options);
 handle matrix_norm(handle array, const norm_options& options);
@@ -162,9 +170,13 @@ lazy_array<detail::factor_t<T>> pinv(lazy_array<T> a, std::optional<detail::oper
 }
 /// How many singular values do not count as 0 in that way.
 template <class T>
-lazy_array<detail::retyped_t<detail::count_type, T>> matrix_rank(lazy_array<T> a,
-                                                                 std::optional<detail::operand> rtol = {}) {
-    return {detail::unchecked, detail::matrix_rank(std::move(a), std::move(rtol))};
+lazy_array<detail::retyped_t<detail::count_type, T>> matrix_rank(lazy_array<T> a, rank_options options = {}) {
+    return {detail::unchecked, detail::matrix_rank(std::move(a), std::move(options.rtol))};
+}
+/// How many singular values are over `tol` itself, a number or an array with one for each matrix.
+template <class T, detail::operand_like V>
+lazy_array<detail::retyped_t<detail::count_type, T>> matrix_rank(lazy_array<T> a, V tol) {
+    return {detail::unchecked, detail::rank_above(std::move(a), std::move(tol))};
 }
 /// `a` multiplied by itself, or for a negative exponent its inverse. The inverse of integers is double, so a typed
 /// array of them throws `type_error` then.

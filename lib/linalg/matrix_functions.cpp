@@ -14,17 +14,23 @@
 namespace lazy::detail {
 namespace {
 
+/// One tolerance for each matrix of `stack`, ready to broadcast against its singular values.
+any_array tolerances(std::string_view name, operand given, dtype type, const shape& stack) {
+    const any_array tolerance = array_of(settle(operand_as(name, std::move(given), type)));
+    shape batch = leading(stack, 2);
+    broadcast_into(name, batch, tolerance.shape());
+    return lazy::expand_dims(tolerance, -1);
+}
+
 /// Which of the singular values of the matrices in `stack` do not count as 0.
 any_array significant(std::string_view name, const any_array& values, const shape& stack, std::optional<operand> rtol) {
     const double epsilon = values.dtype() == type_id::float32 ? std::numeric_limits<float>::epsilon()
                                                               : std::numeric_limits<double>::epsilon();
     const auto longer = static_cast<double>(std::max(stack.back(), stack[stack.size() - 2]));
     const any_array tolerance =
-        array_of(settle(operand_as(name, rtol ? std::move(*rtol) : operand(longer * epsilon), values.dtype())));
-    shape batch = leading(stack, 2);
-    broadcast_into(name, batch, tolerance.shape());
-    if (values.shape().back() == 0) return values > lazy::expand_dims(tolerance, -1);
-    return values > lazy::expand_dims(tolerance, -1) * values(ellipsis, slice(0, 1));
+        tolerances(name, rtol ? std::move(*rtol) : operand(longer * epsilon), values.dtype(), stack);
+    if (values.shape().back() == 0) return values > tolerance;
+    return values > tolerance * values(ellipsis, slice(0, 1));
 }
 
 any_array adjoint(const any_array& stack) { return lazy::conj(lazy::matrix_transpose(stack)); }
@@ -42,6 +48,13 @@ handle matrix_rank(handle a, std::optional<operand> rtol) {
     if (a.ndim() < 2) return lazy::any(any_array(unchecked, std::move(a))).astype(type_id::int64);
     const any_array stack = array_of(matrices_of("matrix_rank", std::move(a)));
     return lazy::count_nonzero(significant("matrix_rank", linalg::svdvals(stack), stack.shape(), std::move(rtol)), -1);
+}
+
+handle rank_above(handle a, operand tol) {
+    if (a.ndim() < 2) return matrix_rank(std::move(a), {});
+    const any_array stack = array_of(matrices_of("matrix_rank", std::move(a)));
+    const any_array values = linalg::svdvals(stack);
+    return lazy::count_nonzero(values > tolerances("matrix_rank", std::move(tol), values.dtype(), stack.shape()), -1);
 }
 
 handle matrix_power(handle a, std::int64_t exponent) {

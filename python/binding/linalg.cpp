@@ -39,6 +39,7 @@ const module_part part([](nb::module_& module) {
     LAZY_ARRAY_BIND(matrix_power);
     LAZY_ARRAY_BIND(matrix_rank);
     LAZY_ARRAY_BIND(pinv);
+    LAZY_ARRAY_BIND(rank_above);
     LAZY_ARRAY_BIND(shift_frequencies);
     LAZY_ARRAY_BIND(slogdet);
     LAZY_ARRAY_BIND(solve);

@@ -138,7 +138,7 @@ def matrix_rank(x: ArrayLike, /, tol: ArrayLike | None = None, *, rtol: ArrayLik
         return _core.matrix_rank(x, rtol)
     if rtol is not None:
         raise ValueError("matrix_rank: give tol or rtol, not both")
-    return xp.count_nonzero(svdvals(x) > xp.asarray(tol)[..., None], axis=-1)
+    return _core.rank_above(x, tol)
 
 
 def matrix_power(x: ArrayLike, n: int, /) -> ndarray:

@@ -106,7 +106,9 @@ TEST_SUITE("linalg") {
         CHECK(linalg::eigh(a).eigenvalues.to_vector() == std::vector<double>{-4, 2});
         CHECK(linalg::eig(z).eigenvalues.item() == cfloat(0, 2));
         CHECK(norm(a, "nuc").item() == 6);
-        CHECK(linalg::matrix_rank(a, 0.6).item() == 1);
+        CHECK(linalg::matrix_rank(a, {.rtol = 0.6}).item() == 1);
+        CHECK(linalg::matrix_rank(a, 0.6).item() == 2);
+        CHECK(linalg::matrix_rank(a, 3).item() == 1);
         CHECK_THROWS_AS(linalg::matrix_power(a, -1), lazy::type_error);
 
         const auto inverse = linalg::inv(lazy_array<double>{{1, 2}, {2, 4}});

@@ -30,6 +30,8 @@ def test_linalg_takes_numpys_arguments():
             linalg.cholesky(a @ a.T, upper=True),
             linalg.pinv(wide, 0.7),
             linalg.matrix_rank(wide, 3.0),
+            linalg.matrix_rank(wide.reshape(2, 4, 6), [0.5, 2.0]),
+            linalg.matrix_rank(wide[0], 9.0),
             linalg.norm(wide, "nuc"),
             linalg.matrix_norm(wide, ord=-2, keepdims=True),
             linalg.vector_norm(wide, ord=np.inf),
