@@ -43,13 +43,17 @@ handle layout_of(const array_object& view) {
     return layout;
 }
 
+bool is_row_major_view(const array_object& view) {
+    const node_ref layout = peek(layout_of(view));
+    return layout->is_stored() && is_dense(*layout);
+}
+
 bool is_borrowed(const node& value) { return value.is_stored() && value.memory->is_borrowed; }
 
 /// A row-major view that is all that is left of its base becomes an ordinary array, whose writes stay lazy.
 void outlive_base(array_object& view) {
     if (!view.base.is_valid() || view.keeps_base || Py_REFCNT(view.base.ptr()) > 1) return;
-    const node_ref layout = peek(layout_of(view));
-    view.keeps_base = !layout->is_stored() || !is_dense(*layout);
+    view.keeps_base = !is_row_major_view(view);
     if (view.keeps_base) return;
     // Assignment could evaluate, which must not happen under the interpreter's lock.
     node_ref part = peek(view.value);
@@ -95,6 +99,11 @@ nb::object new_view(nb::handle array, access_step step) {
     adopt_alias(state_of(view).value, make_alias(source.value, std::move(step)));
     state_of(view).base = source.base.is_valid() ? source.base : nb::borrow(array);
     return view;
+}
+
+bool is_row_major(nb::handle array) {
+    const array_object& state = await(array);
+    return !state.base.is_valid() || is_row_major_view(state);
 }
 
 bool reshapes_as_view(nb::handle array, const shape& extents) {

@@ -34,7 +34,9 @@ nb::object new_array(handle value);
 nb::object new_borrowing_array(handle value);
 /// The part of an array that a step without index arrays leads to, tied to it.
 nb::object new_view(nb::handle array, detail::access_step step);
-/// Whether NumPy could reshape the array without a copy. Every array but a view counts as row-major.
+/// Whether NumPy would call the array C-contiguous. Every array but a view counts as that.
+bool is_row_major(nb::handle array);
+/// Whether NumPy could reshape the array without a copy, by the same rule.
 bool reshapes_as_view(nb::handle array, const shape& extents);
 
 /// The values that an array has now.

@@ -117,6 +117,7 @@ const module_part part([](nb::module_& module) {
     bind_raw(module, "transpose", [](nb::handle array, nb::handle permutation) {
         return new_view(to_array(array), detail::transpose_step{from_python<axes>(permutation)});
     });
+    bind_raw(module, "is_row_major", is_row_major);
     bind_raw(module, "reshape", [](nb::handle object, nb::handle wanted, nb::handle copies) {
         const nb::object array = to_array(object);
         const auto extents = from_python<shape>(wanted);

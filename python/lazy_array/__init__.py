@@ -25,6 +25,7 @@ from ._dtypes import *
 from ._elementwise import *
 from ._exchange import *
 from ._files import *
+from ._float_errors import *
 from ._indices import *
 from ._info import __array_namespace_info__ as __array_namespace_info__
 from ._nan_reductions import *

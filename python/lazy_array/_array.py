@@ -114,7 +114,11 @@ class ndarray(_core.array_base):
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
         """Sorts in place."""
-        self[...] = xp.sort(self, axis)
+        self[...] = xp.sort(self, axis, kind)
+
+    def put(self, indices: ArrayLike, values: ArrayLike) -> None:
+        """Writes values at row-major positions, as the function `put` does."""
+        xp.put(self, indices, values)
 
     def item(self, *position: int) -> Any:
         """Waits, and gives one element as a Python value: the only one, or one by flat position or by index."""
@@ -237,7 +241,6 @@ class ndarray(_core.array_base):
     diagonal = _views.diagonal
     repeat = _assembly.repeat
     take = _assembly.take
-    put = _assembly.put
     clip = _elementwise.clip
     round = _elementwise.round
     conj = _elementwise.conj

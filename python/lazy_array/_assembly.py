@@ -23,12 +23,22 @@ __all__ = [
 _PAD_MODES = ("constant", "edge", "wrap", "reflect", "symmetric")
 
 
-def delivered(result: ndarray, out: ndarray | None) -> ndarray:
+def delivered(result: ndarray, out: ndarray | None, *, broadcasts: bool = False) -> ndarray:
     """NumPy's `out=`: the result itself, or `out` once the result is queued to be written there."""
     if out is None:
         return result
+    if not broadcasts and xp.shape(out) != result.shape:
+        raise ValueError(f"a result of shape {result.shape} does not fit an `out` of shape {xp.shape(out)}")
     _core.copy_into(out, result)
     return out
+
+
+def _parts(name: str, arrays: Iterable[ArrayLike], out: ndarray | None, dtype: DTypeLike) -> Iterable[ArrayLike]:
+    """Each array goes straight to the result's type, since the type that they have in common may lose digits."""
+    if out is not None and dtype is not None:
+        raise TypeError(f"{name}: give out or dtype, not both")
+    wanted = dtype if out is None else out.dtype
+    return arrays if wanted is None else [xp.asarray(each).astype(wanted, casting="same_kind") for each in arrays]
 
 
 def copyto(dst: ndarray, src: ArrayLike, *, where: ArrayLike = True) -> None:
@@ -40,7 +50,7 @@ def concatenate(
     arrays: Iterable[ArrayLike], /, axis: int | None = 0, out: ndarray | None = None, *, dtype: DTypeLike = None
 ) -> ndarray:
     """Joins arrays along an axis that they have; with None, end to end in row-major order."""
-    return delivered(xp.asarray(_core.concatenate(arrays, axis), dtype), out)
+    return delivered(_core.concatenate(_parts("concatenate", arrays, out, dtype), axis), out)
 
 
 concat = concatenate
@@ -50,7 +60,7 @@ def stack(
     arrays: Iterable[ArrayLike], /, axis: int = 0, out: ndarray | None = None, *, dtype: DTypeLike = None
 ) -> ndarray:
     """Joins arrays of one shape along a new axis."""
-    return delivered(xp.asarray(_core.stack(arrays, axis), dtype), out)
+    return delivered(_core.stack(_parts("stack", arrays, out, dtype), axis), out)
 
 
 def hstack(tup: Iterable[ArrayLike], /) -> ndarray:

@@ -114,6 +114,7 @@ reduction_rows: dict[str, int]
 dtype: Callable[[object], np.dtype[Any]]
 fold_type: Callable[..., np.dtype[Any]]
 itemsize: Callable[[object], int]
+is_row_major: Callable[[ndarray], bool]
 item_bytes: Callable[[ndarray], bytes]
 map: Callable[[ndarray], memoryview]
 map_for_writing: Callable[[ndarray], memoryview]
@@ -204,6 +205,7 @@ random_integers: _One
 random_normal: _One
 random_standard_normal: _One
 random_uniform: _One
+rank_above: _One
 reduce: _One
 reduce_with: _One
 repeat: _One

@@ -1,6 +1,6 @@
 """Making arrays. Apart from `asarray` and its kin, these make index arithmetic, not memory.
 
-`order` is taken and has no effect: the layout never changes what a function gives.
+With `order="F"` the result is the transpose of a row-major array. "K" makes a new array row-major.
 """
 
 from __future__ import annotations
@@ -29,6 +29,32 @@ def _placed(array: ndarray, device: DeviceLike) -> ndarray:
     return array if device is None or array.device == _core.find_device(device) else _core.to_device(array, device)
 
 
+def _layout(order: str | None, model: object) -> str:
+    """What `order` asks of an array that is made from `model`: "C", "F", or "K" for no change."""
+    if order not in (None, "C", "F", "A", "K"):
+        raise ValueError(f'the order is "C", "F", "A" or "K", not {order!r}')
+    if order != "A":
+        return order or "K"
+    if isinstance(model, xp.ndarray):
+        return "F" if not _core.is_row_major(model) and _core.is_row_major(model.T) else "K"
+    return "F" if isinstance(model, np.ndarray) and np.isfortran(model) else "K"
+
+
+def _in_layout(array: ndarray, layout: str) -> ndarray:
+    """The array itself if it has the layout, else a copy that has."""
+    if layout == "C" and not _core.is_row_major(array):
+        return _core.astype(array, array.dtype)
+    if layout == "F" and not _core.is_row_major(array.T):
+        return _core.astype(array.T, array.dtype).T
+    return array
+
+
+def _fresh(array: ndarray, order: str | None, device: DeviceLike) -> ndarray:
+    if order not in (None, "C", "F"):
+        raise ValueError(f'the order of a new array is "C" or "F", not {order!r}')
+    return _in_layout(_placed(array, device), "F") if order == "F" else _placed(array, device)
+
+
 def _starts_with_array(obj: object) -> bool:
     while isinstance(obj, (list, tuple)) and obj:
         obj = obj[0]
@@ -49,6 +75,15 @@ def asarray(
     Host values are copied, so changing them later changes nothing here. With `copy=False` the array lies over their
     memory instead: expressions read it when they run, and writes reach it by the next `synchronize`.
     """
+    if order is not None:
+        layout = _layout(order, obj)
+        if layout != "K" and isinstance(obj, np.ndarray):
+            obj = np.array(obj, order="F" if layout == "F" else "C", copy=False if copy is False else None, subok=True)
+        values = asarray(obj, dtype, device=device, copy=copy)
+        result = _in_layout(values, layout)
+        if copy is False and result is not values:
+            raise ValueError(f"asarray: the order {order!r} needs a copy")
+        return result
     wanted = None if dtype is None else _core.dtype(dtype)
     if isinstance(obj, xp.ndarray):
         converts = wanted is not None and wanted != obj.dtype
@@ -77,7 +112,7 @@ def array(
     device: DeviceLike = None,
 ) -> ndarray:
     """As `asarray`, but a copy by default, and with at least `ndmin` axes."""
-    result = asarray(object, dtype, device=device, copy=copy)
+    result = asarray(object, dtype, order, device=device, copy=copy)
     return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
 
 
@@ -87,12 +122,12 @@ asarray.__module__ = "lazy_array"
 
 def asanyarray(a: object, dtype: DTypeLike = None, order: str | None = None) -> ndarray:
     """As `asarray`: there are no subclasses to keep."""
-    return asarray(a, dtype)
+    return asarray(a, dtype, order)
 
 
 def ascontiguousarray(a: object, dtype: DTypeLike = None) -> ndarray:
-    """An array with at least one axis. Layout never limits what a function takes."""
-    return array(a, dtype, copy=None, ndmin=1)
+    """A row-major array with at least one axis. Layout never limits what a function takes."""
+    return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
 def frombuffer(buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: int = 0) -> ndarray:
@@ -102,7 +137,7 @@ def frombuffer(buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: in
 
 def copy(a: ArrayLike, order: str = "K") -> ndarray:
     """An array that shares no writes with `a`. It shares memory until either is written to."""
-    return asarray(a, copy=True)
+    return asarray(a, order=order, copy=True)
 
 
 def astype(
@@ -118,17 +153,17 @@ def astype(
 
 def zeros(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
     """An array of zeros; float64 by default."""
-    return _placed(_core.zeros(shape, dtype), device)
+    return _fresh(_core.zeros(shape, dtype), order, device)
 
 
 def empty(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
     """An array to be written to; its values are unspecified until then."""
-    return zeros(shape, dtype, device=device)
+    return zeros(shape, dtype, order, device=device)
 
 
 def ones(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
     """An array of ones; float64 by default."""
-    return full(shape, 1, np.dtype(dtype), device=device)
+    return full(shape, 1, np.dtype(dtype), order, device=device)
 
 
 def full(
@@ -144,12 +179,16 @@ def full(
         fill_value = float(fill_value)
     if isinstance(fill_value, (list, tuple)):
         fill_value = asarray(fill_value, dtype)
-    return _placed(_core.full(shape, fill_value, dtype), device)
+    return _fresh(_core.full(shape, fill_value, dtype), order, device)
 
 
 def _like(x: ArrayLike, dtype: DTypeLike, shape: ShapeLike | None) -> tuple[ShapeLike, DTypeLike]:
     model = x if isinstance(x, (xp.ndarray, np.ndarray)) else np.asarray(x)
     return model.shape if shape is None else shape, model.dtype if dtype is None else dtype
+
+
+def _order_like(x: ArrayLike, order: str) -> str:
+    return "F" if _layout(order, x) == "F" else "C"
 
 
 def _device_like(x: ArrayLike, device: DeviceLike) -> DeviceLike:
@@ -166,7 +205,7 @@ def zeros_like(
     device: DeviceLike = None,
 ) -> ndarray:
     """`zeros` with the shape, type and device of another array."""
-    return zeros(*_like(x, dtype, shape), device=_device_like(x, device))
+    return zeros(*_like(x, dtype, shape), _order_like(x, order), device=_device_like(x, device))
 
 
 def empty_like(
@@ -179,7 +218,7 @@ def empty_like(
     device: DeviceLike = None,
 ) -> ndarray:
     """`empty` with the shape, type and device of another array."""
-    return zeros_like(x, dtype, shape=shape, device=device)
+    return zeros_like(x, dtype, order, shape=shape, device=device)
 
 
 def ones_like(
@@ -192,7 +231,7 @@ def ones_like(
     device: DeviceLike = None,
 ) -> ndarray:
     """`ones` with the shape, type and device of another array."""
-    return full_like(x, 1, dtype, shape=shape, device=device)
+    return full_like(x, 1, dtype, order, shape=shape, device=device)
 
 
 def full_like(
@@ -207,11 +246,11 @@ def full_like(
 ) -> ndarray:
     """`full` with the shape, type and device of another array."""
     shape, dtype = _like(x, dtype, shape)
-    return full(shape, fill_value, dtype, device=_device_like(x, device))
+    return full(shape, fill_value, dtype, _order_like(x, order), device=_device_like(x, device))
 
 
 def arange(
-    start: ArrayLike = 0,
+    start: ArrayLike | None = None,
     stop: ArrayLike | None = None,
     step: ArrayLike = 1,
     dtype: DTypeLike = None,
@@ -219,7 +258,9 @@ def arange(
     device: DeviceLike = None,
 ) -> ndarray:
     """`start`, `start + step`, ... short of `stop`; with one argument, from 0."""
-    bounds = (0, start) if stop is None else (start, stop)
+    if start is None and stop is None:
+        raise TypeError("arange: needs a stop")
+    bounds = (0, start) if stop is None else (0 if start is None else start, stop)
     return _placed(_core.arange(*bounds, step, dtype), device)
 
 

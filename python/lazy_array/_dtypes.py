@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import dataclasses
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,9 +15,7 @@ from ._typing import ArrayLike, DTypeLike
 if TYPE_CHECKING:
     from ._array import ndarray
 
-__all__ = [
-    "FloatInfo", "can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isrealobj", "result_type", "vector_dtype",
-]  # fmt: skip
+__all__ = ["can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isrealobj", "result_type", "vector_dtype"]
 
 
 def dtype_of(x: object) -> Any:
@@ -39,7 +38,8 @@ def can_cast(from_: ndarray | DTypeLike, to: DTypeLike, /, casting: Any = "safe"
     return np.can_cast(dtype_of(from_), np.dtype(to), casting)
 
 
-class FloatInfo(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class FloatInfo:
     """The limits of a floating-point type, as Python numbers."""
 
     bits: int
@@ -56,7 +56,8 @@ class FloatInfo(NamedTuple):
 def finfo(type: ndarray | DTypeLike, /) -> FloatInfo:
     """The limits of a floating-point type, or of a complex type's parts."""
     limits = np.finfo(dtype_of(type))
-    return FloatInfo._make([limits.bits, *(float(getattr(limits, n)) for n in FloatInfo._fields[1:-1]), limits.dtype])
+    numbers = {field.name: float(getattr(limits, field.name)) for field in dataclasses.fields(FloatInfo)[1:-1]}
+    return FloatInfo(bits=limits.bits, dtype=limits.dtype, **numbers)
 
 
 def iinfo(type: ndarray | DTypeLike, /) -> np.iinfo[Any]:

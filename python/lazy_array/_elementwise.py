@@ -72,7 +72,9 @@ def clip(
     a_max: ArrayLike | None = None,
 ) -> ndarray:
     """The values held between two bounds, either of which may be None."""
-    return delivered(_core.clip(x, a_min if min is None else min, a_max if max is None else max), out)
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("clip: a bound is given twice; a_min and a_max are other names for min and max")
+    return delivered(_core.clip(x, a_min if min is None else min, a_max if max is None else max), out, broadcasts=True)
 
 
 def _inexact(x: ArrayLike) -> ndarray:
@@ -82,17 +84,17 @@ def _inexact(x: ArrayLike) -> ndarray:
 
 def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The nearest whole number as a float, ties to even."""
-    return delivered(TABLE["round"](_inexact(x)), out)
+    return delivered(TABLE["round"](_inexact(x)), out, broadcasts=True)
 
 
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
     """Rounds to so many places after the point, ties to even."""
     values = xp.asarray(x)
     if decimals == 0 or (decimals > 0 and values.dtype.kind in "biu"):
-        return delivered(TABLE["round"](values), out)
+        return delivered(TABLE["round"](values), out, broadcasts=True)
     scale = 10.0 ** abs(decimals)
     rounded = rint(values * scale) / scale if decimals > 0 else rint(values / scale) * scale
-    return delivered(rounded.astype(values.dtype), out)
+    return delivered(rounded.astype(values.dtype), out, broadcasts=True)
 
 
 around = round
@@ -100,7 +102,7 @@ around = round
 
 def fabs(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The absolute value, as a float."""
-    return delivered(abs(_inexact(x)), out)
+    return delivered(abs(_inexact(x)), out, broadcasts=True)
 
 
 def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
@@ -110,12 +112,12 @@ def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
 
 def deg2rad(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Degrees as radians."""
-    return delivered(_inexact(x) * (math.pi / 180), out)
+    return delivered(_inexact(x) * (math.pi / 180), out, broadcasts=True)
 
 
 def rad2deg(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Radians as degrees."""
-    return delivered(_inexact(x) * (180 / math.pi), out)
+    return delivered(_inexact(x) * (180 / math.pi), out, broadcasts=True)
 
 
 radians = deg2rad
@@ -167,7 +169,7 @@ def imag(x: ArrayLike, /) -> ndarray:
 
 def conj(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The complex conjugate."""
-    return delivered(_core.conj(x), out)
+    return delivered(_core.conj(x), out, broadcasts=True)
 
 
 conjugate = conj

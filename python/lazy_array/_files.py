@@ -12,7 +12,7 @@ from ._typing import ArrayLike
 if TYPE_CHECKING:
     from ._array import ndarray
 
-__all__ = ["NpzFile", "load", "save", "savez", "savez_compressed"]
+__all__ = ["load", "save", "savez", "savez_compressed"]
 
 Path = str | os.PathLike[str]
 
@@ -48,7 +48,7 @@ class NpzFile(Mapping[str, "ndarray"]):
         self.close()
 
 
-def load(file: Path, member: str | None = None) -> Any:
+def load(file: Path, *, member: str | None = None) -> Any:
     """The array in an .npy file, one member of an .npz file, or else a mapping of all its members."""
     with open(file, "rb") as stream:
         is_archive = stream.read(2) == b"PK"
@@ -68,11 +68,14 @@ def _members(unnamed: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> li
     return [*named.items(), *((f"arr_{position}", each) for position, each in enumerate(unnamed))]
 
 
-def savez(file: Path, *args: ArrayLike, **kwds: ArrayLike) -> None:
-    """Evaluates the arrays together and writes an .npz file. Those without a name become arr_0, arr_1, ..."""
+def savez(file: Path, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
+    """Evaluates the arrays together and writes an .npz file. Those without a name become arr_0, arr_1, ...
+
+    Nothing is ever pickled, whatever `allow_pickle` says.
+    """
     _core.savez(_ending_in(".npz", file), _members(args, kwds), False)
 
 
-def savez_compressed(file: Path, *args: ArrayLike, **kwds: ArrayLike) -> None:
+def savez_compressed(file: Path, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
     """As `savez`, with each array deflated."""
     _core.savez(_ending_in(".npz", file), _members(args, kwds), True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._assembly import delivered
+from ._reductions import lost_degrees
 from ._typing import ArrayLike, Axes, DTypeLike
 
 if TYPE_CHECKING:
@@ -94,10 +95,11 @@ def nanvar(
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
-    correction: float = 0,
+    correction: float | None = None,
 ) -> ndarray:
     """`var` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nanvar"], x, axis, keepdims, dtype, where, None, ddof or correction), out)
+    lost = lost_degrees(ddof, correction)
+    return delivered(_core.reduce(_ROWS["nanvar"], x, axis, keepdims, dtype, where, None, lost), out)
 
 
 def nanstd(
@@ -110,10 +112,11 @@ def nanstd(
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
-    correction: float = 0,
+    correction: float | None = None,
 ) -> ndarray:
     """`std` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nanstd"], x, axis, keepdims, dtype, where, None, ddof or correction), out)
+    lost = lost_degrees(ddof, correction)
+    return delivered(_core.reduce(_ROWS["nanstd"], x, axis, keepdims, dtype, where, None, lost), out)
 
 
 def nanargmin(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from numpy.lib.array_utils import normalize_axis_tuple
+
 import lazy_array as xp
 
 from ._typing import ArrayLike, Axes
@@ -25,7 +27,7 @@ def _slope(values: ndarray, spacing: float, axis: int) -> ndarray:
 def gradient(f: ArrayLike, *spacings: float, axis: Axes = None) -> Any:
     """Central differences, one-sided at the ends, along even axes: an array for one axis, else a tuple."""
     values = xp.asarray(f) * 1.0
-    axes = range(values.ndim) if axis is None else [axis] if isinstance(axis, int) else axis
+    axes = range(values.ndim) if axis is None else normalize_axis_tuple(axis, values.ndim, "gradient")
     steps = spacings if len(spacings) > 1 else (spacings or (1.0,)) * len(axes)
     slopes = tuple(_slope(values, step, each) for step, each in zip(steps, axes, strict=True))
     return slopes[0] if len(slopes) == 1 else slopes
@@ -39,9 +41,14 @@ def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: float = 1.0, axis: i
 
 
 def interp(
-    x: ArrayLike, knots: ArrayLike, fp: ArrayLike, left: float | None = None, right: float | None = None
+    x: ArrayLike, xp: ArrayLike, fp: ArrayLike, left: float | None = None, right: float | None = None
 ) -> ndarray:
-    """Linear interpolation between the values `fp` at rising `knots`; outside them, the values at the ends."""
+    """Linear interpolation between the values `fp` at the rising knots `xp`; outside them, the values at the ends."""
+    # NumPy's name for the knots hides this package here.
+    return _interpolated(x, xp, fp, left, right)
+
+
+def _interpolated(x: ArrayLike, knots: ArrayLike, fp: ArrayLike, left: float | None, right: float | None) -> ndarray:
     at, places, values = xp.asarray(x, float), xp.asarray(knots, float), xp.asarray(fp)
     if places.ndim != 1 or places.shape != values.shape or places.size == 0:
         raise ValueError(f"interp: knots of shape {places.shape} and values of shape {values.shape} are no curve")
@@ -76,7 +83,7 @@ def cov(m: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True, *, ddof: 
     rows = xp.vstack([each if rowvar else xp.transpose(each) for each in (m, y) if each is not None])
     rows = rows.astype(xp.result_type(rows, float))
     centred = rows - rows.mean(1, keepdims=True)
-    return xp.squeeze(centred @ centred.T.conj() / (rows.shape[1] - ddof))
+    return xp.squeeze(centred @ centred.T.conj() / max(rows.shape[1] - ddof, 0))
 
 
 def corrcoef(x: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True) -> ndarray:

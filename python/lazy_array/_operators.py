@@ -69,9 +69,9 @@ def reduce(
 class vectorize:
     """An operator as a function of arrays, with the methods of a ufunc. It serves as a decorator."""
 
-    def __init__(self, op: Operator) -> None:
-        functools.update_wrapper(self, op, updated=())
-        self._op = op
+    def __init__(self, pyfunc: Operator) -> None:
+        functools.update_wrapper(self, pyfunc, updated=())
+        self._op = pyfunc
 
     def __call__(self, *operands: ArrayLike) -> Any:
         return transform(*operands, self._op)

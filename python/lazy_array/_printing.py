@@ -16,8 +16,14 @@ if TYPE_CHECKING:
 __all__ = ["array_repr", "array_str"]
 
 
+# The options that the engine's printer lacks, at the values that it follows.
+_FIXED = {"formatter": None, "sign": "-", "floatmode": "maxprec", "nanstr": "nan", "infstr": "inf", "legacy": False}
+
+
 def _text(x: ndarray) -> str:
     options = np.get_printoptions()
+    if not _FIXED.items() <= options.items():
+        return str(np.asarray(x))
     return _core.to_text(
         x, options["precision"], options["threshold"], options["edgeitems"], options["linewidth"], options["suppress"]
     )

@@ -105,6 +105,13 @@ def all(
     return delivered(_core.reduce(_ROWS["all"], x, axis, keepdims, None, where, None, 0), out)
 
 
+def lost_degrees(ddof: float, correction: float | None) -> float:
+    """What a variance takes from the count. NumPy and the array API standard each have a name for it."""
+    if correction is not None and ddof != 0:
+        raise ValueError("give ddof or correction, not both")
+    return ddof if correction is None else correction
+
+
 def var(
     x: ArrayLike,
     /,
@@ -115,10 +122,11 @@ def var(
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
-    correction: float = 0,
+    correction: float | None = None,
 ) -> ndarray:
     """The variance. The divisor is the count minus `ddof`, or minus `correction`."""
-    return delivered(_core.reduce(_ROWS["var"], x, axis, keepdims, dtype, where, None, ddof or correction), out)
+    lost = lost_degrees(ddof, correction)
+    return delivered(_core.reduce(_ROWS["var"], x, axis, keepdims, dtype, where, None, lost), out)
 
 
 def std(
@@ -131,10 +139,11 @@ def std(
     keepdims: bool = False,
     *,
     where: ArrayLike = True,
-    correction: float = 0,
+    correction: float | None = None,
 ) -> ndarray:
     """The standard deviation. The divisor is the count minus `ddof`, or minus `correction`."""
-    return delivered(_core.reduce(_ROWS["std"], x, axis, keepdims, dtype, where, None, ddof or correction), out)
+    lost = lost_degrees(ddof, correction)
+    return delivered(_core.reduce(_ROWS["std"], x, axis, keepdims, dtype, where, None, lost), out)
 
 
 def argmin(x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False) -> ndarray:
@@ -163,7 +172,7 @@ def average(a: ArrayLike, axis: Axes = None, weights: ArrayLike | None = None, *
         return mean(a, axis, keepdims=keepdims)
     values, factors = xp.asarray(a), xp.asarray(weights)
     if factors.shape != values.shape:
-        if not isinstance(axis, int) or factors.shape != (values.shape[axis],):
+        if not isinstance(axis, (int, np.integer)) or factors.shape != (values.shape[axis],):
             raise ValueError(f"average: weights of shape {factors.shape} do not match shape {values.shape}")
         factors = factors[(..., *[None] * (values.ndim - 1 - axis % values.ndim))]
     least = np.float64 if values.dtype.kind in "biu" else values.dtype

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._core import Device
@@ -36,8 +37,9 @@ def explain(*arrays: ndarray, source: bool = False) -> str:
     return _core.explain(arrays, source)
 
 
-class Statistics(NamedTuple):
-    """Counters for the whole process. Further fields may be added at the end."""
+@dataclasses.dataclass(frozen=True)
+class Statistics:
+    """Counters for the whole process. Further fields may be added."""
 
     kernels_compiled: int
     kernels_loaded: int

@@ -58,7 +58,11 @@ def searchsorted(
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     """For each value, the number of its bin between rising or falling edges."""
     edges, side = xp.asarray(bins), "left" if right else "right"
-    if len(edges) > 1 and edges[0] > edges[-1]:
+    rises, falls = xp.any(edges[1:] > edges[:-1]), xp.any(edges[1:] < edges[:-1])
+    xp.eval(rises, falls)
+    if rises and falls:
+        raise ValueError("digitize: the edges must rise or fall, not both")
+    if falls:
         return len(edges) - searchsorted(edges[::-1], x, side)
     return searchsorted(edges, x, side)
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from ._array import ndarray
 
 __all__ = [
-    "UniqueAllResult", "UniqueCountsResult", "UniqueInverseResult", "bincount", "histogram", "histogram_even", "isin",
-    "unique", "unique_all", "unique_counts", "unique_inverse", "unique_values",
+    "bincount", "histogram", "histogram_even", "isin", "unique", "unique_all", "unique_counts", "unique_inverse",
+    "unique_values",
 ]  # fmt: skip
 
 

@@ -36,6 +36,12 @@ class Indexed(NamedTuple):
     indices: ndarray
 
 
+def _check_kind(kind: object) -> None:
+    """A stable sort serves for every kind."""
+    if kind not in (None, "quicksort", "mergesort", "heapsort", "stable"):
+        raise ValueError(f'sort: the kind is "quicksort", "mergesort", "heapsort" or "stable", not {kind!r}')
+
+
 def sort(
     x: ArrayLike,
     /,
@@ -47,6 +53,7 @@ def sort(
     less: Operator | None = None,
 ) -> ndarray:
     """The elements in order along an axis; with None, along one axis for all."""
+    _check_kind(kind)
     values = xp.asarray(x)
     return _core.sort(values, comparing(less, values), (axis, descending))
 
@@ -62,6 +69,7 @@ def argsort(
     less: Operator | None = None,
 ) -> ndarray:
     """The positions along the axis from which `sort` takes its elements."""
+    _check_kind(kind)
     values = xp.asarray(x)
     return _core.argsort(values, comparing(less, values), (axis, descending))
 

@@ -83,7 +83,7 @@ class ufunc(_core.op_function):
         if where is not True and out is not None:
             kept = xp.can_cast(result, out.dtype, "same_kind")
             result = xp.where(where, xp.asarray(result, out.dtype if kept else None), out)
-        return delivered(result, out)
+        return delivered(result, out, broadcasts=True)
 
     def _folded(self, array: ArrayLike, dtype: DTypeLike) -> ndarray:
         """The elements in the type that a fold computes in."""
@@ -105,6 +105,9 @@ class ufunc(_core.op_function):
         """Folds the elements along axes. The op must be associative."""
         if self.__name__ in _REDUCTIONS:
             row = _core.reduction_rows[_REDUCTIONS[self.__name__]]
+            if initial is not None and self.__name__ in ("logical_and", "logical_or"):
+                # `all` and `any` have no initial value.
+                return self(self.reduce(array, axis, dtype, None, keepdims, None, where), initial, out=out)
             return delivered(_core.reduce(row, array, axis, keepdims, dtype, where, initial, 0), out)
         values = self._folded(array, dtype)
         identity = np.array(_IDENTITIES[self.__name__]).astype(values.dtype)[()]

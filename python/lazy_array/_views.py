@@ -46,7 +46,7 @@ def reshape(x: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool |
         return _core.reshape(x, shape, copy)
     if order != "F":
         raise ValueError(f'reshape: the order is "C" or "F", not {order!r}')
-    return _core.reshape(transpose(x), shape[::-1] if isinstance(shape, Sequence) else shape, copy).T
+    return _core.reshape(transpose(x), np.atleast_1d(np.asarray(shape)).tolist()[::-1], copy).T
 
 
 def ravel(a: ArrayLike, /, order: str = "C") -> ndarray:

@@ -36,7 +36,7 @@ class Generator:
 
     _lock = threading.Lock()
 
-    def __init__(self, seed: int | None = None, stream: int = 0) -> None:
+    def __init__(self, seed: int | None = None, *, stream: int = 0) -> None:
         self._seed = secrets.randbits(64) if seed is None else operator.index(seed)
         self._stream = stream
         self._position = 0
@@ -75,7 +75,12 @@ class Generator:
 
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Exponential with this mean."""
-        return -xp.log1p(-self.random(xp.shape(scale) if size is None else size)) * scale
+        if not isinstance(scale, xp.ndarray) and np.any(np.asarray(scale) < 0):
+            raise ValueError(f"exponential: the scale cannot be negative, as {scale} is")
+        extents = xp.shape(scale) if size is None else xp.broadcast_shapes(size)
+        if xp.broadcast_shapes(extents, xp.shape(scale)) != extents:
+            raise ValueError(f"exponential: a scale of shape {xp.shape(scale)} does not fit the size {extents}")
+        return -xp.log1p(-self.random(extents)) * scale
 
     def integers(
         self, low: int, high: int | None = None, size: Size = None, dtype: DTypeLike = np.int64, endpoint: bool = False
@@ -95,11 +100,14 @@ class Generator:
         x[...] = self.permutation(x, axis)
 
     def choice(self, a: ArrayLike, size: Size = None, replace: bool = True, p: ArrayLike | None = None) -> ndarray:
-        """Elements from along the first axis of `a`, or numbers below it, with the weights `p` or else evenly."""
+        """Elements from along the first axis of `a`, or numbers below it, evenly or with the weights `p`.
+
+        Checking the weights waits for them.
+        """
         count = np.asarray(a).item() if xp.ndim(a) == 0 else xp.size(a, 0)
         extents = xp.broadcast_shapes(_extents(size))
-        if p is not None and xp.shape(p) != (count,):
-            raise ValueError(f"choice: {count} candidates need as many weights, not shape {xp.shape(p)}")
+        if p is not None:
+            _check_weights(xp.asarray(p), count, 1 if replace else math.prod(extents))
         if not replace:
             if math.prod(extents) > count:
                 raise ValueError(f"choice: {count} candidates do not fill shape {extents} without replacement")
@@ -131,6 +139,13 @@ class RandomState(Generator):
     def randn(self, *extents: int) -> ndarray:
         """Normal with mean 0 and standard deviation 1."""
         return self.standard_normal(extents)
+
+
+def _check_weights(weights: ndarray, count: int, needed: int) -> None:
+    if weights.shape != (count,):
+        raise ValueError(f"choice: {count} candidates need as many weights, not shape {weights.shape}")
+    if not xp.all((weights >= 0) & xp.isfinite(weights)) & (xp.count_nonzero(weights) >= needed):
+        raise ValueError(f"choice: the weights must be finite and not negative, and {needed} or more of them positive")
 
 
 def _extents(size: Size) -> ShapeLike:
