@@ -30,13 +30,14 @@ std::string refusal_of(const std::string& line) {
 }  // namespace
 
 TEST_SUITE("manifest") {
-    TEST_CASE("format 1 is read, planned and written as the fixture has it") {
-        const std::string text = read_file(source_path("tests/fixtures/v1.manifest"));
-        REQUIRE(lines_of(text).size() >= 4);
+    TEST_CASE("format 1 is read, planned and written as the fixtures have it") {
+        const std::string text = read_file(source_path("tests/fixtures/v1.manifest")) +
+                                 read_file(source_path("tests/fixtures/v1_kinds.manifest"));
+        REQUIRE(lines_of(text).size() >= 14);
         for (const manifest_line& line : lines_of(text)) {
             const manifest_entry entry = read_entry(line.text);
             CHECK(write_entry(entry) == line.text);
-            CHECK(make_plan(entry.graph, {}).steps.empty() == !entry.kernel_name.empty());
+            CHECK(make_plan(entry.graph, {}).steps.empty() == (!entry.kernel_name.empty() || entry.transform));
         }
     }
 
