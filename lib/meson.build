@@ -27,6 +27,7 @@ library_sources = files(
   'core/file.cpp',
   'core/float16.cpp',
   'core/log.cpp',
+  'core/settings.cpp',
   'core/shared_library.cpp',
   'core/structural_key.cpp',
   'core/transform_spec.cpp',

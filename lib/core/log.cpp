@@ -2,18 +2,15 @@
 
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
 
 #include <lazy_array/settings.hpp>
+#include "lib/core/settings.hpp"
 
 namespace lazy {
 namespace {
 
 std::atomic<bool>& log_switch() {
-    static std::atomic<bool> enabled = [] {
-        const char* setting = std::getenv("LAZY_ARRAY_LOG");
-        return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-    }();
+    static std::atomic<bool> enabled = detail::is_switched_on("LAZY_ARRAY_LOG");
     return enabled;
 }
 

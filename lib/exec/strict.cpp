@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include <lazy_array/error.hpp>
@@ -11,6 +10,7 @@
 #include <lazy_array/settings.hpp>
 
 #include "lib/cache/maintenance.hpp"
+#include "lib/core/settings.hpp"
 #include "lib/exec/rehearsal.hpp"
 #include "lib/manifest/manifest.hpp"
 
@@ -18,10 +18,7 @@ namespace lazy {
 namespace {
 
 std::atomic<bool>& strict_switch() {
-    static std::atomic<bool> enabled = [] {
-        const char* setting = std::getenv("LAZY_ARRAY_STRICT");
-        return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-    }();
+    static std::atomic<bool> enabled = detail::is_switched_on("LAZY_ARRAY_STRICT");
     return enabled;
 }
 

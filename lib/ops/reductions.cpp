@@ -176,6 +176,9 @@ handle reduce(reduction kind, handle array, const reduce_options& options, std::
     if (options.where && (finds_position || (finds_extreme && !options.initial))) {
         throw value_error(fmt::format("{}: `where` {}", name, finds_position ? "is not supported" : "needs `initial`"));
     }
+    if (options.initial && !finds_extreme &&
+        !is_any_of(kind, {reduction::sum, reduction::prod, reduction::nansum, reduction::nanprod}))
+        throw value_error(fmt::format("{}: `initial` is not supported", name));
     axis_set axes = normalize_axes(name, options.axis, values->extents.size());
     node_ref mask = options.where ? convert(node_of(*options.where), type_id::bool_) : node_ref();
     // Reducing a selection by mask is reducing the whole array under that mask.

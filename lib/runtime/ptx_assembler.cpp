@@ -1,7 +1,6 @@
 #include "lib/runtime/ptx_assembler.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <memory>
 #include <vector>
 
@@ -10,6 +9,7 @@
 
 #include "lib/cache/store.hpp"
 #include "lib/core/log.hpp"
+#include "lib/core/settings.hpp"
 #include "lib/core/shared_library.hpp"
 
 namespace lazy::detail {
@@ -56,11 +56,6 @@ bool is_machine_code(const bytes& binary) {
     return std::string_view(reinterpret_cast<const char*>(binary.data()), binary.size()).starts_with("\177ELF");
 }
 
-bool is_wanted() {
-    const char* setting = std::getenv("LAZY_ARRAY_NVIDIA_CUBIN");
-    return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-}
-
 }  // namespace
 
 ptx_assembler::~ptx_assembler() {
@@ -82,7 +77,7 @@ void ptx_assembler::open() {
 }
 
 void ptx_assembler::finish_entry(const kernel_source& source) {
-    if (!device_.traits().is_nvidia || !source.is_generated || !is_wanted()) return;
+    if (!device_.traits().is_nvidia || !source.is_generated || !is_switched_on("LAZY_ARRAY_NVIDIA_CUBIN")) return;
     const cache_key key{source.text, device_.build_options, device_.identity};
     const std::optional<bytes> ptx = load_binary(key);
     if (!ptx || is_machine_code(*ptx)) return;

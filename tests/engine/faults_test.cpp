@@ -114,6 +114,12 @@ TEST_SUITE("faults") {
         CHECK(result.errors.find("the driver rejects it") != std::string::npos);
     }
 
+    TEST_CASE_FIXTURE(one_kernel, "a switch that says off is off") {
+        const process_result result = compute({{"LAZY_ARRAY_STRICT", "False"}, {"LAZY_ARRAY_LOG", "off"}});
+        CHECK(result.output == compiles);
+        CHECK(result.errors == "");
+    }
+
     TEST_CASE_FIXTURE(one_kernel, "with no usable directory for either cache, the result costs one warning") {
         fs::create_directory(scratch / "tmp");
         const process_result result = compute({{"LAZY_ARRAY_CACHE_DIR", "/dev/null/ours"},

@@ -104,6 +104,7 @@ TEST_SUITE("reductions") {
         CHECK((all(none_at_all).item() && !lazy::any(none_at_all).item()));
         CHECK(std::isnan(mean(none_at_all).item()));
         CHECK(max(none_at_all, {.initial = -3}).item() == -3);
+        CHECK_THROWS_WITH_AS(mean(none_at_all, {.initial = 1}), "mean: `initial` is not supported", lazy::value_error);
         CHECK(sum(zeros<float>({0, 3}), 0).to_vector() == std::vector<float>(3, 0));
         CHECK(max(zeros<float>({0, 3}), 1).shape() == shape{0});
         CHECK_THROWS_AS(max(none_at_all), shape_error);
