@@ -86,7 +86,7 @@ std::string scope::statements_for(int id) {
 // NOLINTEND(misc-no-recursion)
 
 std::string scope::at(int id, int lanes) const {
-    if (lanes_of(id) == lanes) return names_[id];
+    if (lanes_of(id) == lanes || kernel_->spec.values[id].code == opcode::pointer) return names_[id];
     const type_id type = kernel_->spec.values[id].type;
     return fmt::format("({})({}{})", opencl_type(register_type(type), lanes), type == type_id::bool_ ? "-" : "",
                        names_[id]);

@@ -1,24 +1,27 @@
 // Counts how often each slot occurs, into cleared rows of `counts` that the host then adds up.
 
 //: count_slots cpu_schedule
-// Neighbouring lanes take turns at `p.copies` rows, so that a run of equal slots does not wait on one counter.
+#define LAG 4
+
+// Neighbouring lanes take turns at `p.copies` rows, so that a run of equal slots does not wait on one counter. Slots are
+// counted LAG vectors after they are found: an address that is known late holds up every load behind it.
 KERNEL(count_slots) {
     const index_t first = item * p.share, last = first + min(p.share, p.size - first);
+    const index_t whole = (last - first) / LANES;
     global uint* rows[4];
     for (int i = 0; i < 4; ++i) rows[i] = counts + (item * p.copies + (i & (p.copies - 1))) * p.slots;
-    for (index_t column = first; column < last; column += LANES) {
-        const int count = min((index_t)LANES, last - column);
-        const slot_lanes found = load(column, count);
-        if (count == LANES) {
+    slot_lanes waiting[LAG];
+    for (index_t vector = 0; vector < whole + LAG; ++vector) {
+        slot_lanes* const found = waiting + (vector & (LAG - 1));
+        if (USUALLY(vector >= LAG)) {
             // Volatile, lanes are read from memory, which is quicker than taking them out of a register.
-            typedef const volatile __typeof__(found.m0.s0) stored_slot;
-            stored_slot* const slots = (stored_slot*)&found.m0;
+            typedef const volatile __typeof__(found->m0.s0) stored_slot;
 #pragma unroll
-            for (int lane = 0; lane < LANES; ++lane) ++rows[lane & 3][slots[lane]];
-        } else {
-            for (int lane = 0; lane < count; ++lane) ++rows[0][slot_at(&found, lane).m0];
+            for (int lane = 0; lane < LANES; ++lane) ++rows[lane & 3][((stored_slot*)&found->m0)[lane]];
         }
+        if (USUALLY(vector < whole)) *found = load(first + vector * LANES, LANES);
     }
+    for (index_t at = first + whole * LANES; at < last; ++at) ++rows[0][load_one(at).m0];
 }
 
 //: count_slots gpu_schedule

@@ -19,10 +19,10 @@ node_ref count_into_rows(const node_ref& slots, std::int64_t count) {
     const std::int64_t least_rows = divide_up(size, std::int64_t{1} << 30);
     skeleton_call call("count_slots", place.lanes());
     call.load("load", width::lanes, {{"slot", {slots}}});
+    call.load("load_one", width::one, {{"slot", {slots}}});
     std::int64_t rows = least_rows;
     if (device.gpu_schedule) {
         call.option("LOCAL_SLOTS", count <= 1040 ? 1040 : count <= 8000 ? 8000 : 0);
-        call.load("load_one", width::one, {{"slot", {slots}}});
         const std::int64_t groups =
             std::min<std::int64_t>(divide_up(size, 16 * device.group_size), std::int64_t{32} * device.compute_units);
         call.launch(std::max(groups, rows), {{"size", size}, {"slots", count}, {"rows", rows}});

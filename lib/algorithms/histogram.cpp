@@ -75,19 +75,18 @@ public:
                                                  : std::nextafter(static_cast<float>(near), INFINITY);
     }
 
-    /// The thresholds for the edges, and then the edges themselves, in one upload.
+    /// NaN, the thresholds for the edges, and then the edges themselves, in one upload.
     void upload_edges(const std::vector<double>& edges, bool includes_last) {
-        std::vector<double> table;
-        for (const double edge : edges)
-            table.push_back(threshold(edge, includes_last && table.size() + 1 == edges.size()));
+        std::vector<double> table{std::numeric_limits<double>::quiet_NaN()};
+        for (const double edge : edges) table.push_back(threshold(edge, includes_last && table.size() == edges.size()));
         table.insert(table.end(), edges.begin(), edges.end());
         const std::vector<float> narrow(table.begin(), table.end());
         const bool is_wide = values_->type == type_id::float64;
-        const node_ref both = workplace({values_}).upload(
+        table_ = workplace({values_}).upload(
             values_->type.id(), is_wide ? std::as_bytes(std::span(table)) : std::as_bytes(std::span(narrow)));
         const auto count = static_cast<std::int64_t>(edges.size());
-        thresholds_ = slice_axis(both, 0, 0, count);
-        edges_ = make_cast(slice_axis(both, 0, count, count), edge_type_);
+        thresholds_ = slice_axis(table_, 0, 1, count);
+        edges_ = make_cast(slice_axis(table_, 0, 1 + count, count), edge_type_);
     }
     const node_ref& edges() const { return edges_; }
 
@@ -96,24 +95,26 @@ public:
                                        [&](const any_array& edge) { return edge <= array_of(values_); }));
     }
 
-    /// Arithmetic finds the nearest edge, and one comparison with it decides, so every edge value falls as in a search.
+    /// Arithmetic finds the slot, and near an edge one comparison decides, so every value falls as in a search.
     node_ref divide(const std::vector<double>& edges) const {
         const auto bins = static_cast<double>(edges.size() - 1);
         const double scale = bins / (edges.back() - edges.front());
-        const double precision = edge_type_ == type_id::float16   ? 0x1p-10
-                                 : edge_type_ == type_id::float32 ? 0x1p-23
-                                                                  : 0x1p-52;
-        const double largest = std::max(std::abs(edges.front()), std::abs(edges.back()));
-        const bool is_precise = largest * precision * scale < 1.0 / 32 && scale > 1e-30 &&
-                                scale < (edge_type_ == type_id::float16 ? 1e6 : 1e30);
-        if (!is_precise) return search();
-        const fast_math exact(false);
-        const any_array x = array_of(values_);
+        // In bins, how far rounding can move an element: that of the edges, and a few times that of the arithmetic.
+        double error = 0;
+        for (std::size_t i = 0; i < edges.size(); ++i) {
+            const double place = (edges[i] - edges.front()) * scale;
+            error = std::max(error, std::abs(place - static_cast<double>(i)));
+        }
         const type_id type = values_->type.id();
-        const node_ref estimate = node_of((x - edges.front()) * scale + 0.5);
-        const node_ref nearest = make_call("convert_int$N({0} > 0 ? ({0} < {1} ? {0} : {1}) : ($T)(0))", 3,
-                                           type_id::int32, {estimate, make_constant(bins, type)});
-        return under_mask(node_of(array_of(nearest) + (array_of(pick(thresholds_, nearest)) <= x)));
+        const double epsilon = type == type_id::float32 ? 0x1p-23 : 0x1p-52;
+        error += epsilon * (4 * (bins + 2) + std::max(std::abs(edges.front()), std::abs(edges.back())) * scale);
+        if (!(error < 0.25 && scale > 1e-28 && scale < 1e30)) return search();
+        node_list operands{values_};
+        for (const double number : {edges.front(), scale, bins + 1.75, 2 * error})
+            operands.push_back(make_constant(number, type));
+        operands.push_back(make_pointer(table_, false));
+        return under_mask(
+            make_call("@even_slot({0}, {1}, {2}, {3}, {4}, (global const $S*){5})", 8, type_id::int32, operands));
     }
 
 private:
@@ -122,6 +123,7 @@ private:
     masked_elements given_;
     node_ref values_;
     type_id edge_type_;
+    node_ref table_;
     node_ref thresholds_;
     node_ref edges_;
 };

@@ -36,6 +36,8 @@ node_ref make_broadcasting(std::string_view name, node_kind kind, type_id type, 
 node_ref make_elementwise(op operation, node_list operands);
 /// OpenCL C spelled as in the op table; `@name` and `$T` take the first operand's type.
 node_ref make_call(std::string_view spelling, int cost, type_id result, node_list operands);
+/// The address of a stored node's memory, as an operand of a call.
+node_ref make_pointer(node_ref stored, bool is_written);
 node_ref make_cast(node_ref input, type_id type);
 /// A pending node with the same values, which evaluates to new row-major memory.
 node_ref make_copy(node_ref input);

@@ -98,6 +98,13 @@ node_ref make_call(std::string_view spelling, int cost, type_id result_type, nod
     return result;
 }
 
+node_ref make_pointer(node_ref stored, bool is_written) {
+    node_ref pointer = make_node(node_kind::pointer, type_id::uint8, {});
+    pointer->numbers.push_back(is_written ? 1 : 0);
+    add_input(*pointer, std::move(stored));
+    return pointer;
+}
+
 node_ref make_cast(node_ref input, type_id type) {
     if (input->type.id() == type) return input;
     if (size_of(type) > input->type.itemsize()) check_shape("astype", input->extents, size_of(type));

@@ -16,10 +16,7 @@ node_ref pointer_to(const function_state& state) {
     node_ref array = state.written != nullptr ? node_ref(&make_whole_buffer(*state.written))
                                               : evaluate_whole_buffer(node_of(state.value));
     if (array->bytes() == 0) throw shape_error("cl_function: an array without elements has no address");
-    node_ref pointer = make_node(node_kind::pointer, type_id::uint8, {});
-    pointer->numbers.push_back(state.written != nullptr ? 1 : 0);
-    add_input(*pointer, std::move(array));
-    return pointer;
+    return make_pointer(std::move(array), state.written != nullptr);
 }
 
 }  // namespace

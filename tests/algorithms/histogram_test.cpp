@@ -38,6 +38,32 @@ TEST_SUITE("histogram") {
         CHECK(change.kernels() <= 8);
     }
 
+    TEST_CASE_TEMPLATE("values near the edges of random ranges fall as in a search", T, float, double) {
+        std::mt19937_64 random(5);  // NOLINT(cert-msc32-c, cert-msc51-cpp): seeded
+        const auto scaled = [&](int least, int powers) {
+            return std::ldexp(1 + static_cast<double>(random() % 1000) / 1000, least + int(random() % powers));
+        };
+        for (int round = 0; round < 200; ++round) {
+            const double span = scaled(-30, 60);
+            const T low = static_cast<T>(span * scaled(-4, 11) * (round % 2 == 0 ? 1 : -1));
+            const T high = static_cast<T>(low + span);
+            const auto bins = static_cast<std::int64_t>(scaled(0, 12));
+            CAPTURE(round);
+            // The edges of a range that comes from the data are computed in the data's own type.
+            const auto edges = histogram(lazy_array<T>{low, high}, bins).edges.to_vector();
+            std::vector<T> values;
+            for (const T edge : edges) {
+                for (const T towards : {low, high}) {
+                    T x = edge;
+                    for (int step = 0; step < 12; ++step, x = std::nextafter(x, towards)) values.push_back(x);
+                }
+                // Whole vectors far from any edge are decided without the table.
+                values.insert(values.end(), 31, std::min(static_cast<T>(edge + span / double(bins) * 0.9), high));
+            }
+            CHECK_SAME(histogram(from_host(values), bins).counts, count_by_search(values, edges));
+        }
+    }
+
     TEST_CASE("a histogram of an expression never stores it") {
         const auto values = random_values<float>(4'000'000, -3, 3);
         const auto a = from_host(values);
