@@ -21,16 +21,25 @@ bool scope::gathers(const affine& place) const {
                        [&](const term& part) { return part.source >= 0 && lanes_of(part.source) > 1; });
 }
 
-std::string scope::stage(int id, int most_rows) {
+std::pair<std::string, std::string> scope::stage(int id, int most_rows) {
     const value& computed = kernel_->spec.values[id];
     staged_.push_back(id);
-    return kernel_->snippets.expand(
-        fmt::format("$S staged{0}[{4}] __attribute__((aligned(64)));\n"
-                    "@stage_tile(staged{0}, {5}, {1} + ({2} + first_row + first_staged * {3}), {3},\n"
-                    "    last_column - first_staged, last_row - first_row, p.padding);\n",
-                    id, buffer_name(kernel_->spec, computed.immediate), factor(computed.place.back()),
-                    factor(*lane_term(computed.place)), most_rows * staged_pitch, staged_pitch),
-        memory_type(computed.type), 8);
+    const auto expand = [&](const std::string& text) {
+        return kernel_->snippets.expand(text, memory_type(computed.type), 8);
+    };
+    // A line of the copy grows by less than two cache lines.
+    const std::size_t size = (most_rows + 128 / size_of(computed.type)) * (staged_columns + 16);
+    const std::string step = factor(*lane_term(computed.place));
+    return {
+        expand(fmt::format("$S tile{0}[{4}] __attribute__((aligned(64)));\n"
+                           "$S strip{0}[8 * {5}] __attribute__((aligned(64)));\n"
+                           "global const $S* const from{0} = {1} + ({2} + first_row + first_staged * {3});\n"
+                           "const int pitch{0} = @stage_tile(tile{0}, from{0}, {3}, lines, last_row - first_row);\n",
+                           id, buffer_name(kernel_->spec, computed.immediate), factor(computed.place.back()), step,
+                           size, strip_pitch)),
+        expand(fmt::format("@stage_strip(strip{0}, {1}, tile{0} + (row - first_row), pitch{0}, lines, p.padding,\n"
+                           "    {2} == last_row - first_row ? from{0} + ({2} + row) * lines : 0);\n",
+                           id, strip_pitch, step))};
 }
 
 std::pair<std::string, std::string> scope::spool(const store& target) {
@@ -125,7 +134,7 @@ std::string scope::load(int id) {
     const int lanes = lanes_of(id);
     std::string text;
     if (std::count(staged_.begin(), staged_.end(), id) > 0) {
-        text = fmt::format("@read_own(staged{} + ((row - first_row) * {} + column - first_staged))", id, staged_pitch);
+        text = fmt::format("@read_own(strip{} + ((row & 7) * {} + column - first_staged))", id, strip_pitch);
     } else if (lanes == 1 || gathers(computed.place)) {
         std::string position = every_lane(computed.place, lanes);
         if (computed.flag) {
@@ -144,21 +153,29 @@ std::string scope::load(int id) {
     return kernel_->snippets.expand(text, type_id::float32, lanes);
 }
 
-std::string scope::write(const store& target) {
-    const term* part = lane_term(target.place);
-    const int lanes = part != nullptr ? lanes_ : 1;
+std::string scope::stored_text(const store& target, int lanes) {
     const type_id type = kernel_->spec.values[target.source].type;
     std::string text = at(target.source, lanes);
     if (type == type_id::bool_) text = fmt::format("convert_uchar$N({} & 1)", text);
     if (type == type_id::float16) text = fmt::format("@to_half({})", text);
-    text = kernel_->snippets.expand(text, type_id::float32, lanes);
+    return kernel_->snippets.expand(text, type_id::float32, lanes);
+}
 
+std::string scope::write(const store& target) {
+    if (target.woven == 0) return "";
+    const term* part = lane_term(target.place);
+    const int lanes = part != nullptr ? lanes_ : 1;
+    const type_id type = kernel_->spec.values[target.source].type;
+    std::string text = stored_text(target, lanes);
     const std::string buffer = buffer_name(kernel_->spec, target.buffer);
     const std::string first = first_lane(target.place);
     if (part == nullptr) return fmt::format("{}[{}] = {};\n", buffer, first, text);
     if (const auto spool = std::find(spooled_.begin(), spooled_.end(), &target); spool != spooled_.end()) {
         text = fmt::format("@store_spooled(&spool{0}, spooled{0}, {1} + ({2}), {3}, count, p.stream);\n",
                            spool - spooled_.begin(), buffer, first, text);
+    } else if (target.woven > 1) {
+        for (int i = 1; i < 4; ++i) text += ", " + (i < target.woven ? stored_text((&target)[i], lanes) : "($T)(0)");
+        text = fmt::format("@store_woven({} + ({}), {}, {}, count, p.stream);\n", buffer, first, target.woven, text);
     } else if (is_adjacent(*part)) {
         text = fmt::format("@store({} + ({}), {}, count{});\n", buffer, first, text,
                            kernel_->device.gpu_schedule ? "" : ", p.stream");

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "codegen/algorithm_kernel.hpp"
 #include "codegen/foreign_functions.hpp"
@@ -57,16 +56,11 @@ std::string pass_body(const reduction_pass& pass, scope& block) {
     return statements + compute_and_write(block, pass.stores());
 }
 
-int total_cost(const kernel_spec& spec) {
-    return std::accumulate(spec.values.begin(), spec.values.end(), 0,
-                           [](int sum, const value& each) { return sum + cost_of(each); });
-}
-
 /// How many iterations a GPU work-item issues together: enough loads to hide their latency, in bounded code.
-int unroll_count(const kernel_spec& spec) { return total_cost(spec) * spec.lanes <= 256 ? 4 : 1; }
+int unroll_count(const kernel_spec& spec) { return cost_of(spec.values) * spec.lanes <= 256 ? 4 : 1; }
 
 /// Whether a loop's own tests would take a share of a CPU's time that is worth compiling the body twice.
-bool is_cheap(const kernel_spec& spec) { return total_cost(spec) <= 48; }
+bool is_cheap(const kernel_spec& spec) { return cost_of(spec.values) <= 48; }
 
 /// The loads whose stride along the rows the planner has left as a literal 1, which asks for staging.
 std::vector<int> staged_loads(const kernel_spec& spec) {
@@ -104,9 +98,14 @@ std::string map_kernel(kernel_context& kernel) {
     parts.when("rows", spec.kept_loops > 1).set("uniform", block.compute(stored_values(kernel), 0));
     parts.set("row", split_index(spec, "row", 0, spec.lane_loop()) + block.compute(stored_values(kernel), ~lane));
     const std::vector<int> staged = staged_loads(spec);
-    std::string staging;
-    for (const int id : staged) staging += block.stage(id, staged_rows(element_bytes(spec.values, staged)));
-    parts.set("stage", staging).set("body", compute_and_write(block, result_stores(kernel)));
+    std::string tiles;
+    std::string strips;
+    for (const int id : staged) {
+        const auto [tile, strip] = block.stage(id, staged_rows(element_bytes(spec.values, staged)));
+        tiles += tile;
+        strips += strip;
+    }
+    parts.set("stage", tiles).set("strips", strips).set("body", compute_and_write(block, result_stores(kernel)));
     const affine& first = spec.stores.front().place;
     const bool aligns = spec.kept_loops == 2 && spec.lanes > 1 && spec.rows == row_class::any;
     parts.set("first_store", aligns ? block.first_lane(first) : "");
@@ -135,6 +134,7 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
     holes parts;
     add_spools(kernel, row, parts);
     parts.when("splits", spec.partials_buffer >= 0).when("lines", spec.reduced_loops > 1);
+    parts.when("runs", spec.partials_buffer >= 0 && spec.reduced_loops == 1);
     parts.when("keeps", spec.kept_vectors > 0).when("broadcasts", passes.size() > 1).when("rows", spec.kept_loops > 0);
     parts.set("unroll", std::to_string(spec.kept_vectors > 0 ? spec.kept_vectors : unroll_count(spec)));
     parts.set("block_vectors", std::to_string(block_vectors)).when("warps", kernel.device.is_nvidia);

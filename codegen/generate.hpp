@@ -9,15 +9,14 @@ namespace lazy::detail {
 /// Vectors that a CPU work-item adds up one after another before it starts a new block.
 inline constexpr int block_vectors = 32;
 /// The most vectors of results that a CPU work-item of a `columns` kernel holds at once.
-inline constexpr int panel_vectors = 128;
+inline constexpr int panel_vectors = 256;
 
 /// The most rows of a tile that a CPU work-item copies aside to read it across, for these bytes in each place of it.
-/// Runs of 2 KiB read well from memory, and the tile still fits the second cache.
-constexpr int staged_rows(std::size_t bytes) { return static_cast<int>(2048 / (bytes < 4 ? 4 : bytes) / 8 * 8); }
-/// The columns of such a tile, and the distance between its rows, which leaves room at both ends and, being an odd
-/// number of vectors, spreads the rows over the cache's sets.
+/// Runs of 8 KiB read nearly as fast as one stream, and the tile takes little more than 1 MiB of the stack.
+constexpr int staged_rows(std::size_t bytes) { return static_cast<int>(8192 / (bytes < 4 ? 4 : bytes) / 8 * 8); }
+/// The columns of such a tile, and the distance between its rows once transposed, which leaves room at both ends.
 inline constexpr int staged_columns = 128;
-inline constexpr int staged_pitch = staged_columns + 48;
+inline constexpr int strip_pitch = staged_columns + 48;
 
 /// The name of the kernel function.
 std::string kernel_name(const kernel_spec& spec);

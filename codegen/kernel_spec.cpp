@@ -83,6 +83,12 @@ int cost_of(const value& computed) {
     }
 }
 
+int cost_of(const std::vector<value>& values) {
+    int total = 0;
+    for (const value& each : values) total += cost_of(each);
+    return total;
+}
+
 void describe(const value& described, structural_key& key) {
     key.add(described.code, described.type, described.operation, described.flag, described.immediate,
             described.limits[0], described.limits[1]);
@@ -97,7 +103,7 @@ void describe(const kernel_spec& spec, structural_key& key) {
     key.add(spec.values.size(), spec.stores.size(), spec.buffers.size());
     for (const value& each : spec.values) describe(each, key);
     for (const store& each : spec.stores) {
-        key.add(each.source, each.buffer);
+        key.add(each.source, each.buffer, each.woven);
         describe(each.place, key);
     }
     for (const buffer_parameter& each : spec.buffers) key.add(each.type, each.written);

@@ -107,6 +107,8 @@ struct store {
     int source;
     int buffer;
     affine place;
+    /// How many stores, from this one on, take turns at adjacent elements and are written as one; 0 for the later ones.
+    int woven = 1;
 };
 
 /// The loops of a kernel are its kept ones, then its reduced ones.
@@ -185,6 +187,7 @@ std::vector<int> reduction_levels(const std::vector<value>& values);
 std::size_t element_bytes(const std::vector<value>& values, const std::vector<int>& ids);
 /// What computing a value costs, in additions, once its operands are there.
 int cost_of(const value& computed);
+int cost_of(const std::vector<value>& values);
 
 void describe(const value& described, structural_key& key);
 void describe(const kernel_spec& spec, structural_key& key);

@@ -45,8 +45,9 @@ public:
     std::string at(int id, int lanes) const;
     /// The statement for a store whose value is computed.
     std::string write(const store& target);
-    /// The statements that copy the current tile of a load aside; the load then reads that copy.
-    std::string stage(int id, int most_rows);
+    /// The statements that copy the current tile of a load aside, and that transpose eight rows of the copy, which
+    /// the load then reads.
+    std::pair<std::string, std::string> stage(int id, int most_rows);
     /// The statements that declare and that empty a spool, which `write` then uses; none unless the store is adjacent.
     std::pair<std::string, std::string> spool(const store& target);
     /// How many bytes ahead the CPU schedule's later loads prefetch; empty for not at all.
@@ -68,6 +69,7 @@ private:
     std::string cast(const value& computed, int lanes);
     std::string load(int id);
     std::string load_along_lanes(int id, const term& part);
+    std::string stored_text(const store& target, int lanes);
     std::string prefetches(const std::vector<int>& loads);
     std::string index(const value& computed, int lanes);
 

@@ -112,6 +112,7 @@ library_sources = files(
   'plan/merged_graph.cpp',
   'plan/overlap.cpp',
   'plan/plan.cpp',
+  'plan/short_loops.cpp',
   'plan/value_pool.cpp',
   'runtime/buffer_pool.cpp',
   'runtime/devices.cpp',

@@ -18,6 +18,7 @@ suites = [
   'engine/layouts_test.cpp',
   'engine/memory_test.cpp',
   'engine/reductions_test.cpp',
+  'engine/short_axes_test.cpp',
   'engine/writes_test.cpp',
   'engine/faults_test.cpp',
   'engine/random_graph_test.cpp',

@@ -96,6 +96,30 @@ INLINE $T @load_reversed(global const $S* from, int count) {
     return ($T)($EACH{all.lanes[$L - 1 - 0x#]});
 }
 
+//: load_eight_woven
+// Vectors that overlap by one element hold the wanted elements in lanes that all differ: blends, then one shuffle.
+INLINE $S8 @load_eight_woven(global const $S* from, int step) {
+    typedef struct __attribute__((packed)) { $S8 value; } unaligned;
+    union { $S8 vector; $S lanes[8]; } mixed = {((global const unaligned*)from)->value};
+#pragma unroll
+    for (int i = 1; i < 4; ++i) {
+        const int8 is_wanted = ((int8)(0, 1, 2, 3, 4, 5, 6, 7) + 7 * i) % step == 0;
+        if (i < step) mixed.vector = is_wanted ? ((global const unaligned*)(from + 7 * i))->value : mixed.vector;
+    }
+    const $S* const lanes = mixed.lanes;
+    return ($S8)(lanes[0], lanes[step], lanes[2 * step % 7], lanes[3 * step % 7], lanes[4 * step % 7],
+                 lanes[5 * step % 7], lanes[6 * step % 7], lanes[7]);
+}
+
+//: load_woven float
+INLINE $T @load_woven(global const $S* from, int step, int count) {
+    if (!USUALLY(count == $L)) return @load_part(from, step, count);
+    union { $T whole; $S8 parts[$L / 8]; } all;
+#pragma unroll
+    for (int i = 0; i < $L / 8; ++i) all.parts[i] = @load_eight_woven(from + 8 * i * step, step);
+    return all.whole;
+}
+
 //: load_woven
 // For a constant step from 2 to 4, whole vectors and shuffles. The last vector ends at the last element wanted.
 INLINE $T @load_woven(global const $S* from, int step, int count) {
@@ -188,6 +212,22 @@ INLINE void @store(global $S* to, $T x, int count) {
         *(global $T*)to = x;
     } else {
         @store_part(to, 1, x, count);
+    }
+}
+
+//: store_woven
+// The first `step` of four vectors, element by element in turns.
+INLINE void @store_woven(global $S* to, int step, $T a, $T b, $T c, $T d, int count, bool stream) {
+    if (!USUALLY(count == $L)) {
+        const $T parts[4] = {a, b, c, d};
+#pragma nounroll
+        for (int i = 0; i < count * step; ++i) to[i] = ((const $S*)(parts + i % step))[i / step];
+        return;
+    }
+    const union { $T vectors[4]; $S lanes[4][$L]; } all = {{a, b, c, d}};
+#pragma unroll
+    for (int i = 0; i < 4 * $L; i += $L) {
+        if (i < step * $L) @store(to + i, ($T)($EACH{all.lanes[(i + 0x#) % step][(i + 0x#) / step]}), $L, stream);
     }
 }
 

@@ -20,24 +20,55 @@ INLINE void @transpose_block($S* to, int pitch, const $T* rows) {
 }
 
 //: stage_tile
-// Transposes a tile of an array that lies across the lanes. A vector's worth of lines past the last one repeat it.
-static __attribute__((noinline)) void @stage_tile($S* to, int pitch, global const $S* from, index_t step, int lines,
-                                                  int length, int padding) {
-    const index_t ahead = abs(step) * sizeof *from > 512 ? 8 * sizeof *from * step : 4096;
-    for (int line = 0; line < lines + padding; line += 8) {
-        global const $S* sources[8];
-#pragma unroll
-        for (int k = 0; k < 8; ++k) sources[k] = from + min(line + k, lines - 1) * step;
-        for (int i = 0; i < length; i += 8) {
-            $T rows[8];
-            if (i * sizeof *from % 64 == 0) {
-#pragma unroll
-                for (int k = 0; k < 8; ++k) @prefetch(sources[k] + i, ahead);
-            }
-#pragma unroll
-            for (int k = 0; k < 8; ++k) rows[k] = @load(sources[k] + i, min(8, length - i));
-            @transpose_block(to + i * pitch + line, pitch, rows);
+// Copies a tile of an array that lies across the lanes, and returns the distance between the copy's lines. Memory is
+// read in long runs, and an odd number of cache lines in that distance spreads the copy over the cache's sets.
+static __attribute__((noinline)) int @stage_tile($S* to, global const $S* from, index_t step, int lines, int length) {
+    const int per_cache_line = 64 / sizeof *from;
+    if (step == length && length * sizeof *from % 512 != 0) {
+        const int size = lines * length;
+        int i = 0;
+        for (; i + 8 <= size; i += 8) {
+            @prefetch(from + i, 1024);
+            @write_own(to + i, @read(from + i));
         }
+        for (; i < size; ++i) to[i] = from[i];
+        return length;
+    }
+    const int pitch = ((length + per_cache_line - 1) / per_cache_line | 1) * per_cache_line;
+    const index_t ahead = length * sizeof *from <= 2048 ? 4 * sizeof *from * step : 0;
+    for (int line = 0; line < lines; line += 4) {
+        for (int i = 0; i < length; i += 8) {
+#pragma unroll
+            for (int k = 0; k < 4; ++k) {
+                const int own = min(line + k, lines - 1);
+                @prefetch(from + own * step + i, ahead);
+                @write_own(to + own * pitch + i, @load(from + own * step + i, min(8, length - i)));
+            }
+        }
+    }
+    return pitch;
+}
+
+//: stage_strip
+// Transposes eight elements of each line of a staged tile, into few enough rows to stay in the first cache.
+// Then `padding` more lines repeat the last.
+INLINE void @stage_strip($S* to, int pitch, const $S* from, int step, int lines, int padding,
+                         global const $S* coming) {
+    $T rows[8];
+    int line = 0;
+    for (; line + 8 <= lines; line += 8) {
+        if (coming != 0) {
+#pragma unroll
+            for (int k = 0; k < 64 * sizeof *from; k += 64) @prefetch(coming + 8 * line, k);
+        }
+#pragma unroll
+        for (int k = 0; k < 8; ++k) rows[k] = @read_own(from + (size_t)line * step + (size_t)k * step);
+        @transpose_block(to + line, pitch, rows);
+    }
+    for (; line < lines + padding; line += 8) {
+#pragma unroll
+        for (int k = 0; k < 8; ++k) rows[k] = @read_own(from + min(line + k, lines - 1) * step);
+        @transpose_block(to + line, pitch, rows);
     }
 }
 

@@ -14,9 +14,15 @@ KERNEL(map) {
         const index_t last_row = min(first_row + p.tile_rows, p.rows);
 $if stage
         const index_t first_staged = max(first_column - p.slack, (index_t)0);
+        const int lines = last_column - first_staged;
         ${stage}
 $end
         for (index_t row = first_row; row < last_row; ++row) {
+$if stage
+            if ((row & 7) == 0) {
+                ${strips}
+            }
+$end
             ${row}
 $if first_store
             // Each row's part of a tile moves back to where its stores are aligned.

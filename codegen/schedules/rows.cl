@@ -63,6 +63,13 @@ $if splits
         sum = ((global const state${n}*)partials)[block * p.rows + row];
     } else
 $end
+$if runs
+    // A block takes a run of columns from each of several parts of the split, so that memory serves them side by side.
+    for (index_t run = 0; run < p.runs; ++run) {
+        const index_t first_column = (first_block * p.runs + run * blocks + block) * p.run_columns;
+        const index_t last_column = min(first_column + p.run_columns, p.columns);
+        if (first_column >= last_column) break;
+$else
     {
 $if lines
         const index_t line = (first_block + block) / p.blocks_per_line;
@@ -71,6 +78,7 @@ $else
         const index_t first_column = (first_block + block) * (${block_vectors} * LANES);
 $end
         const index_t last_column = min(first_column + ${block_vectors} * LANES, p.columns);
+$end
         ${line}
         FOR_COLUMNS(first_column, last_column, {
             ${look_ahead}

@@ -38,6 +38,8 @@ private:
         if (place_.device().gpu_schedule) call.option("VECTORS", vectors());
         call.load("load", width::lanes, {{"element", items_}, {"flag", mask_}});
         call.store("store", width::one, {"element", parameters}, parameters, leaves_of(target));
+        if (!place_.device().gpu_schedule)
+            call.store("store_lanes", width::lanes, {"element", parameters}, parameters, leaves_of(target));
         call.buffer("totals", totals);
         return call;
     }
@@ -48,7 +50,9 @@ private:
         const node_ref totals = place_.allocate(type_id::int64, counts.size());
         const auto pass = [&](const node_ref& target, std::int64_t writes) {
             skeleton_call call = start(target, totals);
-            call.launch(totals->extents[0], {{"size", size_}, {"share", share}, {"writes", writes}});
+            const std::int64_t stream = target->bytes() >= streamed_bytes ? 1 : 0;
+            call.launch(totals->extents[0],
+                        {{"size", size_}, {"share", share}, {"writes", writes}, {"stream", stream}});
             call.run();
         };
         pass(allocate(0), 0);

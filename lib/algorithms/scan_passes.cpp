@@ -72,7 +72,7 @@ private:
     }
 
     bool only_total() const { return result_->extents.empty(); }
-    std::int64_t streams() const { return result_->bytes() >= 16 << 20 ? 1 : 0; }
+    std::int64_t streams() const { return result_->bytes() >= streamed_bytes ? 1 : 0; }
 
     skeleton_call start(std::string_view name, int lanes) const {
         const node_list targets = flat_leaves({result_});

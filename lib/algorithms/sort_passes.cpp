@@ -139,7 +139,7 @@ private:
         call.store("store", width::one, {"element", parameters_}, written, targets);
         call.store("store_lanes", width::lanes, {"element", parameters_}, written, targets);
         call.buffer("counts", place_.allocate(type_id::int64, chunks > 1 ? rows * chunks << bits : 1));
-        const std::int64_t stream = size_ * record_bytes(columns_) >= 16 << 20 ? 1 : 0;
+        const std::int64_t stream = size_ * record_bytes(columns_) >= streamed_bytes ? 1 : 0;
         for (std::int64_t moves = chunks > 1 ? 0 : 1; moves <= 1; ++moves) {
             call.launch_units(
                 place_, rows * chunks, size_,

@@ -4,6 +4,9 @@
 
 namespace lazy::detail {
 
+/// Outputs this large would not stay in a CPU's cache anyway, so their stores pass it by.
+inline constexpr std::int64_t streamed_bytes = 16 << 20;
+
 /// All that planning and code generation know about a device.
 struct device_traits {
     /// Whether kernels take the work-group shape rather than the chunk-loop shape.

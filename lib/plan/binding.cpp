@@ -51,7 +51,7 @@ public:
         for (const int id : staged_) spec().values[id].place[1] = {loop_source(0), -1, 1};
         for (const store& each : kernel_.stores) {
             const int buffer = buffer_for(each.buffer, kernel_.values[each.source].type, true);
-            spec().stores.push_back({each.source, buffer, bind(each.place, buffer)});
+            spec().stores.push_back({each.source, buffer, bind(each.place, buffer), each.woven});
         }
         if (dealt.can_split) spec().partials_buffer = buffer_for(partials_slot, type_id::uint8, true);
         spec().kept_vectors = kernel_.is_general ? 0 : dealt.kept_vectors;

@@ -1,6 +1,7 @@
 // Deals work out to a few work-items for each core, each looping over a contiguous share.
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "codegen/generate.hpp"
 #include "lib/plan/geometry.hpp"
@@ -10,10 +11,19 @@ namespace {
 
 /// Less work than this, in additions, is done before another core would wake.
 constexpr std::int64_t least_work_per_item = 1 << 17;
-/// Outputs this large would not stay in the cache anyway, so their stores pass it by.
-constexpr std::int64_t streamed_bytes = 16 << 20;
 /// Rows up to this long stay in the cache between the passes over them.
 constexpr int kept_elements = 32768;
+
+/// Leaves out what is done once for each result of a reduction.
+int cost_per_element(const draft& kernel) {
+    if (kernel.reduced == 0) return kernel.cost();
+    const std::vector<axis_set> loops = loop_dependencies(kernel.values, 0);
+    int total = 0;
+    for (std::size_t id = 0; id < loops.size(); ++id) {
+        if ((loops[id] & (kernel.reduced | depends_on_parameter)) != 0) total += cost_of(kernel.values[id]);
+    }
+    return total;
+}
 
 class cpu_dealer {
 public:
@@ -21,6 +31,7 @@ public:
         : layout_(layout),
           work_(kernel, layout),
           has_lines_(kernel.extents.size() - layout.kept_loops > 1),
+          is_light_(cost_per_element(kernel) <= 8),
           staged_rows_(staged_rows(element_bytes(kernel.values, layout.staged))) {
         const std::int64_t elements = kernel.extents.elements();
         const std::int64_t elements_per_item = least_work_per_item / std::max(kernel.cost(), 2) + 1;
@@ -28,6 +39,7 @@ public:
         std::int64_t stored = 0;
         for (const access& each : accesses_of(kernel)) {
             const axis_set loops = loop_dependencies(*each.place, std::vector<axis_set>(kernel.values.size()));
+            if (factor_of(*each.place, loop_source(kernel.extents.size() - 1)) != 0) streams_.insert(each.buffer);
             if (each.is_store)
                 stored += extents_in(kernel.extents, loops).elements() * static_cast<std::int64_t>(size_of(each.type));
         }
@@ -44,7 +56,7 @@ public:
                           factor_of(first.place, loop_source(1)) == 1 &&
                           (row_step % layout.lanes != 0 || factor_of(first.place, source_one) % layout.lanes != 0);
         // Plain streams do best with a short lead; with more work on each line, the hardware's prefetcher falls behind.
-        ahead_ = kernel.cost() <= 8 ? 256 : 2048;
+        ahead_ = is_light_ ? 256 : 2048;
         stream_ = stored >= streamed_bytes && !in_place ? 1 : 0;
     }
 
@@ -52,10 +64,12 @@ public:
         std::int64_t tile_columns = work_.columns;
         std::int64_t tile_rows = divide_up(work_.kept, items_);
         if (!layout_.staged.empty()) {
-            tile_rows = divide_up(work_.kept, divide_up(work_.kept, staged_rows_) * 8) * 8;
             tile_columns = staged_columns;
+            const std::int64_t shared = work_.kept * divide_up(work_.columns, tile_columns) / items_;
+            const std::int64_t most = std::min(staged_rows_, std::max<std::int64_t>(shared / 8 * 8, 64));
+            tile_rows = divide_up(work_.kept, divide_up(work_.kept, most) * 8) * 8;
         } else if (layout_.tiled) {
-            tile_columns = work_.kept <= 8 ? 512 : work_.kept < 64 ? 128 : 32;
+            tile_columns = work_.kept <= 4 ? 512 : work_.kept <= 8 ? 64 : work_.kept < 64 ? 128 : 32;
             tile_rows = 128;
         } else if (work_.kept < 4 * items_) {
             tile_columns = divide_up(divide_up(work_.columns, items_), 64) * 64;
@@ -95,12 +109,17 @@ public:
             }
         }
         const std::int64_t splits = divide_up(blocks, per_split);
+        // A core reads fastest from about four places at once, if each is long enough for the prefetcher to settle.
+        const bool is_long = can_split() && per_split * block * work_.lane_stride >= 256 << 10;
+        const std::int64_t runs = !is_long || streams_.size() > 2 ? 1 : streams_.size() == 2 ? 2 : 4;
         const auto launch = [&](std::int64_t units, std::int64_t items, std::int64_t finishing) {
             const std::int64_t share = divide_up(units, items);
             return launch_shape{divide_up(units, share),
                                 {{"rows", work_.kept},
                                  {"columns", work_.columns},
                                  {"blocks_per_line", blocks_per_line},
+                                 {"runs", runs},
+                                 {"run_columns", block / runs},
                                  {"ahead", ahead_},
                                  {"next_row", work_.columns <= kept_elements ? work_.columns : 0},
                                  {"blocks", finishing != 0 ? splits : blocks},
@@ -120,15 +139,19 @@ public:
 
     geometry columns() const {
         const std::int64_t slots = divide_up(work_.columns, layout_.lanes);
-        // The prefetcher follows only a few distant rows at once.
-        const std::int64_t block_rows = work_.last_stride >= 512 ? 8 : work_.last_stride >= 64 ? 16 : 32;
-        std::int64_t panel =
-            work_.has_several_passes ? std::clamp<std::int64_t>(256 / work_.reduced, 4, 16) : panel_vectors;
+        // The prefetcher follows only a few distant rows at once, but each block ends in a merge.
+        const std::int64_t few_rows = is_light_ && !work_.has_several_passes ? 4 : work_.last_stride >= 512 ? 8 : 16;
+        const std::int64_t block_rows = work_.last_stride >= 64 ? few_rows : 32;
+        // If one block finishes a result, narrow panels let its store overlap the work on the next.
+        std::int64_t panel = work_.has_several_passes      ? std::clamp<std::int64_t>(256 / work_.reduced, 4, 16)
+                             : work_.reduced <= block_rows ? 8
+                                                           : panel_vectors;
         std::int64_t per_split = work_.reduced;
         if (!work_.has_several_passes) {
             const std::int64_t wanted = divide_up(items_, work_.kept * divide_up(slots, panel));
-            per_split = std::clamp<std::int64_t>(divide_up(work_.reduced, wanted), 128,
-                                                 std::max<std::int64_t>(1024, work_.reduced >> 12));
+            // A split adds its blocks one after another, so few of them keep the rounding errors small.
+            const std::int64_t most = std::max(std::min<std::int64_t>(64 * block_rows, 1024), work_.reduced >> 12);
+            per_split = std::clamp<std::int64_t>(divide_up(work_.reduced, wanted), 128, most);
         }
         const std::int64_t splits = divide_up(work_.reduced, per_split);
         if (splits < items_) panel = std::min(panel, divide_up(slots, divide_up(items_, work_.kept * splits)));
@@ -176,12 +199,15 @@ private:
     loop_layout layout_;
     work_shape work_;
     bool has_lines_;
+    bool is_light_;
     std::int64_t staged_rows_;
     /// Whether stored rows are unaligned, and moving their parts of a tile would mend that.
     bool may_shift_rows_;
     std::int64_t stored_row_bytes_;
     /// How many bytes ahead loads prefetch.
     std::int64_t ahead_;
+    /// The buffers that the last loop moves through.
+    std::set<int> streams_;
     std::int64_t items_;
     std::int64_t stream_;
 };

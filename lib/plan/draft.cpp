@@ -4,12 +4,6 @@
 
 namespace lazy::detail {
 
-int draft::cost() const {
-    int total = 0;
-    for (const value& each : values) total += cost_of(each);
-    return total;
-}
-
 std::vector<access> accesses_of(const draft& kernel) {
     std::vector<access> list;
     for (const value& each : kernel.values) {

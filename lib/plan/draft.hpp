@@ -26,7 +26,7 @@ struct draft {
         for (auto& each : self.values) visit(each.place);
         for (auto& each : self.stores) visit(each.place);
     }
-    int cost() const;
+    int cost() const { return cost_of(values); }
 };
 
 /// A load or a store.

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "codegen/generate.hpp"
+#include "lib/plan/short_loops.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -86,12 +87,6 @@ void collapse_loops(draft& kernel) {
     }
     std::reverse(order.begin(), order.end());
     renumber_loops(kernel, order);
-}
-
-/// Only kernels with this many rows are specialised on short ones, so that small arrays share kernels.
-bool has_many_short_rows(const draft& kernel, std::size_t lane_loop, std::int64_t longest) {
-    const std::int64_t extent = kernel.extents[lane_loop];
-    return !kernel.is_general && extent <= longest && kernel.extents.elements() / extent >= 16384;
 }
 
 int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& device) {
@@ -208,7 +203,7 @@ std::vector<int> loads_to_stage(const draft& kernel) {
 
 row_class class_of_rows(const draft& kernel, const loop_layout& layout, std::size_t lane_loop) {
     const bool is_one_line = layout.kind == skeleton::rows && lane_loop == layout.kept_loops;
-    if (layout.kind == skeleton::rows && !is_one_line) return row_class::any;
+    if (layout.kind != skeleton::map && !is_one_line) return row_class::any;
     if (has_many_short_rows(kernel, lane_loop, layout.lanes)) return row_class::one_vector;
     const std::int64_t block = std::int64_t{block_vectors} * layout.lanes;
     return is_one_line && has_many_short_rows(kernel, lane_loop, block) ? row_class::one_block : row_class::any;
@@ -238,6 +233,14 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
     if (lacks_kept_loop && (kernel.reduced == 0 || has_ordered_reduction(kernel))) kernel.extents.push_back(1);
     sort_loops(kernel);
     collapse_loops(kernel);
+    if (const auto loop = device.gpu_schedule ? std::nullopt : loop_to_write_out(kernel)) {
+        write_out_loop(kernel, *loop);
+        std::vector<std::size_t> others = current_order(kernel);
+        std::erase(others, *loop);
+        renumber_loops(kernel, others);
+        sort_loops(kernel);
+        collapse_loops(kernel);
+    }
 
     loop_layout layout;
     layout.kept_loops = kernel.extents.size() - std::popcount(kernel.reduced);
@@ -251,7 +254,10 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
         layout.kind == skeleton::map && (!kernel.is_general || kernel.extents.size() == 2) && pair_for_tiling(kernel);
     layout.lanes = kernel.extents[lane_loop] == 1 ? 1 : lane_count(kernel, lane_loop, device);
     if (layout.tiled && layout.lanes > 1 && !device.gpu_schedule) layout.staged = loads_to_stage(kernel);
-    if (layout.lanes > 1 && !device.gpu_schedule) layout.rows = class_of_rows(kernel, layout, lane_loop);
+    if (layout.lanes > 1 && !device.gpu_schedule) {
+        layout.rows = class_of_rows(kernel, layout, lane_loop);
+        if (!kernel.is_general) weave_stores(kernel, lane_loop);
+    }
     layout.prefers_wide_indices = !device.gpu_schedule && std::ranges::none_of(kernel.values, [](const value& each) {
         return each.code == opcode::index || each.code == opcode::quotient || each.code == opcode::checked;
     });

@@ -1,6 +1,8 @@
 // Every skeleton once, at sizes that a simulator can take: tests/scripts/oclgrind_test.py runs this under Oclgrind.
 // Oclgrind takes what lies past the host's last write to a buffer for uninitialised, even after a kernel has written
 // it. So the sizes here are such that no array takes over the pooled buffer of a slightly shorter upload.
+#include <complex>
+
 #include "tests/algorithms/inputs.hpp"
 
 using namespace lazy;
@@ -29,6 +31,15 @@ TEST_SUITE("skeletons") {
         CHECK_SAME(sum<std::int32_t>(m, 0), column_sums);
         CHECK_SAME(m - sum<std::int32_t>(m, {.axis = 1, .keepdims = true}), centred);
         CHECK(sum(arange<std::int32_t>(70'000)).item() == 70'000LL * 69'999 / 2);
+    }
+
+    TEST_CASE("woven loads and stores stay within their arrays") {
+        // A power of two bytes, so that the buffer ends with the last element.
+        const auto values = random_values<float>(256, 0, 9);
+        const auto a = from_host(values);
+        std::vector<std::complex<float>> expected(64);
+        for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = {values[66 + 3 * i], values[3 + 4 * i]};
+        CHECK((a(slice(66, none, 3)) + a(slice(3, none, 4)) * std::complex<float>(0, 1)).to_vector() == expected);
     }
 
     TEST_CASE("scans") {

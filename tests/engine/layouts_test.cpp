@@ -1,6 +1,7 @@
 // Arrays large enough for streaming stores and for the kernels of many short rows, element by element against loops.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -65,10 +66,33 @@ TEST_SUITE("layouts") {
     }
 
     TEST_CASE_TEMPLATE("transposes are right across tile edges and unaligned rows", T, float, std::int16_t, double) {
-        for (const std::int64_t width : {7, 520, 1001, 70001}) {
+        for (const std::int64_t width : {7, 128, 520, 1001, 4100, 70001}) {
             CAPTURE(width);
             const matrix<T> m(width);
             check_matrix<T>(m.device.transpose() + 1, [&](auto row, auto i) { return m.at(i, row) + 1; });
+        }
+    }
+
+    TEST_CASE("several transposes, of parts and of reversed rows, share a kernel's tiles") {
+        const matrix<float> m(3001);
+        const auto left = m.device(slice(), slice(2990)).transpose();
+        const auto right = m.device(slice(none, none, -1), slice(11, none)).transpose();
+        check_matrix<float>(left * 4 + right,
+                            [&](auto row, auto i) { return m.at(i, row) * 4 + m.at(m.rows - 1 - i, row + 11); });
+    }
+
+    TEST_CASE("long reductions that read from several places at once take each element once") {
+        const matrix<float> m(1);
+        for (const std::int64_t size : {m.rows, m.rows - 130, m.rows - 385}) {
+            const auto a = m.device(slice(size), 0);
+            std::int64_t total = 0;
+            std::int64_t weighted = 0;
+            for (std::int64_t i = 0; i < size; ++i)
+                total += std::int64_t(m.host[i]), weighted += std::int64_t(m.host[i]) * i;
+            CHECK(sum(a).item() == total);
+            CHECK(sum(a.astype<std::int64_t>() * lazy::arange<std::int64_t>(size)).item() == weighted);
+            CHECK(argmax(where(lazy::arange<std::int64_t>(size) >= size / 3, a, 0)).item() ==
+                  std::max_element(m.host.begin() + size / 3, m.host.begin() + size) - m.host.begin());
         }
     }
 

@@ -1,0 +1,161 @@
+#include "lib/plan/short_loops.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace lazy::detail {
+namespace {
+
+constexpr std::int64_t most_rounds = 4;
+
+bool has_room_to_repeat(const draft& kernel, std::size_t loop) {
+    const std::int64_t rounds = kernel.extents[loop];
+    const bool is_kept = !contains(kernel.reduced, loop);
+    std::int64_t reductions = 0;
+    for (const value& each : kernel.values) {
+        if (each.code == opcode::loop || each.code == opcode::foreign) return false;
+        // A reduction in order needs a kept loop for its lanes.
+        if (each.code == opcode::reduce && each.flag && is_kept) return false;
+        reductions += each.code == opcode::reduce && is_kept ? rounds : 0;
+    }
+    return kernel.cost() * rounds <= 400 && std::ssize(accesses_of(kernel)) * rounds <= 48 && reductions <= 16;
+}
+
+/// Whether some array holds the rounds of `loop` between the steps of a long one.
+bool is_woven(const draft& kernel, std::size_t loop) {
+    return std::ranges::any_of(accesses_of(kernel), [&](const access& each) {
+        const std::int64_t own = std::abs(factor_of(*each.place, loop_source(loop)));
+        return own > 0 && std::ranges::any_of(*each.place, [&](const term& part) {
+                   return is_loop_source(part.source) && part.factor > own && part.factor <= most_rounds &&
+                          kernel.extents[source_loop(part.source)] >= 64;
+               });
+    });
+}
+
+class loop_writer {
+public:
+    loop_writer(const draft& kernel, std::size_t loop)
+        : kernel_(kernel),
+          loop_(loop),
+          dependencies_(loop_dependencies(kernel.values, 0)),
+          rounds_(kernel.extents[loop], std::vector<int>(kernel.values.size())) {}
+
+    draft run() && {
+        const bool is_reduced = contains(kernel_.reduced, loop_);
+        for (std::size_t id = 0; id < kernel_.values.size(); ++id) {
+            const value& each = kernel_.values[id];
+            if (is_reduced && each.code == opcode::reduce) continue;
+            const int folded = is_reduced && each.code == opcode::result ? fold(each.operands[0])[each.immediate] : -1;
+            for (std::size_t round = 0; round < rounds_.size(); ++round)
+                rounds_[round][id] = folded >= 0 ? folded : add(each, rounds_[round], round);
+        }
+        draft result = kernel_;
+        result.values.clear();
+        result.stores.clear();
+        draft_builder builder(pool_, result);
+        for (const store& each : kernel_.stores) {
+            const bool moves = factor_of(each.place, loop_source(loop_)) != 0;
+            for (std::size_t round = moves ? 0 : rounds_.size() - 1; round < rounds_.size(); ++round)
+                builder.add({rounds_[round][each.source], each.buffer, place_in(each.place, rounds_[round], round)});
+        }
+        return result;
+    }
+
+private:
+    affine place_in(const affine& place, const std::vector<int>& ids, std::size_t round) const {
+        affine fixed;
+        for (const term& part : place) {
+            if (part.source == loop_source(loop_)) {
+                add_term(fixed, source_one, part.factor * static_cast<std::int64_t>(round));
+            } else {
+                add_term(fixed, part.source >= 0 ? ids[part.source] : part.source, part.factor);
+            }
+        }
+        return fixed;
+    }
+
+    int add(value copy, const std::vector<int>& ids, std::size_t round) {
+        for (int& operand : copy.operands) operand = ids[operand];
+        copy.place = place_in(copy.place, ids, round);
+        pool_.push_back(std::move(copy));
+        return static_cast<int>(pool_.size()) - 1;
+    }
+
+    /// The state of a reduction after a copy of its step for each round.
+    std::vector<int> fold(int id) {
+        const value& reduction = kernel_.values[id];
+        const std::span<const int> operands = reduction.operands;
+        const std::size_t size = (operands.size() - reduction.immediate) / 3;
+        std::vector<int> state;
+        for (const int identity : operands.subspan(reduction.immediate, size)) state.push_back(rounds_[0][identity]);
+        for (std::size_t round = 0; round < rounds_.size(); ++round) {
+            std::vector<int> ids = rounds_[round];
+            std::vector<int> parameters = state;
+            for (const int element : operands.first(reduction.immediate)) parameters.push_back(ids[element]);
+            for (int part = 0; part < id; ++part) {
+                const value& each = kernel_.values[part];
+                if ((dependencies_[part] & depends_on_parameter) == 0) continue;
+                if (each.code != opcode::parameter) {
+                    ids[part] = add(each, ids, round);
+                } else if (each.immediate < std::ssize(parameters)) {
+                    ids[part] = parameters[each.immediate];
+                }
+            }
+            for (std::size_t part = 0; part < size; ++part)
+                state[part] = ids[operands[reduction.immediate + size + part]];
+        }
+        return state;
+    }
+
+    const draft& kernel_;
+    std::size_t loop_;
+    std::vector<axis_set> dependencies_;
+    /// For each round, where each of the kernel's values is in the pool. The builder merges those that are equal.
+    std::vector<std::vector<int>> rounds_;
+    std::vector<value> pool_;
+};
+
+}  // namespace
+
+bool has_many_short_rows(const draft& kernel, std::size_t loop, std::int64_t longest) {
+    const std::int64_t extent = kernel.extents[loop];
+    return !kernel.is_general && extent <= longest && kernel.extents.elements() / extent >= 16384;
+}
+
+std::optional<std::size_t> loop_to_write_out(const draft& kernel) {
+    for (std::size_t loop = kernel.extents.size(); loop-- > 0;) {
+        const bool is_kept = !contains(kernel.reduced, loop);
+        const bool is_worthwhile = is_kept ? is_woven(kernel, loop) : kernel.reduced == axis_bit(loop);
+        if (has_many_short_rows(kernel, loop, most_rounds) && is_worthwhile && has_room_to_repeat(kernel, loop))
+            return loop;
+    }
+    return std::nullopt;
+}
+
+void write_out_loop(draft& kernel, std::size_t loop) { kernel = loop_writer(kernel, loop).run(); }
+
+void weave_stores(draft& kernel, std::size_t lane_loop) {
+    const auto offset = [](const store& each) { return factor_of(each.place, source_one); };
+    for (auto first = kernel.stores.begin(); first != kernel.stores.end(); ++first) {
+        const int buffer = first->buffer;
+        const auto shares_buffer = [&](const store& each) { return each.buffer == buffer; };
+        const std::int64_t step = factor_of(first->place, loop_source(lane_loop));
+        if (step < 2 || step > most_rounds || std::ranges::count_if(kernel.stores, shares_buffer) != step) continue;
+        std::vector<store> parts;
+        std::copy_if(first, kernel.stores.end(), std::back_inserter(parts), shares_buffer);
+        std::ranges::sort(parts, {}, offset);
+        bool takes_turns = std::ssize(parts) == step;
+        affine next = parts[0].place;
+        for (const store& each : parts) {
+            takes_turns = takes_turns && each.place == next &&
+                          kernel.values[each.source].type == kernel.values[parts[0].source].type;
+            add_term(next, source_one, 1);
+        }
+        if (!takes_turns) continue;
+        std::stable_partition(first, kernel.stores.end(), shares_buffer);
+        for (store& each : parts) each.woven = &each == parts.data() ? static_cast<int>(step) : 0;
+        std::ranges::copy(parts, first);
+    }
+}
+
+}  // namespace lazy::detail
