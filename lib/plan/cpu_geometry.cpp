@@ -36,6 +36,9 @@ public:
         const std::int64_t elements = kernel.extents.elements();
         const std::int64_t elements_per_item = least_work_per_item / std::max(kernel.cost(), 2) + 1;
         items_ = std::clamp<std::int64_t>(elements / elements_per_item, 1, std::int64_t{16} * device.compute_units);
+        // Finer shares let cores of unequal speed finish together. Columns would pay for them in partial results.
+        if (layout.kind != skeleton::columns)
+            items_ = std::clamp(elements >> 18, items_, std::int64_t{64} * device.compute_units);
         std::int64_t stored = 0;
         for (const access& each : accesses_of(kernel)) {
             const axis_set loops = loop_dependencies(*each.place, std::vector<axis_set>(kernel.values.size()));
@@ -72,7 +75,9 @@ public:
             tile_columns = work_.kept <= 4 ? 512 : work_.kept <= 8 ? 64 : work_.kept < 64 ? 128 : 32;
             tile_rows = 128;
         } else if (work_.kept < 4 * items_) {
-            tile_columns = divide_up(divide_up(work_.columns, items_), 64) * 64;
+            tile_columns =
+                divide_up(divide_up(work_.columns, divide_up(work_.kept > 1 ? 4 * items_ : items_, work_.kept)), 64) *
+                64;
             tile_rows = 1;
         }
         // How far a row's part of a tile may move back to align its stores.
