@@ -62,7 +62,7 @@ std::string foreign_text(const foreign_signature& signature) {
     std::string head(signature.name);
     const auto results = leaves_of(signature.result);
     for (std::size_t i = 0; i < results.size(); ++i) {
-        head += " " + dtype(results[i].type).name();
+        head += fmt::format(" {}", dtype(results[i].type).name());
         parameters += fmt::format(", {}* result{}", opencl_type(register_type(results[i].type)), i);
         unpacking += fmt::format("*result{} = {}{};\n", i, leaf_at("result", results[i]),
                                  results[i].type == type_id::bool_ ? " != 0" : "");

@@ -77,7 +77,7 @@ std::vector<prewarm_job> read_jobs(const prewarm_options& options) {
             jobs.push_back({.origin = word, .defect = failure.what()});
         }
     }
-    for (const std::string& text : options.expressions) jobs.push_back({.origin = "-e", .request = {text, inputs}});
+    for (const std::string& text : options.expressions) jobs.emplace_back(prewarm_job{"-e"}).request = {text, inputs};
     return jobs;
 }
 
