@@ -38,8 +38,29 @@ INLINE $T @safe_divisor($T b) { return (b == ($T)(0)) | (b == ($T)(-1)) ? ($T)(1
 //: safe_divisor unsigned
 INLINE $T @safe_divisor($T b) { return b == ($T)(0) ? ($T)(1) : b; }
 
+//: divide_whole cpu
+// A CPU divides integers one at a time, but floats a vector at a time. With a reciprocal that is a little too small,
+// an estimate never passes the quotient; two of them leave it short by 1 at most.
+INLINE $T @divide_whole($T a, $T b) {
+#if $L == 1 || $BITS == 64
+    return a / b;
+#elif $BITS < 32
+    return convert_$T(convert_int$N(convert_float$N(a) / convert_float$N(b)));
+#else
+    const $U dividend = as_$U(@absolute(a)), divisor = as_$U(@absolute(b));
+    const float$N inverse = (1 - 0x1p-20f) / convert_float$N(divisor);
+    const $U rough = convert_$U(convert_float$N(dividend) * inverse), left = dividend - rough * divisor;
+    const $U more = as_$U(convert_$I(convert_float$N(left) * inverse));
+    const $T whole = as_$T(rough + more - as_$U(left - more * divisor >= divisor));
+    return (a ^ b) < ($T)(0) ? @negative(whole) : whole;
+#endif
+}
+
+//: divide_whole
+INLINE $T @divide_whole($T a, $T b) { return a / b; }
+
 //: fmod signed unsigned
-INLINE $T @fmod($T a, $T b) { return a % @safe_divisor(b); }
+INLINE $T @fmod($T a, $T b) { return @subtract(a, @multiply(@divide_whole(a, @safe_divisor(b)), @safe_divisor(b))); }
 
 //: modulo signed unsigned
 INLINE $T @modulo($T a, $T b) {
@@ -49,7 +70,7 @@ INLINE $T @modulo($T a, $T b) {
 
 //: floor_divide signed unsigned
 INLINE $T @floor_divide($T a, $T b) {
-    const $T divisor = @safe_divisor(b), whole = a / divisor;
+    const $T divisor = @safe_divisor(b), whole = @divide_whole(a, divisor);
     const $T floored = (whole * divisor != a) & ((a ^ b) < ($T)(0)) ? whole - ($T)(1) : whole;
     return divisor == b ? floored : @multiply(a, b);
 }

@@ -119,6 +119,30 @@ TEST_SUITE("arithmetic") {
         check_integers<std::uint64_t>();
     }
 
+    TEST_CASE_TEMPLATE("quotients are exact at and beside multiples of divisors of every magnitude", T, std::int16_t,
+                       std::uint16_t, std::int32_t, std::uint32_t) {
+        std::mt19937_64 random(3);  // NOLINT(cert-msc32-c, cert-msc51-cpp): seeded
+        std::vector<T> dividends;
+        std::vector<T> divisors;
+        std::vector<T> quotients;
+        std::vector<T> remainders;
+        while (divisors.size() < 300'000) {
+            const std::int64_t b = static_cast<T>(random()) >> random() % (8 * sizeof(T));
+            if (b == 0) continue;
+            const std::int64_t a = static_cast<T>(static_cast<T>(random()) / b * b + std::int64_t(random() % 3) - 1);
+            const std::int64_t rest = (a % b + b) % b;
+            dividends.push_back(static_cast<T>(a));
+            divisors.push_back(static_cast<T>(b));
+            quotients.push_back(static_cast<T>((a - rest) / b));
+            remainders.push_back(static_cast<T>(rest));
+        }
+        const auto whole = floor_divide(from_host(dividends), from_host(divisors));
+        const auto left = from_host(dividends) % from_host(divisors);
+        eval(whole, left);
+        CHECK(whole.to_vector() == quotients);
+        CHECK(left.to_vector() == remainders);
+    }
+
     TEST_CASE("integers compare exactly across types and with scalars out of range") {
         const lazy_array<std::int64_t> a{-1, INT64_MAX, 5};
         const lazy_array<std::uint64_t> b{UINT64_MAX, std::uint64_t{INT64_MAX} + 1, 5};
