@@ -39,12 +39,9 @@ ${scan_store}
 #define SPREAD_LAST(m, S, T, I) carry.m = (T)(x.m.sf);
 #define SPREAD_BASE(m, S, T, I) spread.m = (T)(base.m);
 
-// With n cores there are n + 1 shares. The first launch scans the first of them and totals all the others but the
+// With n cores a line has n + 1 shares. The first launch scans the first of them and totals all the others but the
 // last, and the second scans the rest. Sums are carried in three tiers, which keeps rounding errors small.
-KERNEL(scan) {
-    const index_t part = item + p.first_part;
-    const index_t first = part * p.share, last = first + min(p.share, p.size - first);
-    if (first >= last) return;
+INLINE void scan_share(index_t first, index_t last, index_t part, PARAMETERS) {
     global state* const shares = (global state*)totals;
     const bool writes = part == 0 || p.first_part > 0;
     bool has_runs = p.first_part > 0, has_base = has_runs;
@@ -70,7 +67,17 @@ KERNEL(scan) {
         has_base = true;
         if (number == BLOCKS_PER_RUN - 1) runs = base, has_runs = true;
     }
-    if (p.first_part == 0) shares[part] = base;
+    if (p.first_part == 0 && p.lines == 0) shares[part] = base;
+}
+
+// If there are lines enough for all cores, each work-item takes `p.lines` whole ones instead.
+KERNEL(scan) {
+    const index_t each = max(p.lines, (index_t)1);
+    for (index_t share = item * each + p.first_part; share < (item + 1) * each + p.first_part; ++share) {
+        const index_t first = p.start + share * p.share, last = first + min(p.share, p.size - first);
+        if (first >= last) return;
+        scan_share(first, last, p.lines > 0 ? 0 : share, ARGUMENTS);
+    }
 }
 
 //: scan gpu_schedule

@@ -34,12 +34,45 @@ public:
         // A wider state does not fit the local memory of a group's scan.
         constexpr std::int64_t widest = 120;
         const device_traits& device = place_.device();
-        if (!device.gpu_schedule) return by_shares();
+        if (!device.gpu_schedule) return by_shares(size_);
         return record_bytes(elements_) <= widest || device.is_nvidia ? by_tiles() : down_columns(size_, 1);
     }
 
     node_ref down_columns(std::int64_t rows, std::int64_t columns) const {
         return place_.device().gpu_schedule ? by_column_chunks(rows, columns) : by_panels(rows, columns);
+    }
+
+    /// Under the CPU schedule, a scan of each line of this length.
+    node_ref by_shares(std::int64_t length) const {
+        const std::int64_t lines = size_ / length;
+        const std::int64_t cores = place_.items_for(length / 4, 1);
+        // For a total, the second launch takes only the last share, which is made a small one.
+        const std::int64_t share = only_total() && cores > 1
+                                       ? (length - 1) / cores / 16 * 16
+                                       : divide_up(divide_up(length, cores > 1 ? cores + 1 : 1), 1024) * 1024;
+        const std::int64_t parts = divide_up(length, share);
+        skeleton_call call = start("scan", place_.lanes());
+        call.buffer("totals", place_.allocate(type_id::int64, parts * divide_up(record_bytes(elements_), 8)));
+        const auto launch = [&](std::int64_t items, std::int64_t first, std::int64_t end, std::int64_t first_part,
+                                std::int64_t whole_lines) {
+            call.launch(items, {{"start", first},
+                                {"size", end},
+                                {"share", whole_lines > 0 ? length : share},
+                                {"first_part", first_part},
+                                {"lines", whole_lines},
+                                {"stream", streams()}});
+        };
+        if (lines >= cores) {
+            const std::int64_t each = divide_up(lines, place_.items_for(size_, 16));
+            launch(divide_up(lines, each), 0, size_, 0, each);
+        }
+        for (std::int64_t first = 0; lines < cores && first < size_; first += length) {
+            launch(std::max<std::int64_t>(parts - 1, 1), first, first + length, 0, 0);
+            const std::int64_t rest = only_total() ? parts - 1 : 1;
+            if (parts > 1) launch(parts - rest, first, first + length, rest, 0);
+        }
+        call.run();
+        return result_;
     }
 
 private:
@@ -93,24 +126,6 @@ private:
         return call;
     }
 
-    node_ref by_shares() const {
-        const std::int64_t cores = place_.items_for(size_ / 4, 1);
-        // For a total, the second launch takes only the last share, which is made a small one.
-        const std::int64_t share = only_total() && cores > 1
-                                       ? (size_ - 1) / cores / 16 * 16
-                                       : divide_up(divide_up(size_, cores > 1 ? cores + 1 : 1), 1024) * 1024;
-        const std::int64_t parts = divide_up(size_, share);
-        skeleton_call call = start("scan", place_.lanes());
-        call.buffer("totals", place_.allocate(type_id::int64, parts * divide_up(record_bytes(elements_), 8)));
-        const auto launch = [&](std::int64_t first, std::int64_t end) {
-            call.launch(end - first, {{"size", size_}, {"share", share}, {"first_part", first}, {"stream", streams()}});
-        };
-        launch(0, std::max<std::int64_t>(parts - 1, 1));
-        if (parts > 1) launch(only_total() ? parts - 1 : 1, parts);
-        call.run();
-        return result_;
-    }
-
     node_ref by_tiles() const {
         const device_traits& device = place_.device();
         const std::int64_t vectors = tile_tree::vectors_for(device, record_bytes(elements_));
@@ -154,17 +169,18 @@ node_ref scan_now(const node_ref& values, const binary_function& combine, node_r
     if (columns >= 8 && (!place.device().gpu_schedule || lines >= 32)) {
         return scan_kernels(place, values, combine, heads, type, stored).down_columns(rows, columns);
     }
-    // Otherwise the lines are laid end to end, as segments.
+    // Otherwise the lines are laid end to end; on a GPU, as segments.
+    const bool gpu = place.device().gpu_schedule;
     const std::size_t last = extents.size() - 1;
     if (heads) heads = move_axis(make_broadcast(heads, extents), axis, last);
-    if (lines > 1) {
+    if (lines > 1 && gpu) {
         const node_ref positions = make_position(rows);
         const node_ref starts = make_elementwise(op::equal, {positions, make_literal(0, positions->type.id())});
         heads = heads ? make_elementwise(op::logical_or, {heads, starts}) : starts;
     }
     const scan_kernels kernels(place, move_axis(values, axis, last), combine, heads, type,
                                stored ? move_axis(stored, axis, last) : stored);
-    const node_ref result = move_axis(kernels.flat(), last, axis);
+    const node_ref result = move_axis(gpu ? kernels.flat() : kernels.by_shares(rows), last, axis);
     // Elementwise work is known to give row-major memory.
     return stored ? evaluate_dense(result) : result;
 }

@@ -41,7 +41,7 @@ TEST_SUITE("scan") {
     }
 
     TEST_CASE("a scan runs along any axis") {
-        for (const shape& extents : {shape{3, 700, 5}, shape{70, 300, 41}}) {
+        for (const shape& extents : {shape{3, 700, 5}, shape{70, 300, 41}, shape{2, 1, 400'003}}) {
             const auto values = random_values<float>(extents.elements(), -9, 10);
             std::int64_t stride = extents.elements();
             for (int axis = 0; axis < 3; ++axis) {
