@@ -30,16 +30,17 @@ std::pair<std::string, std::string> scope::stage(int id, int most_rows) {
     // A line of the copy grows by less than two cache lines.
     const std::size_t size = (most_rows + 128 / size_of(computed.type)) * (staged_columns + 16);
     const std::string step = factor(*lane_term(computed.place));
-    return {
-        expand(fmt::format("$S tile{0}[{4}] __attribute__((aligned(64)));\n"
-                           "$S strip{0}[8 * {5}] __attribute__((aligned(64)));\n"
-                           "global const $S* const from{0} = {1} + ({2} + first_row + first_staged * {3});\n"
-                           "const int pitch{0} = @stage_tile(tile{0}, from{0}, {3}, lines, last_row - first_row);\n",
-                           id, buffer_name(kernel_->spec, computed.immediate), factor(computed.place.back()), step,
-                           size, strip_pitch)),
-        expand(fmt::format("@stage_strip(strip{0}, {1}, tile{0} + (row - first_row), pitch{0}, lines, p.padding,\n"
-                           "    {2} == last_row - first_row ? from{0} + ({2} + row) * lines : 0);\n",
-                           id, strip_pitch, step))};
+    affine plane;
+    plane.append(std::span(computed.place).subspan(2));
+    return {expand(fmt::format(
+                "$S tile{0}[{4}] __attribute__((aligned(64)));\n"
+                "$S strip{0}[8 * {5}] __attribute__((aligned(64)));\n"
+                "global const $S* const from{0} = {1} + ({2} + first_row + first_staged * {3});\n"
+                "const int pitch{0} = @stage_tile(tile{0}, from{0}, {3}, lines, last_row - first_row);\n",
+                id, buffer_name(kernel_->spec, computed.immediate), first_lane(plane), step, size, strip_pitch)),
+            expand(fmt::format("@stage_strip(strip{0}, {1}, tile{0} + (row - first_row), pitch{0}, lines, p.padding,\n"
+                               "    {2} == last_row - first_row ? from{0} + ({2} + row) * lines : 0);\n",
+                               id, strip_pitch, step))};
 }
 
 std::pair<std::string, std::string> scope::spool(const store& target) {

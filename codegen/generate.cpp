@@ -65,10 +65,11 @@ bool is_cheap(const kernel_spec& spec) { return cost_of(spec.values) <= 48; }
 /// The loads whose stride along the rows the planner has left as a literal 1, which asks for staging.
 std::vector<int> staged_loads(const kernel_spec& spec) {
     std::vector<int> ids;
-    for (int id = 0; spec.kind == skeleton::map && spec.kept_loops == 2 && id < static_cast<int>(spec.values.size());
+    for (int id = 0; spec.kind == skeleton::map && spec.kept_loops >= 2 && id < static_cast<int>(spec.values.size());
          ++id) {
         const affine& place = spec.values[id].place;
-        if (std::count(place.begin(), place.end(), term{loop_source(0), -1, 1}) > 0) ids.push_back(id);
+        if (std::count(place.begin(), place.end(), term{loop_source(spec.lane_loop() - 1), -1, 1}) > 0)
+            ids.push_back(id);
     }
     return ids;
 }
@@ -96,8 +97,11 @@ std::string map_kernel(kernel_context& kernel) {
     add_spools(kernel, block, parts);
     block.prefetch_by("p.ahead");
     parts.when("rows", spec.kept_loops > 1).set("uniform", block.compute(stored_values(kernel), 0));
-    parts.set("row", split_index(spec, "row", 0, spec.lane_loop()) + block.compute(stored_values(kernel), ~lane));
     const std::vector<int> staged = staged_loads(spec);
+    const std::size_t plane_loops = staged.empty() ? 0 : spec.lane_loop() - 1;
+    parts.set("plane", split_index(spec, "plane", 0, plane_loops));
+    parts.set("row",
+              split_index(spec, "row", plane_loops, spec.lane_loop()) + block.compute(stored_values(kernel), ~lane));
     std::string tiles;
     std::string strips;
     for (const int id : staged) {
@@ -107,7 +111,7 @@ std::string map_kernel(kernel_context& kernel) {
     }
     parts.set("stage", tiles).set("strips", strips).set("body", compute_and_write(block, result_stores(kernel)));
     const affine& first = spec.stores.front().place;
-    const bool aligns = spec.kept_loops == 2 && spec.lanes > 1 && spec.rows == row_class::any;
+    const bool aligns = spec.kept_loops == plane_loops + 2 && spec.lanes > 1 && spec.rows == row_class::any;
     parts.set("first_store", aligns ? block.first_lane(first) : "");
     return parts.fill(find_template("map", kernel.device));
 }

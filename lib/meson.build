@@ -113,6 +113,7 @@ library_sources = files(
   'plan/overlap.cpp',
   'plan/plan.cpp',
   'plan/short_loops.cpp',
+  'plan/split_loops.cpp',
   'plan/value_pool.cpp',
   'runtime/buffer_pool.cpp',
   'runtime/devices.cpp',

@@ -15,6 +15,7 @@ suites = [
   'engine/operators_test.cpp',
   'engine/arithmetic_test.cpp',
   'engine/fusion_test.cpp',
+  'engine/large_views_test.cpp',
   'engine/layouts_test.cpp',
   'engine/memory_test.cpp',
   'engine/reductions_test.cpp',

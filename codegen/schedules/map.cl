@@ -1,4 +1,5 @@
 // Elementwise kernels. The iteration space is rows by columns, cut into tiles; the rows are all the outer loops.
+// Where tiles are staged, the rows are one loop, and those outside it count planes.
 
 //: map cpu_schedule
 KERNEL(map) {
@@ -10,7 +11,13 @@ KERNEL(map) {
     for (index_t tile = first_tile; tile < last_tile; ++tile) {
         const index_t first_column = tile % p.column_tiles * p.tile_columns;
         const index_t last_column = min(first_column + p.tile_columns, p.columns);
+$if plane
+        const index_t plane = tile / p.column_tiles / p.row_tiles;
+        const index_t first_row = tile / p.column_tiles % p.row_tiles * p.tile_rows;
+        ${plane}
+$else
         const index_t first_row = tile / p.column_tiles * p.tile_rows;
+$end
         const index_t last_row = min(first_row + p.tile_rows, p.rows);
 $if stage
         const index_t first_staged = max(first_column - p.slack, (index_t)0);

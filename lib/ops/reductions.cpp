@@ -34,6 +34,8 @@ public:
         if (type == type_id::bool_)
             operation = operation == op::add || operation == op::maximum || operation == op::fmax ? op::logical_or
                                                                                                   : op::logical_and;
+        if (operation == op::add && values_->type == type_id::bool_ && type == type_id::int64 && !initial)
+            return count_nonzero();
         node_ref terms = convert(convert(values_, type), wide);
         if (mask_) {
             const node_ref identity = convert(make_literal(identity_of(operation, real_of(wide)), real_of(wide)), wide);

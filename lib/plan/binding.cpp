@@ -48,7 +48,7 @@ public:
                 add_argument("extent", static_cast<int>(loop), spec().index_type, kernel_.extents[loop]);
         }
         for (const value& each : kernel_.values) spec().values.push_back(bind(each));
-        for (const int id : staged_) spec().values[id].place[1] = {loop_source(0), -1, 1};
+        for (const int id : staged_) spec().values[id].place[1] = {loop_source(spec().lane_loop() - 1), -1, 1};
         for (const store& each : kernel_.stores) {
             const int buffer = buffer_for(each.buffer, kernel_.values[each.source].type, true);
             spec().stores.push_back({each.source, buffer, bind(each.place, buffer), each.woven});

@@ -14,24 +14,14 @@ constexpr std::int64_t least_work_per_item = 1 << 17;
 /// Rows up to this long stay in the cache between the passes over them.
 constexpr int kept_elements = 32768;
 
-/// Leaves out what is done once for each result of a reduction.
-int cost_per_element(const draft& kernel) {
-    if (kernel.reduced == 0) return kernel.cost();
-    const std::vector<axis_set> loops = loop_dependencies(kernel.values, 0);
-    int total = 0;
-    for (std::size_t id = 0; id < loops.size(); ++id) {
-        if ((loops[id] & (kernel.reduced | depends_on_parameter)) != 0) total += cost_of(kernel.values[id]);
-    }
-    return total;
-}
-
 class cpu_dealer {
 public:
     cpu_dealer(const draft& kernel, const loop_layout& layout, const device_traits& device, bool in_place)
         : layout_(layout),
           work_(kernel, layout),
           has_lines_(kernel.extents.size() - layout.kept_loops > 1),
-          is_light_(cost_per_element(kernel) <= 8),
+          is_light_(
+              (kernel.reduced == 0 ? kernel.cost() : cost_within(kernel, kernel.reduced | depends_on_parameter)) <= 8),
           staged_rows_(staged_rows(element_bytes(kernel.values, layout.staged))) {
         const std::int64_t elements = kernel.extents.elements();
         const std::int64_t elements_per_item = least_work_per_item / std::max(kernel.cost(), 2) + 1;
@@ -47,7 +37,9 @@ public:
                 stored += extents_in(kernel.extents, loops).elements() * static_cast<std::int64_t>(size_of(each.type));
         }
         const store& first = kernel.stores.front();
-        const std::int64_t row_step = factor_of(first.place, loop_source(0));
+        const std::size_t last_loop = kernel.extents.size() - 1;
+        const std::int64_t row_step = last_loop > 0 ? factor_of(first.place, loop_source(last_loop - 1)) : 0;
+        rows_ = layout.staged.empty() ? work_.kept : kernel.extents[last_loop - 1];
         const auto itemsize = static_cast<std::int64_t>(size_of(kernel.values[first.source].type));
         stored_row_bytes_ = std::min<std::int64_t>(std::abs(row_step) * itemsize, 1 << 24);
         // A moved row's spare lanes mix staged elements with repeated ones, which an index or a user's code would
@@ -55,9 +47,11 @@ public:
         const bool minds_spare_lanes = std::ranges::any_of(kernel.values, [](const value& each) {
             return each.code == opcode::checked || each.code == opcode::loop || each.code == opcode::foreign;
         });
-        may_shift_rows_ = !minds_spare_lanes && layout.lanes > 1 && kernel.extents.size() == 2 &&
-                          factor_of(first.place, loop_source(1)) == 1 &&
-                          (row_step % layout.lanes != 0 || factor_of(first.place, source_one) % layout.lanes != 0);
+        const bool is_unaligned = std::ranges::any_of(first.place, [&](const term& part) {
+            return part.source != loop_source(last_loop) && part.factor % layout.lanes != 0;
+        });
+        may_shift_rows_ = !minds_spare_lanes && layout.lanes > 1 && (last_loop == 1 || !layout.staged.empty()) &&
+                          factor_of(first.place, loop_source(last_loop)) == 1 && is_unaligned;
         // Plain streams do best with a short lead; with more work on each line, the hardware's prefetcher falls behind.
         ahead_ = is_light_ ? 256 : 2048;
         stream_ = stored >= streamed_bytes && !in_place ? 1 : 0;
@@ -70,7 +64,7 @@ public:
             tile_columns = staged_columns;
             const std::int64_t shared = work_.kept * divide_up(work_.columns, tile_columns) / items_;
             const std::int64_t most = std::min(staged_rows_, std::max<std::int64_t>(shared / 8 * 8, 64));
-            tile_rows = divide_up(work_.kept, divide_up(work_.kept, most) * 8) * 8;
+            tile_rows = divide_up(rows_, divide_up(rows_, most) * 8) * 8;
         } else if (layout_.tiled) {
             tile_columns = work_.kept <= 4 ? 512 : work_.kept <= 8 ? 64 : work_.kept < 64 ? 128 : 32;
             tile_rows = 128;
@@ -84,11 +78,13 @@ public:
         const bool shifts = stream_ != 0 && layout_.tiled && tile_columns < work_.columns && may_shift_rows_;
         const std::int64_t slack = shifts ? layout_.lanes - 1 : 0;
         const std::int64_t column_tiles = divide_up(work_.columns + slack, tile_columns);
-        const std::int64_t tiles = column_tiles * divide_up(work_.kept, tile_rows);
+        const std::int64_t row_tiles = divide_up(rows_, tile_rows);
+        const std::int64_t tiles = column_tiles * row_tiles * (work_.kept / rows_);
         const std::int64_t share = divide_up(tiles, items_);
         return {{{divide_up(tiles, share),
-                  {{"rows", work_.kept},
+                  {{"rows", rows_},
                    {"columns", work_.columns},
+                   {"row_tiles", row_tiles},
                    {"tile_rows", tile_rows},
                    {"tile_columns", tile_columns},
                    {"column_tiles", column_tiles},
@@ -205,6 +201,8 @@ private:
     work_shape work_;
     bool has_lines_;
     bool is_light_;
+    /// The rows of a map, in one plane.
+    std::int64_t rows_;
     std::int64_t staged_rows_;
     /// Whether stored rows are unaligned, and moving their parts of a tile would mend that.
     bool may_shift_rows_;

@@ -10,6 +10,8 @@ namespace {
 
 /// Storing and loading an element again costs about this many additions.
 constexpr double cost_of_storing = 12;
+/// A row this short fits one kernel along any axis.
+constexpr int short_row = 64;
 
 bool is_too_large_to_store(const merged_node& needed) {
     const auto itemsize = static_cast<std::int64_t>(needed.source->type.itemsize());
@@ -21,7 +23,7 @@ bool row_fits_kernel(const shape& input, axis_set axes) {
     const std::int64_t length = extents_in(input, axes).elements();
     const std::size_t first = std::countr_zero(axes);
     const bool is_trailing = extents_in(input, ~(axis_bit(first) - 1)).elements() == length;
-    return length <= 64 ||
+    return length <= short_row ||
            (is_trailing && (length <= 32768 || (length <= 1 << 20 && input.elements() / length >= 128)));
 }
 
@@ -91,15 +93,21 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
 }
 
 bool cut_rules::repeats_work(const merged_node& needed, std::span<const request> requests) const {
-    // What is broadcast is often hoisted out of the innermost loop, and after a reduction it always is.
-    const double most_per_location = needed.has_reduction || needed.source->extents.elements() == 1 ? 1 : 3;
+    // What is broadcast is often hoisted out of the innermost loop. After a reduction it is, unless it varies with that
+    // loop and is repeated for more rows than a kernel passes over twice.
+    const auto most_at = [&](const request& each) {
+        const std::size_t loops = tasks_[each.task].own_loops;
+        const bool is_per_column =
+            loops > 1 && contains(pool_.loops_of(each.at), loops - 1) && repeats(needed, each) > short_row;
+        return needed.source->extents.elements() == 1 || (needed.has_reduction && !is_per_column) ? 1.0 : 3.0;
+    };
     double times = 0;
     std::set<int> generations;
     for (const request& each : requests) {
         generations.insert(tasks_[each.task].generation);
         const bool is_first =
             std::none_of(requests.data(), &each, [&](const request& other) { return coincide(each, other); });
-        if (is_first) times += std::min(repeats(needed, each), most_per_location);
+        if (is_first) times += std::min(repeats(needed, each), most_at(each));
     }
     if (times < 4.5 && is_too_large_to_store(needed)) return false;
     // Without the second rule, each round of a loop with a reduction in it would redo all the rounds before it.

@@ -4,6 +4,14 @@
 
 namespace lazy::detail {
 
+int cost_within(const draft& kernel, axis_set loops) {
+    const std::vector<axis_set> dependencies = loop_dependencies(kernel.values, 0);
+    int total = 0;
+    for (std::size_t id = 0; id < dependencies.size(); ++id)
+        total += (dependencies[id] & loops) != 0 ? cost_of(kernel.values[id]) : 0;
+    return total;
+}
+
 std::vector<access> accesses_of(const draft& kernel) {
     std::vector<access> list;
     for (const value& each : kernel.values) {

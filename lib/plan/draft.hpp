@@ -29,6 +29,9 @@ struct draft {
     int cost() const { return cost_of(values); }
 };
 
+/// The cost of the values that vary with any of `loops`, which leaves out what follows a reduction over them.
+int cost_within(const draft& kernel, axis_set loops);
+
 /// A load or a store.
 struct access {
     const affine* place;

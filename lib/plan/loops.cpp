@@ -8,6 +8,7 @@
 
 #include "codegen/generate.hpp"
 #include "lib/plan/short_loops.hpp"
+#include "lib/plan/split_loops.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -135,7 +136,8 @@ double cost_along(const draft& kernel, std::size_t loop, const device_traits& de
     if (extent % lanes != 0)
         cost += partial * static_cast<double>(lanes) / static_cast<double>(extent) /
                 (is_short && (extent > 4 || kernel.reduced != 0) ? 4 : 1);
-    return cost + (contains(kernel.reduced, loop) ? (is_short ? 16 : 300) / row : 0);
+    const int fold = (is_short ? 0 : 300) + 16 * std::max(cost_within(kernel, depends_on_parameter), 1);
+    return cost + (contains(kernel.reduced, loop) ? fold / row : 0);
 }
 
 std::size_t choose_lane_loop(const draft& kernel, const device_traits& device) {
@@ -189,13 +191,14 @@ bool pair_for_tiling(draft& kernel) {
 /// Far strides along the lanes would evict their own cache lines. Each staged tile takes stack, so they are few.
 std::vector<int> loads_to_stage(const draft& kernel) {
     std::vector<int> ids;
-    if (kernel.extents.size() != 2 || kernel.extents[0] < 5 || kernel.is_general) return ids;
+    const std::size_t row_loop = kernel.extents.size() - 2;
+    if (kernel.extents[row_loop] < 5 || kernel.is_general) return ids;
     for (int id = 0; id < static_cast<int>(kernel.values.size()) && ids.size() < 4; ++id) {
         const value& each = kernel.values[id];
         const bool is_plain =
             each.code == opcode::load && !each.flag && !each.place.empty() && each.place.back().source < 0;
-        if (is_plain && factor_of(each.place, loop_source(0)) == 1 &&
-            std::abs(factor_of(each.place, loop_source(1))) > 4)
+        if (is_plain && factor_of(each.place, loop_source(row_loop)) == 1 &&
+            std::abs(factor_of(each.place, loop_source(row_loop + 1))) > 4)
             ids.push_back(id);
     }
     return ids;
@@ -229,6 +232,7 @@ bool is_short_copy(const draft& kernel) {
 }
 
 loop_layout arrange_loops(draft& kernel, const device_traits& device) {
+    split_loops_at_quotients(kernel);
     const bool lacks_kept_loop = kernel.reduced == axis_bit(kernel.extents.size()) - 1;
     if (lacks_kept_loop && (kernel.reduced == 0 || has_ordered_reduction(kernel))) kernel.extents.push_back(1);
     sort_loops(kernel);

@@ -165,6 +165,13 @@ TEST_SUITE("fusion") {
         }
     }
 
+    TEST_CASE("costly work on the result of each column is done once, not in every row") {
+        const auto m = copy(ones<float>({100, 50}));
+        const std::string plan = explain(m / sqrt(mean(m * m, 0)));
+        CHECK(plan.starts_with("2 kernels"));
+        CHECK(plan.find("sqrt") < plan.find("kernel 2"));
+    }
+
     TEST_CASE("a reduction over an outer product stores no matrix") {
         const auto u = filled(20000, 0);
         const stats_change change;
