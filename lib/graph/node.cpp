@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <set>
 
 #include "lib/core/extents.hpp"
@@ -77,13 +76,6 @@ const std::string* intern_text(std::string_view text) {
     const std::lock_guard lock(mutex);
     const auto found = texts->find(text);
     return &*(found != texts->end() ? found : texts->emplace(text).first);
-}
-
-std::int64_t bytes_spanned(dtype type, const shape& extents, const number_list& layout) {
-    const auto itemsize = static_cast<std::int64_t>(type.itemsize());
-    std::int64_t span = itemsize;
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) span += std::abs(layout[axis + 1]) * (extents[axis] - 1);
-    return std::min(span, extents.elements() * itemsize);
 }
 
 void add_input(node& target, node_ref input) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -125,8 +127,9 @@ using number_list = small_vector<std::int64_t, 6>;
 /// One value of the DAG. It changes once at most: under `graph_mutex`, a computed node becomes `stored` and drops its
 /// inputs. So without the lock, `inputs` may never be read, and `numbers` and `memory` only once it is stored.
 struct node {
-    node(node_kind initial, dtype element, shape dimensions)
-        : current_kind(initial), type(element), extents(std::move(dimensions)) {}
+    template <class Shape>
+    node(node_kind initial, dtype element, Shape&& dimensions)
+        : current_kind(initial), type(element), extents(std::forward<Shape>(dimensions)) {}
 
     static void* operator new(std::size_t bytes);
     static void operator delete(void* block) noexcept;
@@ -178,8 +181,9 @@ std::mutex& graph_mutex();
 const std::string* intern_text(std::string_view text);
 
 /// A node with no inputs or numbers yet.
-inline node_ref make_node(node_kind kind, dtype type, shape extents) {
-    return node_ref::adopt(new node(kind, type, std::move(extents)));
+template <class Shape = shape>
+node_ref make_node(node_kind kind, dtype type, Shape&& extents) {
+    return node_ref::adopt(new node(kind, type, std::forward<Shape>(extents)));
 }
 /// Adds an input to a node that is still being built.
 void add_input(node& target, node_ref input);
@@ -188,7 +192,12 @@ node_ref make_stored(std::shared_ptr<storage> memory, dtype type, shape extents,
 /// The layout of elements that lie without gaps from the start of their memory.
 number_list dense_layout(const shape& extents, std::size_t itemsize, order layout = order::row_major);
 /// The memory that a stored array takes: less than its size if it is broadcast or its windows overlap.
-std::int64_t bytes_spanned(dtype type, const shape& extents, const number_list& layout);
+inline std::int64_t bytes_spanned(dtype type, const shape& extents, const number_list& layout) {
+    const auto itemsize = static_cast<std::int64_t>(type.itemsize());
+    std::int64_t span = itemsize;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) span += std::abs(layout[axis + 1]) * (extents[axis] - 1);
+    return std::min(span, extents.elements() * itemsize);
+}
 /// Whether a stored node's elements lie in row-major order without gaps, at any offset.
 bool is_dense(const node& stored);
 /// Makes a pending node stored. The caller holds `graph_mutex`.

@@ -227,14 +227,8 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
     return result;
 }
 
-}  // namespace
-
-handle apply(op operation, std::span<operand> operands) {
-    if (operands.size() != info(operation).arity) {
-        throw type_error(
-            fmt::format("{}: takes {} operands, not {}", info(operation).name, info(operation).arity, operands.size()));
-    }
-    if (node_ref direct = apply_directly(operation, operands)) return handle_of(std::move(direct));
+/// Kept apart, so that the direct path needs no large frame.
+[[gnu::noinline]] handle apply_generally(op operation, std::span<operand> operands) {
     input_list inputs;
     bool is_masked = false;
     dtype model;
@@ -250,6 +244,17 @@ handle apply(op operation, std::span<operand> operands) {
     node_ref result =
         model.id() >= type_id::vector ? apply_to_leaves(operation, inputs, model) : apply_to_numbers(operation, inputs);
     return handle_of(mask ? make_masked(std::move(result), std::move(mask)) : std::move(result));
+}
+
+}  // namespace
+
+handle apply(op operation, std::span<operand> operands) {
+    if (operands.size() != info(operation).arity) {
+        throw type_error(
+            fmt::format("{}: takes {} operands, not {}", info(operation).name, info(operation).arity, operands.size()));
+    }
+    if (node_ref direct = apply_directly(operation, operands)) return handle_of(std::move(direct));
+    return apply_generally(operation, operands);
 }
 
 handle clip_to(op side, handle array, operand bound) {
