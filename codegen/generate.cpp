@@ -141,11 +141,14 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
     parts.when("runs", spec.partials_buffer >= 0 && spec.reduced_loops == 1);
     parts.when("keeps", spec.kept_vectors > 0).when("broadcasts", passes.size() > 1).when("rows", spec.kept_loops > 0);
     parts.set("unroll", std::to_string(spec.kept_vectors > 0 ? spec.kept_vectors : unroll_count(spec)));
+    parts.set("kept_count", spec.interleaved ? "COUNT_AT(column)" : "LANES");
     parts.set("block_vectors", std::to_string(block_vectors)).when("warps", kernel.device.is_nvidia);
     std::string text;
     for (std::size_t number = 0; number < passes.size(); ++number) {
         const reduction_pass& pass = passes[number];
         parts.set("n", std::to_string(number)).when("reduces", pass.reduces());
+        // With one lane, a user's code may have side effects.
+        parts.when("only_loads", number == 0 && pass.stores().empty() && spec.lanes > 1);
         parts.set("before", row.compute(pass.targets(), ~spec.reduced_set()));
         scope body = row;
         kept.recall(number, body);
@@ -213,7 +216,7 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
     parts.set("foreign", foreign_definitions(spec));
     parts.set("fields", fields).set("parameters", parameters).set("arguments", arguments).when("spilled", spec.spilled);
     parts.set("index", opencl_type(spec.index_type)).set("index_lanes", opencl_type(spec.index_type, spec.lanes));
-    parts.set("lanes", std::to_string(spec.lanes)).set("group", std::to_string(device.group_size));
+    parts.set("lanes", std::to_string(spec.lanes)).set("group", std::to_string(spec.group_on(device)));
     parts.when("float64", uses_float64(spec)).when("gpu", device.gpu_schedule).when("interleaved", spec.interleaved);
     return parts.fill(find_template("header", device));
 }

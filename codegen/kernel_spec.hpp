@@ -144,6 +144,8 @@ struct kernel_spec {
     int lanes = 1;
     /// Under the GPU schedule, whether a work-item's lanes lie a warp apart rather than side by side and aligned.
     bool interleaved = false;
+    /// If not 0, the work-items in a group, instead of the device's usual number.
+    int group_size = 0;
     type_id index_type = type_id::int32;
     /// If not 0, a work-item sees at most this many vectors of a row, and keeps values between its passes over them.
     int kept_vectors = 0;
@@ -166,6 +168,10 @@ struct kernel_spec {
     std::vector<int> returned;
 
     std::size_t lane_loop() const { return kept_loops + (kind == skeleton::rows ? reduced_loops : 0) - 1; }
+    /// The work-items in each of its groups.
+    int group_on(const device_traits& device) const {
+        return !device.gpu_schedule ? 1 : group_size != 0 ? group_size : device.group_size;
+    }
     axis_set reduced_set() const { return axis_bit(kept_loops + reduced_loops) - axis_bit(kept_loops); }
 };
 

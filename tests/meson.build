@@ -48,6 +48,7 @@ gpu_schedule_suites = [
   'algorithms/selecting_test.cpp',
   'algorithms/sorting_test.cpp',
   'engine/reductions_test.cpp',
+  'engine/short_axes_test.cpp',
   'algorithms/types_test.cpp',
   'engine/random_graph_test.cpp',
   'ops/random_test.cpp',

@@ -172,8 +172,19 @@ $if keeps
     } else {
 #pragma unroll
         for (int k = 0; k < ${unroll}; ++k) {
-            const index_t column = COLUMN_OF(slot + k * team);
-            const int count = slot + k * team < last_slot ? COUNT_AT(column) : 0;
+            const index_t own = COLUMN_OF(slot + k * team);
+            const bool is_live = slot + k * team < last_slot && own < p.columns;
+            const index_t column = is_live ? own : 0;
+            const int count = ${kept_count};
+$if only_loads
+            // Slots past the end read the row's start and drop it, since a branch would keep the loads apart.
+            const state${n} before = sum;
+            ${body}
+            if (!is_live) sum = before;
+$else
+            if (!is_live) continue;
+            ${body}
+$end
 $else
     }
     {
@@ -181,9 +192,9 @@ $else
         for (; slot < last_slot; slot += team) {
             const index_t column = COLUMN_OF(slot);
             const int count = COUNT_AT(column);
-$end
             if (count <= 0) continue;
             ${body}
+$end
         }
     }
 $end

@@ -39,7 +39,7 @@ kernel_source source_of(const hardware& device, const device_traits& traits, con
     }
     return {generate_source(spec, traits), kernel_name(spec), spec.buffers.size() + (spec.spilled ? 1 : 0),
             spec.spilled ? 0 : argument_offsets(spec.arguments).back(),
-            traits.gpu_schedule ? static_cast<std::size_t>(traits.group_size) : 1};
+            static_cast<std::size_t>(spec.group_on(traits))};
 }
 
 program* find_kernel(hardware& device, const device_traits& traits, const kernel_spec& spec) {

@@ -55,6 +55,7 @@ public:
         }
         if (dealt.can_split) spec().partials_buffer = buffer_for(partials_slot, type_id::uint8, true);
         spec().kept_vectors = kernel_.is_general ? 0 : dealt.kept_vectors;
+        spec().group_size = dealt.group_size;
         step_.partial_bytes = dealt.partial_bytes;
         step_.extents = kernel_.extents;
         lay_out_arguments(dealt, device);

@@ -21,7 +21,9 @@ struct geometry {
     /// Whether the kernel has the code for splitting, used or not, so that one kernel serves every size.
     bool can_split = false;
     std::int64_t partial_bytes = 0;
+    /// As in `kernel_spec`.
     int kept_vectors = 0;
+    int group_size = 0;
 };
 
 /// What both schedules need to know of a kernel's size.

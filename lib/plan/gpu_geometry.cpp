@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "lib/plan/geometry.hpp"
+#include "lib/plan/short_loops.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -14,12 +15,26 @@ std::int64_t power_of_two_for(std::int64_t count) {
 }
 std::int64_t shift_of(std::int64_t power) { return std::countr_zero<std::uint64_t>(power); }
 
+/// The vectors that each work-item of a wider group has registers to keep.
+constexpr std::int64_t kept_when_wide = 8;
+
+/// Long rows that cannot be split get wider groups, which keep more of a row between passes, and of which fewer fill
+/// the device.
+std::int64_t group_for(const draft& kernel, const loop_layout& layout, const work_shape& work,
+                       const device_traits& device) {
+    if (!device.is_nvidia || kernel.is_general || layout.kind != skeleton::rows || !work.has_several_passes)
+        return device.group_size;
+    const std::int64_t vectors = divide_up(work.columns, layout.lanes) * work.reduced;
+    return std::clamp<std::int64_t>(power_of_two_for(divide_up(vectors, kept_when_wide)), device.group_size, 1024);
+}
+
 class gpu_dealer {
 public:
     gpu_dealer(const draft& kernel, const loop_layout& layout, const device_traits& device)
         : layout_(layout),
           work_(kernel, layout),
-          group_(device.group_size),
+          group_(group_for(kernel, layout, work_, device)),
+          is_wide_(group_ > device.group_size),
           resident_(std::int64_t{2048} * device.compute_units),
           vectors_(divide_up(work_.columns, layout.lanes)),
           has_lines_(kernel.extents.size() - layout.kept_loops > 1) {}
@@ -71,9 +86,14 @@ public:
             result.launches.push_back(launch(work_.kept, team_for(splits), 1));
             result.partial_bytes = work_.kept * splits * work_.state_bytes;
         }
-        const std::int64_t kept_vectors = std::max<std::int64_t>(power_of_two_for(divide_up(slots, team)), 4);
-        if (work_.has_several_passes && !has_lines_ && kept_vectors * layout_.lanes <= 64)
+        // Spare vectors cost loads, which only a large array would notice.
+        const std::int64_t fewest = work_.kept >= many_rows && slots <= team ? 1 : 4;
+        const std::int64_t kept_vectors = std::max(power_of_two_for(divide_up(slots, team)), fewest);
+        const bool has_registers = kept_vectors * layout_.lanes <= 64 && (!is_wide_ || kept_vectors <= kept_when_wide);
+        const bool has_whole_vectors = layout_.interleaved || work_.columns % layout_.lanes == 0;
+        if (work_.has_several_passes && !has_lines_ && has_registers && has_whole_vectors)
             result.kept_vectors = static_cast<int>(kept_vectors);
+        if (is_wide_) result.group_size = static_cast<int>(group_);
         return result;
     }
 
@@ -138,6 +158,7 @@ private:
     loop_layout layout_;
     work_shape work_;
     std::int64_t group_;
+    bool is_wide_;
     /// Work-items that the device runs at once.
     std::int64_t resident_;
     std::int64_t vectors_;

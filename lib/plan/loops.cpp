@@ -237,7 +237,7 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
     if (lacks_kept_loop && (kernel.reduced == 0 || has_ordered_reduction(kernel))) kernel.extents.push_back(1);
     sort_loops(kernel);
     collapse_loops(kernel);
-    if (const auto loop = device.gpu_schedule ? std::nullopt : loop_to_write_out(kernel)) {
+    if (const auto loop = loop_to_write_out(kernel, device)) {
         write_out_loop(kernel, *loop);
         std::vector<std::size_t> others = current_order(kernel);
         std::erase(others, *loop);

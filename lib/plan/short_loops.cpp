@@ -32,6 +32,19 @@ bool is_woven(const draft& kernel, std::size_t loop) {
     });
 }
 
+/// A GPU weaves no stores, so there the rounds should not end up as many strided ones, unless the other way is as bad.
+bool suits_gpu(const draft& kernel, std::size_t loop) {
+    bool scatters = false;
+    bool transposes = false;
+    for (const access& each : accesses_of(kernel)) {
+        const std::int64_t own = std::abs(factor_of(*each.place, loop_source(loop)));
+        scatters = scatters || (each.is_store && own == 1);
+        transposes = transposes || own > most_rounds;
+    }
+    if (contains(kernel.reduced, loop)) return !scatters || kernel.extents[loop] == 2;
+    return transposes && kernel.reduced == 0 && (!scatters || kernel.extents[loop] <= 3);
+}
+
 class loop_writer {
 public:
     loop_writer(const draft& kernel, std::size_t loop)
@@ -119,15 +132,15 @@ private:
 
 bool has_many_short_rows(const draft& kernel, std::size_t loop, std::int64_t longest) {
     const std::int64_t extent = kernel.extents[loop];
-    return !kernel.is_general && extent <= longest && kernel.extents.elements() / extent >= 16384;
+    return !kernel.is_general && extent <= longest && kernel.extents.elements() / extent >= many_rows;
 }
 
-std::optional<std::size_t> loop_to_write_out(const draft& kernel) {
+std::optional<std::size_t> loop_to_write_out(const draft& kernel, const device_traits& device) {
     for (std::size_t loop = kernel.extents.size(); loop-- > 0;) {
         const bool is_kept = !contains(kernel.reduced, loop);
         const bool is_worthwhile = is_kept ? is_woven(kernel, loop) : kernel.reduced == axis_bit(loop);
-        if (has_many_short_rows(kernel, loop, most_rounds) && is_worthwhile && has_room_to_repeat(kernel, loop))
-            return loop;
+        if (!is_worthwhile || !has_many_short_rows(kernel, loop, most_rounds)) continue;
+        if (has_room_to_repeat(kernel, loop) && (!device.gpu_schedule || suits_gpu(kernel, loop))) return loop;
     }
     return std::nullopt;
 }

@@ -4,14 +4,15 @@
 
 #include "lib/plan/draft.hpp"
 
-// On a CPU, arrays such as points, pixels and complex numbers run at full speed only if one vector step takes all
-// the parts of its elements, so that memory is passed over once and written in whole vectors.
+// Arrays such as points, pixels and complex numbers run at full speed only if one vector step takes all the parts
+// of its elements, so that memory is passed over once and, on a CPU, written in whole vectors.
 namespace lazy::detail {
 
 /// Only kernels with this many rows are specialised on short ones, so that small arrays share kernels.
+inline constexpr std::int64_t many_rows = 16384;
 bool has_many_short_rows(const draft& kernel, std::size_t loop, std::int64_t longest);
 /// A loop of at most four rounds that is better written out, if there is one.
-std::optional<std::size_t> loop_to_write_out(const draft& kernel);
+std::optional<std::size_t> loop_to_write_out(const draft& kernel, const device_traits& device);
 /// Repeats the values and stores for each round of `loop`, which nothing depends on afterwards.
 void write_out_loop(draft& kernel, std::size_t loop);
 /// Lines up and marks each set of stores that take turns at the elements of one buffer along `lane_loop`.

@@ -40,7 +40,7 @@ TEST_SUITE("reductions") {
     }
 
     TEST_CASE("softmax is right for short, kept and long rows") {
-        for (const int columns : {3, 100, 4096, 50001}) {
+        for (const int columns : {3, 100, 1001, 4096, 12000, 20001, 32000, 50001}) {
             const std::vector<float> host = noise(std::size_t{5} * columns, 0);
             const auto m = from_host(host, {5, columns});
             const auto e = exp(m - max(m, {.axis = 1, .keepdims = true}));
@@ -51,6 +51,22 @@ TEST_SUITE("reductions") {
                 for (int i = row * columns; i < (row + 1) * columns; ++i)
                     REQUIRE(actual[i] * total / std::exp(double{host[i]}) == doctest::Approx(1).epsilon(2e-6));
             }
+        }
+    }
+
+    TEST_CASE("a row that fills only part of what is kept takes in nothing twice, and nothing past its end") {
+        const auto all = from_host(noise(std::size_t{3} * 3000, 0), {3, 3000});
+        const std::vector<float> host = all.to_vector();
+        for (const int columns : {1500, 1502, 2996}) {
+            const auto whole = floor(all(slice(), slice(columns)) * 8);
+            const std::vector<float> actual = (whole - sum(whole, {.axis = 1, .keepdims = true})).to_vector();
+            std::vector<float> expected;
+            for (int row = 0; row < 3; ++row) {
+                float total = 0;
+                for (int i = 0; i < columns; ++i) total += std::floor(host[row * 3000 + i] * 8);
+                for (int i = 0; i < columns; ++i) expected.push_back(std::floor(host[row * 3000 + i] * 8) - total);
+            }
+            CHECK(actual == expected);
         }
     }
 
