@@ -98,14 +98,21 @@ public:
     }
 
     geometry columns() const {
-        const bool has_enough_columns = work_.kept * vectors_ >= resident_ && vectors_ >= 8 && work_.reduced <= 256;
-        const std::int64_t width = std::min(power_of_two_for(vectors_), has_enough_columns ? group_ : warp);
+        // If memory runs along the rows, neighbouring work-items take short neighbouring stretches of one column.
+        const bool runs_down = layout_.lanes == 1 && (work_.columns == 1 || work_.last_stride < work_.lane_stride);
+        const bool has_enough_columns =
+            !runs_down && work_.kept * vectors_ >= resident_ && vectors_ >= 8 && work_.reduced <= 256;
+        const std::int64_t width =
+            runs_down ? 1 : std::min(power_of_two_for(vectors_), has_enough_columns ? group_ : warp);
         const std::int64_t height =
             has_enough_columns ? 1 : std::min(group_ / width, power_of_two_for(divide_up(work_.reduced, 8)));
         const std::int64_t span = lane_span(width);
         const std::int64_t slots = slots_for(span);
-        const std::int64_t per_split =
-            height * serial_share(divide_up(work_.reduced, height), work_.kept * slots * height, 4096);
+        const std::int64_t steps = divide_up(work_.reduced, height);
+        std::int64_t share = serial_share(steps, work_.kept * slots * height, 4096);
+        if (runs_down && !work_.has_several_passes)
+            share = std::min(share, std::max<std::int64_t>(8, divide_up(steps, 65536)));
+        const std::int64_t per_split = height * share;
         const std::int64_t splits = divide_up(work_.reduced, per_split);
         const auto launch = [&](std::int64_t across, std::int64_t down, std::int64_t finishing) {
             const std::int64_t panels = divide_up(slots, across);

@@ -90,6 +90,15 @@ void collapse_loops(draft& kernel) {
     renumber_loops(kernel, order);
 }
 
+/// Whether memory runs along the axis of a reduction in order, which the lanes cannot.
+bool reads_along_ordered_axis(const draft& kernel) {
+    const std::size_t last = kernel.extents.size() - 1;
+    return has_ordered_reduction(kernel) && kernel.extents[last] > 4 &&
+           std::ranges::any_of(accesses_of(kernel), [&](const access& each) {
+               return !each.is_store && stride_along(each, last) == 1 && stride_along(each, last - 1) > 4;
+           });
+}
+
 int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& device) {
     // Spare lanes would repeat a side effect, and on a GPU each lane of a user's loop would wait for the others.
     const bool needs_one_lane = std::any_of(kernel.values.begin(), kernel.values.end(), [&](const value& each) {
@@ -101,6 +110,7 @@ int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& 
                                              [](const value& each) { return each.type == type_id::float64; });
         return has_doubles || has_many_short_rows(kernel, lane_loop, 8) ? 8 : 16;
     }
+    if (reads_along_ordered_axis(kernel)) return 1;
     std::size_t widest = 0;
     for (const access& each : accesses_of(kernel)) {
         const bool is_result = each.is_store && kernel.reduced != 0;

@@ -81,6 +81,17 @@ TEST_SUITE("operators") {
                 expected = {expected.scale * lines[i].scale, expected.shift * lines[i].scale + lines[i].shift};
             }
             CHECK(reduce(from_host(lines), line{3, 4}, compose).item() == expected);
+            for (const int width : {11, 100, 70001}) {
+                const int rows = count / width;
+                if (rows == 0) continue;
+                std::vector<line> folded(rows, {3, 4});
+                for (int i = 0; i < rows * width; ++i) {
+                    line& f = folded[i / width];
+                    f = {f.scale * lines[i].scale, f.shift * lines[i].scale + lines[i].shift};
+                }
+                const auto table = from_host(lines)(slice(rows * width)).reshape({rows, width});
+                CHECK(reduce(table, line{3, 4}, compose, 1).to_vector() == folded);
+            }
         }
         const auto matrix = from_host(counting(40 * 37), {40, 37});
         const auto last = ufunc([](auto /*unused*/, auto b) { return b; }).reduce(matrix, 0);
