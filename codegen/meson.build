@@ -28,6 +28,7 @@ kernel_files = files(
   'skeletons/count.cl',
   'skeletons/functions.cl',
   'skeletons/merge.cl',
+  'skeletons/network.cl',
   'skeletons/radix.cl',
   'skeletons/scan.cl',
   'skeletons/scatter.cl',

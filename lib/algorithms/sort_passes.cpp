@@ -11,6 +11,9 @@
 namespace lazy::detail {
 namespace {
 
+/// Eight rows this long stay in a CPU's second cache.
+constexpr std::int64_t longest_network_row = 4096;
+
 /// The bits of a key of this type that count, as the first and the end.
 std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& order) {
     const auto [first, width] = key_bits(type);
@@ -28,6 +31,13 @@ std::pair<std::int64_t, std::int64_t> varying_bits(const node_ref& keys, const o
         {make_reduce(op::bitwise_or, keys, 1, false), make_reduce(op::bitwise_and, keys, 1, false)});
     const std::int64_t last = std::clamp(static_cast<std::int64_t>(std::bit_width(in_any ^ in_all)), begin, end);
     return {std::clamp<std::int64_t>(std::countr_zero(in_any ^ in_all), begin, last), last};
+}
+
+/// Whether there are rows enough for the lanes, and they are too short for the passes that their keys would take.
+bool suits_network(const node_list& columns, std::int64_t length, const ordering& order) {
+    if (order.less || order.keys != 1 || length < 2 || columns[0]->extents[0] < 8 * length) return false;
+    const auto [begin, end] = bit_range(columns[0]->type.id(), order);
+    return length <= (end - begin > 16 ? longest_network_row : end - begin > 8 ? 1024 : shortest_radix_row - 1);
 }
 
 class table_sorter {
@@ -89,6 +99,22 @@ public:
             columns_ = targets;
         }
         return std::move(columns_);
+    }
+
+    node_list by_network(const ordering& order) && {
+        const auto [begin, end] = bit_range(columns_[0]->type.id(), order);
+        const node_list key{bit_field(ordered_bits(parameters_[0], order.descending), begin, end - begin)};
+        node_list targets = new_columns(final_values_);
+        skeleton_call call("sort_network", 1);
+        call.option("KEY_BYTES", static_cast<std::int64_t>(key[0]->type.itemsize()));
+        call.option("LONGEST", longest_network_row);
+        call.load("load", width::one, {{"element", columns_}});
+        call.function("key_of", width::one, {"sort_key", key}, {{"element", parameters_}});
+        call.store("store", width::one, {"element", parameters_}, final_values_, targets);
+        const std::int64_t rows = size_ / length_;
+        call.launch_units(place_, divide_up(rows, 8), 4 * size_, {{"length", length_}, {"rows", rows}});
+        call.run();
+        return targets;
     }
 
 private:
@@ -192,6 +218,8 @@ node_list sort_columns(const workplace& place, const node_list& columns, std::in
     // A radix pass stages whole elements in a small memory.
     const bool merges = order.less || has_short_rows || record_bytes(columns) > 32;
     table_sorter sorter(place, columns, length, written);
+    if (!place.device().gpu_schedule && suits_network(columns, length, order))
+        return std::move(sorter).by_network(order);
     return merges ? std::move(sorter).by_merging(order) : std::move(sorter).by_radix(order);
 }
 

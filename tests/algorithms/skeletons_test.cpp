@@ -83,6 +83,9 @@ TEST_SUITE("skeletons") {
         CHECK(
             segmented_reduce(a, from_host(ints{3, 9}), from_host(ints{1101, 9}), zeros<std::int64_t>({})).to_vector() ==
             std::vector<std::int64_t>{total, 0});
+        std::vector<std::int16_t> by_rows(values.begin(), values.begin() + 1089);
+        for (auto row = by_rows.begin(); row != by_rows.end(); row += 11) std::sort(row, row + 11);
+        CHECK_SAME(sort(a(slice(1089)).reshape({99, 11})), by_rows);
         std::sort(values.begin(), values.end());
         CHECK_SAME(sort(a), values);
         CHECK(median(a).item() == values[550]);

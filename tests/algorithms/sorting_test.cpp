@@ -64,6 +64,29 @@ TEST_SUITE("sorting") {
         }
     }
 
+    TEST_CASE_TEMPLATE("many rows of any length sort stably, in both directions", T, float, double) {
+        for (const std::int64_t length : {2, 3, 5, 8, 31, 33, 100, 256, 1023, 4096, 4097}) {
+            CAPTURE(length);
+            const std::int64_t rows = 11;
+            std::vector<T> values = awkward_floats<T>(rows * length);
+            for (std::size_t i = 0; i < values.size(); i += 3) values[i] = values[i / 7];
+            const auto a = from_host(values, {rows, length});
+            for (const bool descending : {false, true}) {
+                longs expected(values.size());
+                for (std::int64_t row = 0; row < rows; ++row) {
+                    const auto first = expected.begin() + row * length;
+                    const T* const line = &values[row * length];
+                    std::iota(first, first + length, 0);
+                    std::stable_sort(first, first + length, [&](std::int64_t i, std::int64_t j) {
+                        return !std::isnan(line[i]) &&
+                               (std::isnan(line[j]) || (descending ? line[i] > line[j] : line[i] < line[j]));
+                    });
+                }
+                CHECK_SAME(argsort(a, {.descending = descending}), expected);
+            }
+        }
+    }
+
     TEST_CASE("structs sort by a lambda, in both directions") {
         const auto by_corner = [](auto x, auto y) { return x[&matrix::b] < y[&matrix::b]; };
         for (const std::size_t size : {2, 9, 4097, 200'001}) {
