@@ -84,6 +84,15 @@ class Prewarm(Case):
         self.assertIn("for another device, CPU model or driver", self.prewarm("--check", FIXTURE, status=1).stderr)
         self.assertIn("for another device, CPU model or driver", self.strictly("a + 1", "a=[1,2]", status=1).stderr)
 
+    def test_every_kind_of_line_in_format_1_still_compiles(self):
+        lines = (SOURCE / "tests/fixtures/v1_kinds.manifest").read_text().splitlines(keepends=True)
+        has_transforms = "fft" not in os.environ.get("LAZY_ARRAY_BUILT_WITHOUT", "")
+        manifest = self.folder / "kinds.manifest"
+        manifest.write_text("".join(line for line in lines if has_transforms or '"fft":' not in line))
+        result = self.prewarm(manifest, LAZY_ARRAY_SCHEDULE="cpu")
+        for kernel in ("map", "compact", "scan", "count_slots", "radix_pass", "sort_network"):
+            self.assertIn(f"compiled {kernel} for", result.stdout + result.stderr)
+
     def test_a_cache_that_cannot_be_written_fails_prewarming(self):
         result = self.prewarm("-e", "-a", "a=int8[1]", status=1, LAZY_ARRAY_CACHE_DIR="/dev/null/cache")
         self.assertIn("cannot be kept in the cache", result.stderr)
