@@ -65,6 +65,11 @@ def time_peers(device: str, size: str, scratch: Path, left_out: Sequence[str]) -
     return peers
 
 
+def keep_best(best: Times, latest: Times) -> None:
+    for name, time in latest.items():
+        best[name] = min(time, best.get(name, time))
+
+
 def speedups(ours: Times, peers: dict[str, Times]) -> Times:
     """For each workload that a peer has run, the best peer's time over ours."""
     rivals = {name: [times[name] for times in peers.values() if name in times] for name in ours}
@@ -118,14 +123,21 @@ def main() -> None:
     parser.add_argument("--log2-size", help="2^N elements; the default is 28 on a GPU and 25 on a CPU")
     parser.add_argument("--out", type=Path, default=Path("build"), help="the folder for the table and the chart")
     parser.add_argument("--without", nargs="+", default=[], metavar="PEER", help="peers to leave out")
+    parser.add_argument("--rounds", type=int, default=1, help="run everything this often, and keep each best median")
     options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     size = options.log2_size or ("28" if options.device == "gpu" else "25")
+    ours: Times = {}
+    peers: dict[str, Times] = {}
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "ours.csv"
         command = [options.benchmark, "--log2-size", size, "--csv", results]
-        subprocess.run(command, env=os.environ | {"LAZY_ARRAY_DEVICE": options.device}, check=True)
-        ours = read_times(results.read_text().splitlines())
-        peers = time_peers(options.device, size, Path(folder), options.without)
+        for _ in range(options.rounds):
+            subprocess.run(command, env=os.environ | {"LAZY_ARRAY_DEVICE": options.device}, check=True)
+            keep_best(ours, read_times(results.read_text().splitlines()))
+            for name, times in time_peers(options.device, size, Path(folder), options.without).items():
+                keep_best(peers.setdefault(name, {}), times)
     print(f"\n{table(ours, peers)}")
     options.out.mkdir(parents=True, exist_ok=True)
     (options.out / f"{options.device}.md").write_text(table(ours, peers))
