@@ -94,6 +94,9 @@ struct value {
     friend bool operator==(const value&, const value&) = default;
 };
 
+/// The parts of the state of a `reduce` value.
+inline std::size_t state_size(const value& reduction) { return (reduction.operands.size() - reduction.immediate) / 3; }
+
 /// Calls `visit` with each value that `user` needs.
 template <class Value, class Visit>
 void for_each_operand(Value& user, const Visit& visit) {

@@ -9,8 +9,6 @@
 namespace lazy::detail {
 namespace {
 
-std::size_t state_size(const value& reduction) { return (reduction.operands.size() - reduction.immediate) / 3; }
-
 /// A member of `a` with its lanes `distance` apart swapped. Oclgrind takes the same as a swizzle for uninitialised.
 std::string swap_lanes(int lanes, int distance) {
     std::string list;

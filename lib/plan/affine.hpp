@@ -32,6 +32,22 @@ inline std::int64_t factor_of(const affine& sum, int source) {
     return 0;
 }
 
+/// A sum as `divisor * whole + rest`. Only the constant is ever shared between the two.
+struct divided_sum {
+    affine whole;
+    affine rest;
+};
+
+inline divided_sum divide_terms(const affine& sum, std::int64_t divisor) {
+    divided_sum parts;
+    for (const term& part : sum) {
+        const bool divides = part.factor % divisor == 0 || part.source == source_one;
+        add_term(parts.whole, part.source, divides ? part.factor / divisor : 0);
+        add_term(parts.rest, part.source, divides ? part.factor % divisor : part.factor);
+    }
+    return parts;
+}
+
 struct interval {
     std::int64_t low = 0;
     std::int64_t high = 0;

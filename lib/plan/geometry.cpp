@@ -16,7 +16,7 @@ work_shape::work_shape(const draft& kernel, const loop_layout& layout) {
         const value& each = kernel.values[id];
         if (each.code != opcode::reduce) continue;
         has_several_passes = has_several_passes || levels[id] > 0;
-        state_bytes += 8 * ((static_cast<std::int64_t>(each.operands.size()) - each.immediate) / 3);
+        state_bytes += 8 * static_cast<std::int64_t>(state_size(each));
     }
     for (const store& each : kernel.stores) {
         const bool per_element = (loop_dependencies(each.place, {}) & kernel.reduced) != 0;

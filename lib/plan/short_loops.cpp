@@ -98,7 +98,7 @@ private:
     std::vector<int> fold(int id) {
         const value& reduction = kernel_.values[id];
         const std::span<const int> operands = reduction.operands;
-        const std::size_t size = (operands.size() - reduction.immediate) / 3;
+        const std::size_t size = state_size(reduction);
         std::vector<int> state;
         for (const int identity : operands.subspan(reduction.immediate, size)) state.push_back(rounds_[0][identity]);
         for (std::size_t round = 0; round < rounds_.size(); ++round) {

@@ -21,19 +21,13 @@ void split_loop(draft& kernel, std::size_t loop, std::int64_t inner) {
 /// Replaces the quotient `id` with a sum of its terms, if those that do not divide never reach the divisor.
 bool remove_quotient(draft& kernel, int id) {
     const std::int64_t divisor = kernel.values[id].limits[0];
-    affine whole;
-    affine rest;
-    for (const term& part : kernel.values[id].place) {
-        const bool divides = part.factor % divisor == 0 || part.source == source_one;
-        add_term(whole, part.source, divides ? part.factor / divisor : 0);
-        add_term(rest, part.source, divides ? part.factor % divisor : part.factor);
-    }
-    const interval range = range_of(rest, kernel, largest_indices(kernel));
+    const divided_sum parts = divide_terms(kernel.values[id].place, divisor);
+    const interval range = range_of(parts.rest, kernel, largest_indices(kernel));
     if (range.low < 0 || range.high >= divisor) return false;
     draft::for_each_place(kernel, [&](affine& place) {
         const std::int64_t factor = factor_of(place, id);
         add_term(place, id, -factor);
-        add_scaled(place, whole, factor);
+        add_scaled(place, parts.whole, factor);
     });
     const std::vector<value> values = std::exchange(kernel.values, {});
     draft_builder builder(values, kernel);

@@ -21,13 +21,7 @@ affine value_pool::divide(const affine& sum, std::int64_t divisor, bool may_be_n
     const auto largest = [&](int source) {
         return source >= 0 ? largest_[source] : loop_extents[source_loop(source)] - 1;
     };
-    affine whole;
-    affine rest;
-    for (const term& part : sum) {
-        const bool divides = part.factor % divisor == 0 || part.source == source_one;
-        add_term(whole, part.source, divides ? part.factor / divisor : 0);
-        add_term(rest, part.source, divides ? part.factor % divisor : part.factor);
-    }
+    auto [whole, rest] = divide_terms(sum, divisor);
     if (range_of(rest, largest).low < 0) {
         whole.clear();
         rest = sum;
