@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <functional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
 namespace {

@@ -1,5 +1,5 @@
 // Checks each workload's result, then times it: building the expression, allocating its output, running and waiting.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

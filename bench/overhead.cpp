@@ -1,6 +1,6 @@
 // What a warm evaluation costs on the host, and from which size it beats a plain loop.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <vector>

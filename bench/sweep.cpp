@@ -1,5 +1,5 @@
 // Memory-bound work in many shapes, offsets and types, all on about the same number of bytes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // Loads, stores and prefetches.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

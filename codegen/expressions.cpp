@@ -1,5 +1,5 @@
 // The OpenCL C for literals, ops and conversions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "codegen/foreign_functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>

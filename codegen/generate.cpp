@@ -1,7 +1,7 @@
 // Fills the templates of codegen/schedules with a kernel's statements.
 #include "codegen/generate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

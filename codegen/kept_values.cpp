@@ -1,6 +1,6 @@
 #include "codegen/kept_values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The order of statements in a block, and addresses.
 #include "codegen/scope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

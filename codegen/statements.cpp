@@ -1,5 +1,5 @@
 // The values that take statements rather than one expression: a user's loops, and calls of a user's functions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codegen/foreign_functions.hpp"
 #include "codegen/scope.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
 #include "size_argument.hpp"

@@ -2,7 +2,7 @@
 // The arguments are cases, such as matmul:1,2048,2048,2048 (count, rows, depth, columns), dmatmul:... in double,
 // fft:65536,1024 or rfft:16,512,512 (count, then the extents that are transformed).
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,5 +1,5 @@
 // An element's slot is the number of edges at or below it: slot 0 and the last slot take what lies outside the bins.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "lib/algorithms/operands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/scan.hpp>
 #include <lazy_array/scatter.hpp>

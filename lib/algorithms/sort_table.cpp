@@ -1,6 +1,6 @@
 #include "lib/algorithms/sort_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "lib/core/leaves.hpp"
 #include "lib/exec/transfer.hpp"

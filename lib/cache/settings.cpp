@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>
 

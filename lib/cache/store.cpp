@@ -9,7 +9,7 @@
 #include <mutex>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/settings.hpp>
 
 #include "lib/cache/directory.hpp"

@@ -1,6 +1,6 @@
 #include "lib/core/extents.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>

@@ -6,7 +6,7 @@
 #include <random>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lazy::detail {
 

@@ -1,6 +1,6 @@
 #include "lib/core/transform_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lazy::detail {
 

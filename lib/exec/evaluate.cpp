@@ -1,6 +1,6 @@
 #include "lib/exec/evaluate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
 namespace lazy::detail {

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
 namespace lazy::detail {

@@ -1,5 +1,5 @@
 // The functions of `linalg` that LAPACK computes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/linalg.hpp>
 

@@ -1,5 +1,5 @@
 // NumPy's transforms, as one lazy node for each axis.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

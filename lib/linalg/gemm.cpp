@@ -1,6 +1,6 @@
 #include "lib/linalg/gemm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "lib/linalg/host_call.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/linalg.hpp>
 

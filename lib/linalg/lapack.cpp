@@ -1,6 +1,6 @@
 #include "lib/linalg/lapack.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/error.hpp>
 

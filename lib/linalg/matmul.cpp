@@ -1,5 +1,5 @@
 // `matmul`, `dot` and `tensordot`, each brought to a product of stacks of matrices.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,5 +1,5 @@
 // The functions of `linalg` that are expressions of the others.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,5 +1,5 @@
 // Manifest entries as JSON.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

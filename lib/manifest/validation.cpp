@@ -1,5 +1,5 @@
 // The planner trusts its graph, so one from a file is first held to all that the node factories guarantee.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

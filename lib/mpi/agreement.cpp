@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <exception>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
 namespace lazy::detail {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/error.hpp>
 #include <lazy_array/mpi/communicator.hpp>
 

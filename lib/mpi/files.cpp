@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/mpi/movement.hpp>
 
 #include "lib/core/file.hpp"

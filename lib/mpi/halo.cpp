@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/creation.hpp>
 #include <lazy_array/mpi/movement.hpp>
 

@@ -1,5 +1,5 @@
 // Each rank that has rows reduces them to one. Every rank then gets all those rows, and merges them on its device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/elementwise.hpp>

@@ -1,5 +1,5 @@
 // Functions whose result depends on where an element lies: padding, triangles and differences.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The parts of complex numbers, vectors and structs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

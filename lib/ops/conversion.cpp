@@ -1,6 +1,6 @@
 #include "lib/ops/conversion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "lib/core/leaves.hpp"
 #include "lib/ops/masks.hpp"

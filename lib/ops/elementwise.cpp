@@ -1,5 +1,5 @@
 // From an op and its operands to nodes: promotion, weak scalars, and the types that kernels do not compute in.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Running and reading arrays.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/evaluation.hpp>
 

@@ -1,5 +1,5 @@
 // The op table's host column, for formulas called with plain numbers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,7 +1,7 @@
 // NumPy's indexing: slices become index maps, and index arrays gathers.
 #include "lib/ops/indexing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

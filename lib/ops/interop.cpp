@@ -1,5 +1,5 @@
 // The application's own buffers, queues and kernels. OpenCL's handles pass through here as opaque pointers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // Arrays made of whole pieces of others: concatenation, rolls and repetition.
 #include "lib/ops/joining.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

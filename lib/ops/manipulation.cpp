@@ -1,7 +1,7 @@
 // Rearrangements that are one index map.
 #include "lib/ops/manipulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Traced operators: their parameters, applying them, and folding with them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "lib/ops/products.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/components.hpp>

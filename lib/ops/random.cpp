@@ -1,5 +1,5 @@
 // Random arrays as functions of their elements' positions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,5 +1,5 @@
 // Gathers along one axis.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/creation.hpp>

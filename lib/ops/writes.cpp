@@ -1,7 +1,7 @@
 // Assignment to arrays and their parts. A write goes in place when nothing else can read the memory.
 #include "lib/ops/writes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,5 +1,5 @@
 // A plan in words, for `explain`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codegen/generate.hpp"
 #include "lib/plan/plan.hpp"

@@ -1,6 +1,6 @@
 #include "lib/runtime/buffer_pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

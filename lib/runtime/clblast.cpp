@@ -1,6 +1,6 @@
 #include "lib/runtime/clblast.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <tuple>

@@ -1,5 +1,5 @@
 // Finding, describing and choosing devices.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "lib/runtime/driver_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

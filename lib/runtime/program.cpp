@@ -1,6 +1,6 @@
 #include "lib/runtime/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

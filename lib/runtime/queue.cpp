@@ -1,6 +1,6 @@
 #include "lib/runtime/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "python/binding/conversions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lazy::python {
 namespace {

@@ -1,5 +1,5 @@
 // Element types to and from NumPy's. A vector is a subarray dtype there, such as `(float32, (4,))`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Square brackets, and the other ways to a view.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

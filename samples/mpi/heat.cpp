@@ -2,7 +2,7 @@
 //     mpirun -n 4 heat 2048
 // It writes the plate to heat.npy, and checks it against the same steps on one device.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/mpi.hpp>
 
 #include "../size_argument.hpp"

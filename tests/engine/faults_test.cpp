@@ -4,7 +4,7 @@
 #include <list>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
 #include "codegen/kernel_spec.hpp"

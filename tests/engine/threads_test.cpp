@@ -5,7 +5,7 @@
 #include <latch>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
 #include "tests/cache/temporary_cache.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"

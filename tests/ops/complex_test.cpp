@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"

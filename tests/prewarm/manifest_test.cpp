@@ -1,6 +1,6 @@
 #include "lib/manifest/manifest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
 #include "lib/manifest/lines.hpp"

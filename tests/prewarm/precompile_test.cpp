@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
 #include "lib/manifest/lines.hpp"

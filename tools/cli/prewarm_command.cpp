@@ -13,7 +13,7 @@
 #include <map>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/device.hpp>
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>

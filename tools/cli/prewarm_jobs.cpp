@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
 #include "lib/core/file.hpp"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/io.hpp>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/cli/expression/functions.hpp"
 #include "tools/cli/expression/mistake.hpp"

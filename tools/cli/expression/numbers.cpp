@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lazy::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/cli/expression/mistake.hpp"
 #include "tools/cli/expression/tokens.hpp"

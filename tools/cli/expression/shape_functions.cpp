@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/manipulation.hpp>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lazy_array/creation.hpp>
 
 #include "tools/cli/expression/parser.hpp"
