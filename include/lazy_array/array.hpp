@@ -61,8 +61,7 @@ public:
     /// This `any_array` as a typed one. Throws `type_error` unless it holds `U`.
     template <class U>
     lazy_array<U> as() const {
-        detail::require_dtype(*this, lazy::dtype::of<U>());
-        return {detail::unchecked, handle(*this)};
+        return {detail::unchecked, detail::as_held(*this, lazy::dtype::of<U>())};
     }
 
     /// The same elements in row-major order under another shape, in which one extent may be -1.

@@ -12,7 +12,8 @@
 
 namespace lazy {
 
-/// The kinds of element. Each but `vector` and `record` is a whole `dtype`.
+/// The kinds of element. Each but `vector` and `record` is a whole `dtype`. `record` is whatever is no number: a
+/// struct, a date, a duration, or a field with a shape. So a function on numbers refuses all of these alike.
 enum class type_id : std::uint8_t {
     bool_,
     int8,
@@ -84,7 +85,7 @@ public:
     /// The dtype of a C++ type.
     template <detail::element T>
     static dtype of();
-    /// The number type with this NumPy name, such as "float32". Throws `type_error` for any other text.
+    /// The type with this NumPy name, such as "float32" or "datetime64[D]". Throws `type_error` for any other text.
     static dtype from_name(std::string_view name);
     /// The OpenCL vector of 2, 3, 4, 8 or 16 real components.
     static dtype vector(dtype component, int count);
@@ -98,6 +99,10 @@ public:
     std::size_t itemsize() const noexcept { return compound_ ? compound_size() : detail::size_of(id_); }
     /// A struct's fields, a vector's components ("x", "y", ... or "s0", "s1", ...), or "real" and "imag".
     std::span<const field_info> fields() const;
+    /// Whether this is NumPy's `datetime64`, in any unit.
+    bool is_date() const noexcept;
+    /// Whether this is NumPy's `timedelta64`, in any unit.
+    bool is_duration() const noexcept;
 
     friend constexpr bool operator==(const dtype&, const dtype&) = default;
 

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <list>
-#include <mutex>
 #include <ostream>
 
 #include <lazy_array/detail/promotion.hpp>
 #include <lazy_array/dtype.hpp>
 #include <lazy_array/error.hpp>
 
-#include "lib/core/leaves.hpp"
+#include "lib/core/compound_type.hpp"
 
 namespace lazy {
 namespace {
@@ -20,34 +18,6 @@ constexpr std::array<std::string_view, 14> number_names{"bool",    "int8",    "i
                                                         "float32", "float64", "complex64", "complex128"};
 
 }  // namespace
-
-/// The description of a vector or struct type. Each exists once and for ever, so dtypes compare by address.
-struct detail::compound_type {
-    type_id id;
-    std::vector<field_info> fields;
-    std::size_t size;
-    std::vector<leaf> leaves;
-
-    static dtype intern(type_id id, std::vector<field_info> fields, std::size_t size) {
-        static std::mutex mutex;
-        static auto* const known = new std::list<compound_type>;
-        std::vector<leaf> leaves;
-        for (const field_info& field : fields) {
-            for (const leaf part : leaves_of(field.type)) leaves.push_back({part.type, field.offset + part.offset});
-        }
-        const std::lock_guard lock(mutex);
-        auto found = std::find_if(known->begin(), known->end(), [&](const compound_type& other) {
-            return other.id == id && other.size == size && other.fields == fields;
-        });
-        if (found == known->end()) found = known->insert(found, {id, std::move(fields), size, std::move(leaves)});
-        dtype type;
-        type.id_ = id;
-        type.compound_ = &*found;
-        return type;
-    }
-
-    static const compound_type* of(dtype type) { return type.compound_; }
-};
 
 std::span<const detail::leaf> detail::leaves_of(dtype type) {
     static constexpr auto number_leaves = [] {
@@ -71,9 +41,11 @@ std::size_t dtype::compound_size() const noexcept { return compound_->size; }
 dtype dtype::from_name(std::string_view name) {
     const auto* const found = std::find(number_names.begin(), number_names.end(), name);
     if (found != number_names.end()) return static_cast<type_id>(found - number_names.begin());
+    if (const auto time = detail::parse_time_type(name)) return detail::dtype_of(*time);
     std::string known;
     for (const std::string_view each : number_names) known += fmt::format("{}{}", known.empty() ? "" : ", ", each);
-    throw type_error(fmt::format("\"{}\" is not a dtype; the names are {}", name, known));
+    throw type_error(
+        fmt::format("\"{}\" is not a dtype; the names are {}, datetime64[unit] and timedelta64[unit]", name, known));
 }
 
 dtype dtype::vector(dtype component, int count) {
@@ -86,8 +58,8 @@ dtype dtype::vector(dtype component, int count) {
         const std::string name = count <= 4 ? std::string(1, "xyzw"[i]) : fmt::format("s{:x}", i);
         fields.push_back({name, component, i * component.itemsize()});
     }
-    return detail::compound_type::intern(type_id::vector, std::move(fields),
-                                         (count == 3 ? 4 : count) * component.itemsize());
+    return detail::compound_type::intern(
+        {.id = type_id::vector, .size = (count == 3 ? 4 : count) * component.itemsize(), .fields = std::move(fields)});
 }
 
 dtype dtype::record(std::vector<field_info> fields, std::size_t itemsize) {
@@ -112,12 +84,15 @@ dtype dtype::record(std::vector<field_info> fields, std::size_t itemsize) {
             }
         }
     }
-    return detail::compound_type::intern(type_id::record, std::move(fields), itemsize);
+    return detail::compound_type::intern({.size = itemsize, .fields = std::move(fields)});
 }
 
 std::string dtype::name() const {
     if (compound_ == nullptr) return std::string(number_names[static_cast<std::size_t>(id_)]);
     if (id_ == type_id::vector) return fmt::format("{}x{}", fields()[0].type.name(), fields().size());
+    if (compound_->time) return detail::name_of(*compound_->time);
+    if (const auto& inner = compound_->inner)
+        return fmt::format("{} {}", inner->element.name(), to_string(inner->extents));
     std::string list;
     for (const field_info& field : fields()) {
         list += fmt::format("{}{}: {}", list.empty() ? "" : ", ", field.name, field.type.name());
@@ -135,8 +110,17 @@ std::span<const field_info> dtype::fields() const {
     return std::span(*parts).subspan(id_ == type_id::complex64 ? 0 : 2, 2);
 }
 
+bool dtype::is_date() const noexcept { return compound_ != nullptr && compound_->time && compound_->time->is_date; }
+bool dtype::is_duration() const noexcept {
+    return compound_ != nullptr && compound_->time && !compound_->time->is_date;
+}
+
 dtype promote_types(dtype a, dtype b) {
-    if (a == b) return a;
+    if (a == b || detail::have_same_fields(a, b)) return a;
+    if ((a.is_date() && b.is_date()) || (a.is_duration() && b.is_duration())) {
+        const detail::time_type first = *detail::time_type_of(a);
+        return detail::dtype_of({first.is_date, detail::common_unit(first, *detail::time_type_of(b))});
+    }
     if (a.id() >= type_id::vector || b.id() >= type_id::vector) {
         throw type_error(fmt::format("promote_types: {} and {} have no common type", a.name(), b.name()));
     }

@@ -7,10 +7,13 @@
 
 namespace lazy::detail {
 
-/// One real number inside an element. Kernels see only leaves: a complex number, vector or struct is several.
+/// One real number inside an element. Kernels see only leaves: a complex number, vector or struct is several, and a
+/// date is one int64.
 struct leaf {
     type_id type;
     std::size_t offset;
+    /// Whether it is the count of a date or a duration, whose least value means NaT.
+    bool is_time = false;
 };
 
 /// The leaves of `type`, field by field, depth first. A real type is its own only leaf.

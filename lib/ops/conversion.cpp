@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
 #include "lib/ops/masks.hpp"
 
 namespace lazy::detail {
@@ -40,6 +41,7 @@ node_ref convert(node_ref value, dtype type) {
     if (!is_compound(from.id()) && !is_compound(type.id())) return make_cast(std::move(value), type.id());
     const auto targets = leaves_of(type);
     node_list leaves = leaves_of(value);
+    if (have_same_fields(from, type)) return make_broadcast(make_pack(type, std::move(leaves)), value->extents);
     if (is_complex(from.id()) && !is_compound(type.id())) {
         node_ref real = make_cast(std::move(leaves[0]), type.id());
         if (type.id() == type_id::bool_)
@@ -70,6 +72,11 @@ node_ref operand_as(std::string_view name, operand&& value, dtype type) {
 void require_dtype(const handle& array, dtype type) {
     if (array.dtype() == type) return;
     throw type_error(fmt::format("the array holds {}, not {}; astype converts it", array.dtype().name(), type.name()));
+}
+
+handle as_held(const handle& array, dtype type) {
+    if (!have_same_fields(array.dtype(), type)) require_dtype(array, type);
+    return astype(array, type);
 }
 
 }  // namespace lazy::detail

@@ -89,6 +89,8 @@ handle from_element(const void* element, lazy::dtype type);
 handle no_elements(lazy::dtype type);
 /// Throws `type_error` unless `array` holds `type`.
 void require_dtype(const handle& array, lazy::dtype type);
+/// `array` as `type`. Throws `type_error` unless it holds that, or structs with the same fields in another layout.
+handle as_held(const handle& array, lazy::dtype type);
 
 handle to_device(const handle& array, const device& target);
 handle astype(handle array, lazy::dtype type);
