@@ -1,0 +1,162 @@
+"""The recipes of ufuncs, reductions, scans, sorting, searching, sets, products, `linalg` and `fft`."""
+
+import numpy as np
+from drawing import COMPLEX, DTYPES, FLOATS, INTEGERS, REALS
+from recipes import among, array, axis_or_none, beside, flag, mask, one_axis, own_array, word
+
+_SOLVED = ["float64", "float32", *COMPLEX, "int32"]
+
+
+def _masked_output(d):
+    """Without `out`, the other elements would be undefined."""
+    d.required.add("out")
+    return mask(d)
+
+
+def _optional(recipe):
+    return lambda d: None if d.chance(0.2) else recipe(d)
+
+
+def _number(d):
+    return d.number(REALS)
+
+
+def _ordered(dtypes=DTYPES, special=None):
+    return lambda d: d.spell(np.sort(d.values(d.shape(1), d.dtype(dtypes), special)))
+
+
+def _sorter(d):
+    return d.spell(np.argsort(d.first.values, axis=None, kind="stable"))
+
+
+def _like_first(dtypes=DTYPES):
+    return lambda d: d.array(d.first.shape, d.kindred(dtypes))
+
+
+def _inner(place):
+    """A second factor, whose axis `place` is the first one's last."""
+
+    def recipe(d):
+        shape = list(d.shape([1, 2, 2]))
+        shape[max(place, -len(shape))] = 7 if d.errs() else (1, *d.first.shape)[-1]
+        return d.array(tuple(shape), d.kindred())
+
+    return recipe
+
+
+def _matrices(square=True, hermitian=False):
+    """Well-conditioned ones, so that rounding stays in the last bits."""
+
+    def recipe(d):
+        rows = 3 if d.plain else d.randint(0, 4)
+        columns = rows + 1 if d.errs() or not (square or d.flag()) else rows
+        values = d.values((*[2] * (not d.plain and d.chance(0.3)), rows, columns), d.dtype(_SOLVED), 0)
+        if hermitian and rows == columns:
+            values = values + values.conj().mT
+        return d.spell((values + np.eye(rows, columns) * 40 * np.arange(2, columns + 2)).astype(values.dtype))
+
+    return recipe
+
+
+def _einsum_operands(d):
+    extents = dict(zip("ijk", d.shape(3), strict=True))
+    terms = d.given["subscripts"].replace("...", "k").partition("->")[0].split(",")
+    return [d.array(tuple(extents[label] for label in term), d.kindred()) for term in terms]
+
+
+def _fractions(whole):
+    def recipe(d):
+        one = [whole * each for each in d.sample([0, 0.25, 0.5, 0.9, 1], 2)] + [whole * 2] * d.errs()
+        return one[-1] if d.flag() else d.spell(np.array(one, d.dtype(FLOATS)))
+
+    return recipe
+
+
+def _length(d):
+    return 0 if d.errs() else d.randint(1, 6)
+
+
+_SUBSCRIPTS = ["ij,jk", "ij,jk->ki", "ii", "ii->i", "ij->", "ij->ji", "i,i", "i,j", "...i,...i->...", "ij,j,jk"]
+_NORMS = among(None, 1, 2, -1, -2, 0, 3, 0.5, np.inf, -np.inf, "fro", "nuc")
+
+OVERRIDES = {
+    # Ufuncs and other elementwise functions
+    "ufunc": {"where": _masked_output, "x3": beside},
+    "ufunc.reduce": {"where": mask},
+    "ufunc.accumulate": {"axis": one_axis},
+    "ufunc.outer": {"CALL": "np.{name}({a}, {b})", "b": array(ndim=[0, 1, 1, 2])},
+    "ufunc.at": {"a": array(ndim=[1, 1, 2], own=True), "indices": lambda d: d.positions(d.first.shape[0], (3,)),
+                 "b": lambda d: d.beside(shape=(3, *d.first.shape[1:]))},
+    "where": {"CALL": "np.where({condition}, {x1}, {x2})", "condition": array()},
+    "select": {"condlist": lambda d: [d.array(dtypes=["bool"]), mask(d)],
+               "choicelist": lambda d: [d.beside(), d.beside()], "default": beside},
+    "clip": {"min": _optional(beside), "max": _optional(beside), "a_min": beside, "a_max": beside},
+    "round": {"decimals": among(0, 1, 2, -1, -2)},
+    "nan_to_num": {"nan": _number, "posinf": _optional(_number), "neginf": _optional(_number)},
+    "isclose allclose": {"rtol": among(0, 1e-5, 0.3), "atol": among(0, 1e-8, 1.1)},
+    # Reductions and scans
+    "*var *std": {"ddof": among(0, 1, 0.5, 9), "correction": among(0, 1)},
+    "*argmin *argmax cumsum cumprod cumulative_*": {"axis": axis_or_none},
+    "average": {"weights": lambda d: d.array(d.first.shape if d.flag() else d.first.shape[-1:], REALS)},
+    "quantile": {"q": _fractions(1)},
+    "percentile": {"q": _fractions(100)},
+    # Sorting, searching and sets
+    "sort argsort": {"axis": axis_or_none, "kind": word("stable", "mergesort"), "stable": among(True)},
+    "argsort": {"FIRST": ["x", "self", "kind"]},
+    "ndarray.sort": {"self": own_array, "axis": one_axis},
+    "lexsort": {"keys": lambda d: [d.array(), _like_first()(d)], "axis": one_axis},
+    "partition argpartition": {"axis": axis_or_none, "FIRST": ["a", "axis"], "kth": lambda d: d.position(d.extent())},
+    "partition": {"THEN": "np.take(r, kth, axis)"},
+    "argpartition": {"THEN": "np.take(np.take_along_axis(np.asarray(a), r, axis), kth, axis)"},
+    "searchsorted": {"x1": _ordered(), "self": lambda d: d.spell(np.sort(d.values(d.shape(1), d.dtype())), own=True),
+                     "x2": lambda d: d.number() if d.flag() else d.array(None, d.kindred()),
+                     "side": word("left", "right"), "sorter": _sorter},
+    "digitize": {"bins": _ordered(REALS, 0), "right": flag},
+    "extract": {"condition": array(), "arr": _like_first()},
+    "unique": {"return_index": flag, "return_inverse": flag, "return_counts": flag, "axis": axis_or_none},
+    "unique_values": {"THEN": "np.sort(r)"},
+    "isin": {"x2": lambda d: d.array(None, d.kindred()), "assume_unique": among(False)},
+    "histogram": {"a": array(dtypes=REALS), "bins": lambda d: d.count(5) if d.flag() else _ordered(REALS, 0)(d),
+                  "range": among(None, (-2, 3), (0.1, 0.7), (1, 1)), "density": flag, "weights": _like_first(REALS)},
+    "bincount": {"x": lambda d: d.spell(abs(d.values(d.shape(1), d.dtype(["bool", *INTEGERS]), 0))),
+                 "weights": _like_first(REALS), "minlength": lambda d: d.count(12)},
+    "unravel_index": {"indices": lambda d: d.spell(abs(d.values(d.shape(), d.dtype(INTEGERS), 0))),
+                      "shape": among((3, 4), (2, 3, 2), (12,), (2, 2))},
+    "ravel_multi_index": {"dims": among((10, 12), (10, 4)), "multi_index": lambda d: tuple(
+        d.spell(abs(d.values((3,), d.dtype(INTEGERS), 0))) for _ in range(2))},
+    # Products and numerical functions
+    "dot *matmul *matmul__": dict.fromkeys(["b", "x2", "value"], _inner(-2)),
+    "inner": {"b": _inner(-1)},
+    "vdot": {"b": _like_first()},
+    "*vecdot *cross": {"axis": one_axis},
+    "*cross": {"x1": lambda d: d.array((*d.shape([0, 1]), 3))},
+    "*tensordot": {"x2": _like_first(), "axes": lambda d: d.count(2) if d.flag() else (d.axes(),) * 2},
+    "einsum": {"subscripts": among(*_SUBSCRIPTS), "operands": _einsum_operands, "optimize": flag},
+    "gradient": {"spacings": among([], [2], [0.5], [0.5, 3])},
+    "trapezoid": {"y": array(), "x": _like_first(), "dx": among(2, 0.5), "axis": one_axis},
+    "interp": {"x": array(dtypes=REALS), "xp": lambda d: d.spell(np.unique(d.values(d.shape(1), d.dtype(REALS), 0))),
+               "fp": lambda d: d.array(d.given["xp"].shape), "left": _number, "right": _number},
+    "polyval": {"p": array(ndim=1), "x": array()},
+    "convolve": {"a": array(ndim=1), "v": array(ndim=1), "mode": word("full", "same", "valid")},
+    "cov corrcoef": {"m": array(ndim=[1, 2]), "x": array(ndim=[1, 2]), "y": _like_first(), "rowvar": flag,
+                     "ddof": among(0, 1, 2)},
+    # Linear algebra
+    "linalg.solve linalg.inv linalg.*det linalg.eig* linalg.matrix_power": {"x": _matrices(), "x1": _matrices()},
+    "linalg.cholesky linalg.eig*": {"x": _matrices(hermitian=True), "UPLO": word("L", "U")},
+    "linalg.qr linalg.svd* linalg.pinv linalg.matrix_rank": {"x": _matrices(square=False)},
+    "linalg.solve": {"x2": lambda d: d.array(d.first.shape[-1:] + d.among((), (2,)), d.kindred(_SOLVED), special=0)},
+    "linalg.qr": {"mode": word("reduced", "complete"), "THEN": "r.Q @ r.R, abs(r.R)"},
+    "linalg.svd": {"full_matrices": flag, "compute_uv": flag,
+                   "THEN": "(r.S, r.U.shape, r.Vh.shape) if isinstance(r, tuple) else r"},
+    "linalg.eigh": {"THEN": "r.eigenvalues, abs(r.eigenvectors)"},
+    "linalg.eig": {"THEN": "np.sort(r.eigenvalues.real), r.eigenvectors.shape"},
+    "linalg.eigvals": {"THEN": "np.sort(r.real)"},
+    "linalg.pinv linalg.matrix_rank": dict.fromkeys(["rcond", "rtol", "tol"], among(None, 1e-3, 0.97)),
+    "linalg.matrix_power": {"n": among(0, 1, 2, 3, -1)},
+    "linalg.*norm": {"ord": _NORMS, "x": array(special=0)},
+    "linalg.outer": {"x1": array(ndim=[1, 1, 2]), "x2": array(ndim=1)},
+    # Transforms
+    "fft.*": {"x": array(special=0), "n": _length, "axis": one_axis, "norm": word("backward", "ortho", "forward", None),
+              "axes": lambda d: d.axes(), "d": among(1, 0.1, -2.0), "FIRST": ["x", "axes"],
+              "s": lambda d: [_length(d) for _ in d.given["axes"]]},
+}  # fmt: skip
