@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,13 +15,15 @@
 namespace lazy {
 namespace detail {
 
+class npz_reader;
+
 handle load(const std::string& path, std::optional<std::string_view> member, std::optional<dtype> type);
 
 template <class T>
-lazy_array<T> load_as(const std::string& path, std::optional<std::string_view> member) {
+std::optional<dtype> type_to_load() {
     std::optional<dtype> type;
     if constexpr (element<T>) type = dtype::of<T>();
-    return {unchecked, load(path, member, type)};
+    return type;
 }
 
 }  // namespace detail
@@ -29,17 +32,39 @@ lazy_array<T> load_as(const std::string& path, std::optional<std::string_view> m
 /// fields, if it is a struct, are matched by name. Without `T`, gives an `any_array`.
 template <class T = detail::dynamic>
 lazy_array<T> load(const std::string& path) {
-    return detail::load_as<T>(path, std::nullopt);
+    return {detail::unchecked, detail::load(path, std::nullopt, detail::type_to_load<T>())};
 }
 /// One array of an .npz file.
 template <class T = detail::dynamic>
 lazy_array<T> load(const std::string& path, std::string_view member) {
-    return detail::load_as<T>(path, member);
+    return {detail::unchecked, detail::load(path, member, detail::type_to_load<T>())};
 }
 /// Every array of an .npz file, by name.
 std::map<std::string, any_array> load_all(const std::string& path);
 /// The names of the arrays in an .npz file, in its order.
 std::vector<std::string> npz_members(const std::string& path);
+
+/// An open .npz file. It goes on reading the file that it opened, even if another takes its name. Copies share the
+/// file, which closes with the last of them, and any thread may read it.
+class npz_file {
+public:
+    explicit npz_file(const std::string& path);
+
+    /// The names of its arrays, in its order.
+    const std::vector<std::string>& members() const;
+    bool contains(std::string_view member) const;
+    /// One array, as `lazy::load` gives it.
+    template <class T = detail::dynamic>
+    lazy_array<T> load(std::string_view member) const {
+        return {detail::unchecked, internal(member, detail::type_to_load<T>())};
+    }
+
+    detail::handle internal(std::string_view member, std::optional<dtype> type) const;
+
+private:
+    std::string path_;
+    std::shared_ptr<const detail::npz_reader> reader_;
+};
 
 /// Caps the bytes that one load may unpack. 0, the default, means the device's largest buffer.
 void set_load_limit(std::int64_t bytes);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <atomic>
 
 #include <lazy_array/device.hpp>
@@ -28,21 +28,11 @@ file open_for_load(const std::string& path) {
     return naming_file("load", path, {}, [&] { return file(open(path.c_str(), O_RDONLY | O_CLOEXEC)); });
 }
 
-bool is_archive(const file& opened) {
-    std::array<char, 2> start{};
-    return pread(opened.descriptor(), start.data(), start.size(), 0) == 2 && start == std::array{'P', 'K'};
-}
-
-npz_reader open_npz(const std::string& path) {
-    const file opened = open_for_load(path);
+std::shared_ptr<const npz_reader> open_npz(file opened, const std::string& path) {
     return naming_file("load", path, {}, [&] {
         if (!is_archive(opened)) throw io_error("it is not an .npz file, so it has no named arrays");
-        return npz_reader(path);
+        return std::make_shared<const npz_reader>(std::move(opened));
     });
-}
-
-std::vector<std::string> members_of(const npz_reader& archive, const std::string& path) {
-    return naming_file("load", path, {}, [&] { return archive.members(); });
 }
 
 std::string listing(const std::vector<std::string>& names) {
@@ -61,16 +51,15 @@ handle upload(const host_array& array) {
 handle load_member(const npz_reader& archive, const std::string& path, std::string_view member,
                    std::optional<dtype> type, std::uint64_t limit) {
     if (!archive.contains(member)) {
-        throw io_error(fmt::format("load: \"{}\" has no array \"{}\"; it holds {}", path, member,
-                                   listing(members_of(archive, path))));
+        throw io_error(
+            fmt::format("load: \"{}\" has no array \"{}\"; it holds {}", path, member, listing(archive.members())));
     }
     return upload(naming_file("load", path, member, [&] { return archive.read(member, type, limit); }));
 }
 
-handle load_only_member(const std::string& path, std::optional<dtype> type) {
-    const npz_reader archive = open_npz(path);
-    const std::vector<std::string> names = members_of(archive, path);
-    if (names.size() != 1) {
+handle load_only_member(const npz_reader& archive, const std::string& path, std::optional<dtype> type) {
+    const std::vector<std::string>& names = archive.members();
+    if (names.empty() || std::ranges::count(names, names.front()) != std::ssize(names)) {
         throw io_error(fmt::format("load: name one array of \"{}\"; it holds {}", path, listing(names)));
     }
     return load_member(archive, path, names.front(), type, load_limit());
@@ -92,12 +81,10 @@ handle load_npy(const file& opened, const std::string& path, std::optional<dtype
 }  // namespace
 
 handle load(const std::string& path, std::optional<std::string_view> member, std::optional<dtype> type) {
-    if (member) {
-        const npz_reader archive = open_npz(path);
-        return load_member(archive, path, *member, type, load_limit());
-    }
-    const file opened = open_for_load(path);
-    return is_archive(opened) ? load_only_member(path, type) : load_npy(opened, path, type, {});
+    if (member) return npz_file(path).internal(*member, type);
+    file opened = open_for_load(path);
+    if (!is_archive(opened)) return load_npy(opened, path, type, {});
+    return load_only_member(*open_npz(std::move(opened), path), path, type);
 }
 
 handle load_rows(const std::string& path, std::optional<dtype> type, const row_choice& choose) {
@@ -106,21 +93,31 @@ handle load_rows(const std::string& path, std::optional<dtype> type, const row_c
 
 }  // namespace detail
 
+npz_file::npz_file(const std::string& path)
+    : path_(path), reader_(detail::open_npz(detail::open_for_load(path), path)) {}
+
+const std::vector<std::string>& npz_file::members() const { return reader_->members(); }
+
+bool npz_file::contains(std::string_view member) const { return reader_->contains(member); }
+
+detail::handle npz_file::internal(std::string_view member, std::optional<dtype> type) const {
+    return detail::load_member(*reader_, path_, member, type, detail::load_limit());
+}
+
 std::map<std::string, any_array> load_all(const std::string& path) {
-    const detail::npz_reader archive = detail::open_npz(path);
+    const auto archive = detail::open_npz(detail::open_for_load(path), path);
     std::map<std::string, any_array> arrays;
     std::uint64_t bytes_left = detail::load_limit();
-    for (const std::string& name : detail::members_of(archive, path)) {
-        any_array array(detail::unchecked, detail::load_member(archive, path, name, std::nullopt, bytes_left));
+    for (const std::string& name : archive->members()) {
+        if (arrays.contains(name)) continue;
+        any_array array(detail::unchecked, detail::load_member(*archive, path, name, std::nullopt, bytes_left));
         bytes_left -= static_cast<std::uint64_t>(array.nbytes());
         arrays.emplace(name, std::move(array));
     }
     return arrays;
 }
 
-std::vector<std::string> npz_members(const std::string& path) {
-    return detail::members_of(detail::open_npz(path), path);
-}
+std::vector<std::string> npz_members(const std::string& path) { return npz_file(path).members(); }
 
 void set_load_limit(std::int64_t bytes) {
     if (bytes < 0) throw value_error(fmt::format("set_load_limit: {} is negative", bytes));

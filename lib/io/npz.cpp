@@ -1,22 +1,18 @@
 #include "lib/io/npz.hpp"
 
-#include <fcntl.h>
+#include <unistd.h>
 #include <zip.h>
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
-#include "lib/core/file.hpp"
 #include "lib/io/python_literal.hpp"
 
 namespace lazy::detail {
 namespace {
-
-using archive_pointer = std::unique_ptr<zip, discard_archive>;
 
 constexpr std::string_view suffix = ".npy";
 /// Deflate cannot shrink anything by more than this.
@@ -24,20 +20,24 @@ constexpr std::uint64_t max_deflate_ratio = 1032;
 /// zlib's default, which NumPy uses. libzip's own is 9, which is several times slower.
 constexpr zip_uint32_t deflate_level = 6;
 
-archive_pointer open_archive(const std::string& path, int flags) {
-    int code = 0;
-    archive_pointer archive(zip_open(path.c_str(), flags, &code));
-    if (archive) return archive;
-    if (code == ZIP_ER_NOZIP) throw io_error("it is not an .npz file, or it is truncated");
-    zip_error_t failure;
-    zip_error_init_with_code(&failure, code);
-    const std::string cause = zip_error_strerror(&failure);
-    zip_error_fini(&failure);
-    throw io_error(cause);
-}
-
 void check(bool succeeded, zip* archive) {
     if (!succeeded) throw io_error(zip_strerror(archive));
+}
+
+std::vector<std::string> entry_names(zip* archive) {
+    std::vector<std::string> names;
+    for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); ++i) {
+        const char* name = zip_get_name(archive, static_cast<zip_uint64_t>(i), 0);
+        check(name != nullptr, archive);
+        names.emplace_back(name);
+    }
+    return names;
+}
+
+entry_positions positions_of(const std::vector<std::string>& names) {
+    entry_positions positions;
+    for (std::size_t i = 0; i < names.size(); ++i) positions[names[i]] = i;
+    return positions;
 }
 
 std::size_t read_member(zip_file_t* member, std::span<std::byte> bytes) {
@@ -53,7 +53,14 @@ std::size_t read_member(zip_file_t* member, std::span<std::byte> bytes) {
     return done;
 }
 
-void add_member(zip* archive, const npz_member& member, bool compress) {
+/// Gives the position of the entry, or a negative number.
+zip_int64_t put_entry(zip* archive, const std::string& name, zip_source_t* source, const entry_positions& present) {
+    const auto old = present.find(name);
+    if (old == present.end()) return zip_file_add(archive, name.c_str(), source, ZIP_FL_ENC_UTF_8);
+    return zip_file_replace(archive, old->second, source, 0) == 0 ? static_cast<zip_int64_t>(old->second) : -1;
+}
+
+void put_member(zip* archive, const npz_member& member, bool compress, const entry_positions& present) {
     const auto fragment = [](std::span<const std::byte> bytes) {
         return zip_buffer_fragment_t{reinterpret_cast<zip_uint8_t*>(const_cast<std::byte*>(bytes.data())),
                                      bytes.size()};
@@ -62,7 +69,7 @@ void add_member(zip* archive, const npz_member& member, bool compress) {
                                fragment(member.content.data.span())};
     zip_source_t* source = zip_source_buffer_fragment(archive, fragments.data(), fragments[1].length > 0 ? 2 : 1, 0);
     check(source != nullptr, archive);
-    const zip_int64_t added = zip_file_add(archive, (member.name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);
+    const zip_int64_t added = put_entry(archive, member.name + ".npy", source, present);
     if (added < 0) zip_source_free(source);
     check(added >= 0, archive);
 
@@ -75,31 +82,27 @@ void add_member(zip* archive, const npz_member& member, bool compress) {
 
 }  // namespace
 
-void discard_archive::operator()(zip* archive) const noexcept { zip_discard(archive); }
-
-npz_reader::npz_reader(const std::string& path)
-    : archive_(open_archive(path, ZIP_RDONLY)), size_(std::filesystem::file_size(path)) {}
-
-std::vector<std::string> npz_reader::members() const {
-    std::vector<std::string> names;
-    for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
-        const char* stored_name = zip_get_name(archive_.get(), static_cast<zip_uint64_t>(i), 0);
-        check(stored_name != nullptr, archive_.get());
-        const std::string_view name = stored_name;
-        if (name.ends_with(suffix)) names.emplace_back(name.substr(0, name.size() - suffix.size()));
-    }
-    return names;
+bool is_archive(const file& opened) {
+    std::array<char, 2> start{};
+    return pread(opened.descriptor(), start.data(), start.size(), 0) == 2 && start == std::array{'P', 'K'};
 }
 
-std::int64_t npz_reader::locate(std::string_view member) const {
-    if (member.find('\0') != std::string_view::npos) return -1;
-    const std::string name(member);
-    const zip_int64_t index = zip_name_locate(archive_.get(), (name + ".npy").c_str(), 0);
-    return index >= 0 ? index : zip_name_locate(archive_.get(), name.c_str(), 0);
+npz_reader::npz_reader(file opened) : file_(std::move(opened)), archive_(open_zip(&file_, nullptr)) {
+    const std::vector<std::string> names = entry_names(archive_.get());
+    entries_ = positions_of(names);
+    for (const std::string& name : names) {
+        if (name.ends_with(suffix)) members_.push_back(name.substr(0, name.size() - suffix.size()));
+    }
+}
+
+entry_positions::const_iterator npz_reader::locate(std::string_view member) const {
+    const auto found = entries_.find(std::string(member) + ".npy");
+    return found != entries_.end() ? found : entries_.find(member);
 }
 
 host_array npz_reader::read(std::string_view member, std::optional<dtype> type, std::uint64_t limit) const {
-    const auto index = static_cast<zip_uint64_t>(locate(member));
+    const std::lock_guard lock(mutex_);
+    const zip_uint64_t index = locate(member)->second;
     zip_stat_t status;
     check(zip_stat_index(archive_.get(), index, 0, &status) == 0, archive_.get());
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> opened(zip_fopen_index(archive_.get(), index, 0),
@@ -107,9 +110,10 @@ host_array npz_reader::read(std::string_view member, std::optional<dtype> type, 
     check(opened != nullptr, archive_.get());
 
     // The archive's word for the size is believed only as far as its bytes could bear it out.
+    const auto file_size = static_cast<std::uint64_t>(file_.status().st_size);
     std::uint64_t size = status.size;
-    if (status.comp_method == ZIP_CM_STORE) size = std::min(size, size_);
-    if (status.comp_method == ZIP_CM_DEFLATE) size = std::min(size, size_ * max_deflate_ratio);
+    if (status.comp_method == ZIP_CM_STORE) size = std::min(size, file_size);
+    if (status.comp_method == ZIP_CM_DEFLATE) size = std::min(size, file_size * max_deflate_ratio);
     const auto read_bytes = [&](std::span<std::byte> bytes) { return read_member(opened.get(), bytes); };
     host_array array = read_npy({read_bytes, size}, type, limit);
 
@@ -128,15 +132,15 @@ void check_member_name(std::string_view name) {
     }
 }
 
-void write_npz(const std::string& path, const std::vector<npz_member>& members, bool compress) {
+void write_npz(const file& output, const std::vector<npz_member>& members, bool compress, const file* base) {
     if (members.empty()) {
-        // libzip removes an archive that has no members, so the closing record is written here.
+        // libzip writes nothing for an archive that has no members, so the closing record is written here.
         constexpr std::array<char, 22> empty_archive{'P', 'K', 5, 6};
-        file(open(path.c_str(), O_WRONLY | O_CLOEXEC)).write(std::as_bytes(std::span(empty_archive)));
-        return;
+        return output.write(std::as_bytes(std::span(empty_archive)));
     }
-    archive_pointer archive = open_archive(path, ZIP_CREATE | ZIP_TRUNCATE);
-    for (const npz_member& member : members) add_member(archive.get(), member, compress);
+    zip_archive archive = open_zip(base, &output);
+    const entry_positions present = positions_of(entry_names(archive.get()));
+    for (const npz_member& member : members) put_member(archive.get(), member, compress, present);
     check(zip_close(archive.get()) == 0, archive.get());
     // A successful close has freed it.
     [[maybe_unused]] const zip* closed = archive.release();

@@ -1,37 +1,44 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "lib/io/npy.hpp"
-
-struct zip;
+#include "lib/io/zip_archive.hpp"
 
 // The .npz format: a ZIP archive of .npy files. Messages say "it"; the caller names the file.
 namespace lazy::detail {
 
-struct discard_archive {
-    void operator()(zip* archive) const noexcept;
-};
+/// Whether the file starts as a ZIP archive does.
+bool is_archive(const file& opened);
+
+/// The position of each entry of an archive. Appending to an archive can repeat a name, and the last entry counts.
+using entry_positions = std::map<std::string, std::uint64_t, std::less<>>;
 
 class npz_reader {
 public:
-    explicit npz_reader(const std::string& path);
+    explicit npz_reader(file opened);
 
     /// The names of the members that end in ".npy", without that.
-    std::vector<std::string> members() const;
-    bool contains(std::string_view member) const { return locate(member) >= 0; }
+    const std::vector<std::string>& members() const { return members_; }
+    bool contains(std::string_view member) const { return locate(member) != entries_.end(); }
+    /// Reads a member that it contains.
     host_array read(std::string_view member, std::optional<dtype> type, std::uint64_t limit) const;
 
 private:
-    std::int64_t locate(std::string_view member) const;
+    entry_positions::const_iterator locate(std::string_view member) const;
 
-    std::unique_ptr<zip, discard_archive> archive_;
-    std::uint64_t size_;
+    file file_;
+    zip_archive archive_;
+    entry_positions entries_;
+    std::vector<std::string> members_;
+    /// An archive of libzip's serves one thread at a time.
+    mutable std::mutex mutex_;
 };
 
 struct npz_member {
@@ -41,6 +48,7 @@ struct npz_member {
 
 /// Throws `value_error` for a name that would lead out of the folder in which the archive is unpacked.
 void check_member_name(std::string_view name);
-void write_npz(const std::string& path, const std::vector<npz_member>& members, bool compress);
+/// Writes an archive of `members`. Given a `base` and at least one member, it has the other entries of that one too.
+void write_npz(const file& output, const std::vector<npz_member>& members, bool compress, const file* base = nullptr);
 
 }  // namespace lazy::detail

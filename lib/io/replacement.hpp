@@ -3,11 +3,20 @@
 #include <functional>
 #include <string>
 
+#include "lib/core/file.hpp"
+
+// Each function has `write` fill a temporary file, and only then gives `path` those contents. A symbolic link is
+// followed, and an old file keeps its owner, group, mode, extended attributes and hard links. They throw
+// `std::system_error`.
 namespace lazy::detail {
 
-/// Has `write` fill a temporary file, whose path it is given, and then puts that in the place of `path` in one step.
-/// An old file's permissions are kept and a symbolic link is followed. Throws `std::system_error`.
-void replace_file(const std::string& path, const std::function<void(const std::string&)>& write);
+/// Where the file system allows, the temporary file has no name, so that a process that is killed leaves nothing.
+void replace_file(const std::string& path, const std::function<void(const file&)>& write);
+/// `write` gets the path of the temporary file, which other processes can open.
+void replace_file_by_name(const std::string& path, const std::function<void(const std::string&)>& write);
+
+/// For the signal handler of a program that saves from one thread: removes the temporary file, if it has a name.
+void remove_partial_file() noexcept;
 
 /// Whether `path` is a device or a pipe, which can be written but not replaced.
 bool is_stream(const std::string& path);

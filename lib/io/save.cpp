@@ -1,5 +1,10 @@
-#include <fcntl.h>
+#include "lib/io/save.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <filesystem>
+#include <optional>
 #include <set>
 
 #include <lazy_array/evaluation.hpp>
@@ -15,13 +20,12 @@ namespace lazy {
 namespace detail {
 namespace {
 
-void write_npy(const std::string& path, const npy_file& content) {
-    const file opened(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+void write_npy(const file& opened, const npy_file& content) {
     opened.write(std::as_bytes(std::span(content.header)));
     opened.write(content.data.span());
 }
 
-void save_archive(const std::string& path, const named_arrays& arrays, bool compress) {
+std::vector<npz_member> encode_members(const std::string& path, const named_arrays& arrays) {
     if (is_stream(path)) throw io_error("an .npz file cannot be written to a device or a pipe");
     std::set<std::string_view> names;
     std::vector<const handle*> addresses;
@@ -34,17 +38,38 @@ void save_archive(const std::string& path, const named_arrays& arrays, bool comp
 
     std::vector<npz_member> members;
     for (const auto& [name, array] : arrays) members.push_back({name, encode_npy(download(array))});
-    replace_file(path, [&](const std::string& temporary) { write_npz(temporary, members, compress); });
+    return members;
+}
+
+void save_archive(const std::string& path, const named_arrays& arrays, bool compress) {
+    const std::vector<npz_member> members = encode_members(path, arrays);
+    replace_file(path, [&](const file& temporary) { write_npz(temporary, members, compress); });
 }
 
 }  // namespace
+
+void save_member(const std::string& path, const std::string& member, const any_array& array) {
+    naming_file("save", path, member, [&] {
+        const std::vector<npz_member> members = encode_members(path, {{member, array}});
+        // Processes take turns, or one would drop another's member. The archive is replaced, so its folder is locked.
+        const std::filesystem::path parent = std::filesystem::weakly_canonical(path).parent_path() / ".";
+        const file folder(open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        flock(folder.descriptor(), LOCK_EX);
+
+        std::optional<file> old;
+        if (std::filesystem::exists(path)) old.emplace(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+        if (old && !is_archive(*old)) throw io_error("it is not an .npz file, so it has no named arrays");
+        replace_file(path, [&](const file& temporary) { write_npz(temporary, members, false, old ? &*old : nullptr); });
+    });
+}
+
 }  // namespace detail
 
 void save(const std::string& path, const detail::handle& array) {
     detail::naming_file("save", path, {}, [&] {
         const detail::npy_file content = detail::encode_npy(detail::download(array));
-        const auto write = [&](const std::string& destination) { detail::write_npy(destination, content); };
-        if (detail::is_stream(path)) return write(path);
+        const auto write = [&](const detail::file& destination) { detail::write_npy(destination, content); };
+        if (detail::is_stream(path)) return write(detail::file(open(path.c_str(), O_WRONLY | O_CLOEXEC)));
         detail::replace_file(path, write);
     });
 }

@@ -63,7 +63,7 @@ void save_shard(const std::string& path, const shard& array) {
             naming_file("save", path, {}, [&] {
                 if (ranks.rank() != 0) return write_together("");
                 if (is_stream(path)) throw io_error("several ranks cannot write to a device or a pipe");
-                replace_file(std::filesystem::absolute(path), write_together);
+                replace_file_by_name(std::filesystem::absolute(path), write_together);
             });
         } catch (...) {
             if (!has_told) write_together("");

@@ -107,7 +107,15 @@ void add_files(nb::module_& module) {
     bind(module, "load", [](const std::string& path, const std::optional<std::string>& member) {
         return member ? load(path, *member) : load(path);
     });
-    bind(module, "npz_members", &npz_members);
+    nb::class_<npz_file>(module, "npz_file")
+        .def("__init__",
+             [](npz_file* self, nb::handle path) {
+                 without_gil([self, name = from_python<std::string>(path)] { new (self) npz_file(name); });
+             })
+        .def("members", [](const npz_file& self) { return to_python(self.members()); })
+        .def("load", [](const npz_file& self, nb::handle member) {
+            return to_python(without_gil([&self, name = from_python<std::string>(member)] { return self.load(name); }));
+        });
     bind(module, "save", &save);
     bind(module, "savez", [](const std::string& path, const named_arrays& arrays, bool compresses) {
         compresses ? savez_compressed(path, arrays) : savez(path, arrays);

@@ -30,6 +30,11 @@ class Device:
     def new_queue(self) -> Device: ...
     def synchronize(self) -> None: ...
 
+class npz_file:
+    def __init__(self, path: object, /) -> None: ...
+    def members(self) -> tuple[str, ...]: ...
+    def load(self, member: str, /) -> ndarray: ...
+
 class array_base:
     @property
     def dtype(self) -> np.dtype[Any]: ...
@@ -120,7 +125,6 @@ map: Callable[[ndarray], memoryview]
 map_for_writing: Callable[[ndarray], memoryview]
 broadcast_shapes: Callable[..., tuple[int, ...]]
 stats: Callable[[], tuple[int, ...]]
-npz_members: Callable[..., tuple[str, ...]]
 explain: Callable[..., str]
 to_text: Callable[..., str]
 cache_dir: Callable[[], str]

@@ -18,19 +18,25 @@ Path = str | os.PathLike[str]
 
 
 class NpzFile(Mapping[str, "ndarray"]):
-    """The arrays of an .npz file by name. Each is read when it is asked for."""
+    """The arrays of an .npz file by name. Each is read when it is asked for, from the file that was opened."""
 
     def __init__(self, path: Path) -> None:
         self._path = os.path.abspath(path)
-        self.files = list(_core.npz_members(path))
+        archive = _core.npz_file(path)
+        self._archive: _core.npz_file | None = archive
+        self.files = list(archive.members())
+        self._names = {*self.files, *(f"{name}.npy" for name in self.files)}
 
     def __getitem__(self, name: str) -> ndarray:
         if name not in self:
             raise KeyError(f"{self._path} has no array {name!r}; it holds {self.files}")
-        return _core.load(self._path, name)
+        archive = self._archive
+        if archive is None:
+            raise ValueError(f"load: {self._path} is closed; read its arrays before the `with` block ends")
+        return archive.load(name)
 
     def __contains__(self, name: object) -> bool:
-        return name in self.files
+        return name in self._names
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.files)
@@ -39,7 +45,8 @@ class NpzFile(Mapping[str, "ndarray"]):
         return len(self.files)
 
     def close(self) -> None:
-        """Does nothing: the file is open only while an array is read."""
+        """Closes the file. The arrays that have been read stay as they are."""
+        self._archive = None
 
     def __enter__(self) -> NpzFile:
         return self

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <lazy_array/evaluation.hpp>
-#include <lazy_array/io.hpp>
 #include <lazy_array/print.hpp>
 
 #include "lib/io/float_text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/expression/functions.hpp"
 #include "tools/cli/expression/inputs.hpp"
+#include "tools/cli/output_file.hpp"
 
 namespace lazy::cli {
 namespace {
@@ -48,23 +48,14 @@ std::string text_of(const value& result, const print_options& options) {
     return fmt::format("({}{})", fmt::join(items, ", "), items.size() == 1 ? "," : "");
 }
 
-void save_results(const std::string& path, const std::vector<value>& results) {
-    if (!path.ends_with(".npz")) {
-        if (results.size() > 1)
-            throw value_error(fmt::format("{} results need an .npz file, not \"{}\"", results.size(), path));
-        return save(path, to_array(results.front()));
-    }
-    named_arrays arrays;
-    for (const value& result : results) arrays.emplace_back(fmt::format("arr_{}", arrays.size()), to_array(result));
-    savez(path, arrays);
-}
-
 }  // namespace
 
 void run_eval(const expression_request& request, const eval_options& options) {
+    std::optional<output_file> output;
+    if (options.output) output.emplace(*options.output);
     const std::vector<value> results = separate(build(request, stand_ins::refused));
-    if (options.output) {
-        save_results(*options.output, results);
+    if (output) {
+        output->save(results);
     } else {
         // A single result is left to printing, which computes only the edges of a large one.
         if (results.size() > 1) eval(arrays_among(results));

@@ -42,7 +42,8 @@ CLI::App* add_expression_command(CLI::App& app, const char* name, const char* pu
 void add_expression_commands(CLI::App& app, settings& given) {
     CLI::App* eval = add_expression_command(app, "eval", "Evaluate an expression and print or save it", given);
     eval->add_option_function<std::string>(
-        "-o,--output", [&](const std::string& path) { given.eval.output = path; }, "Write an .npy or .npz file");
+        "-o,--output", [&](const std::string& path) { given.eval.output = path; },
+        "Write FILE.npy, FILE.npz or FILE.npz:MEMBER");
     eval->add_option("--precision", given.eval.precision, "The most digits after the point")->check(CLI::Range(0, 100));
     eval->add_flag("--full", given.eval.full, "Print every element of a large array");
     eval->add_flag("--stats", given.eval.stats, "Report kernels and memory on standard error");

@@ -32,6 +32,7 @@ lazy_array_command = executable(
     'devices_command.cpp',
     'expression_commands.cpp',
     'main.cpp',
+    'output_file.cpp',
     'prewarm_command.cpp',
     'prewarm_jobs.cpp',
   ),

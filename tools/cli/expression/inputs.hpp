@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -12,5 +13,13 @@ enum class stand_ins { refused, allowed };
 
 /// Reads inputs of the forms `a=FILE.npy`, `a=FILE.npz:MEMBER`, `a=2.5`, `a=[1,2]` and `a=float32[1000,64]`.
 variables read_inputs(std::span<const std::string> inputs, stand_ins policy);
+
+struct member_path {
+    std::string archive;
+    std::string member;
+};
+
+/// The parts of `FILE.npz:MEMBER`, if the text is of that form.
+std::optional<member_path> find_member_path(const std::string& text);
 
 }  // namespace lazy::cli
