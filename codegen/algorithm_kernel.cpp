@@ -1,6 +1,7 @@
 #include "codegen/algorithm_kernel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/text_template.hpp"
 

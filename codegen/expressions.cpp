@@ -106,8 +106,10 @@ std::string scope::apply(const value& computed, int lanes) {
     const type_id type = register_type(values[computed.operands.back()].type);
     const op_info& row = info(computed.operation);
     std::string_view spelling = is_floating(type) ? row.float_spelling : row.integer_spelling;
-    if (computed.flag && type == type_id::float32 && !kernel_->device.is_cpu)
-        spelling = fast_spelling(computed.operation);
+    // A variance takes fast reciprocals unasked, and only NVIDIA's are known to be good enough for it.
+    const bool has_fast_form =
+        computed.operation == op::reciprocal ? kernel_->device.is_nvidia : !kernel_->device.is_cpu;
+    if (computed.flag && type == type_id::float32 && has_fast_form) spelling = fast_spelling(computed.operation);
     if (computed.flag && is_floating(type) && computed.operation == op::add) {
         for (std::size_t side = 0; side < 2; ++side) {
             const value& product = values[computed.operands[side]];

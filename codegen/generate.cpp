@@ -89,6 +89,15 @@ void add_spools(const kernel_context& kernel, scope& block, holes& parts) {
     parts.set("spools", declarations).set("empty_spools", emptying);
 }
 
+/// Under the CPU schedule, the loop that runs the `body` among `parts` for a row's columns from `first` up to `last`.
+std::string column_loop(const kernel_context& kernel, holes parts, std::string first, std::string last) {
+    if (kernel.device.gpu_schedule) return "";
+    parts.set("first", std::move(first)).set("last", std::move(last)).when("keeps", kernel.spec.kept_vectors > 0);
+    parts.when("cheap", is_cheap(kernel.spec)).when("one_vector", kernel.spec.rows == row_class::one_vector);
+    parts.set("step", parts.fill(find_template("column_step", kernel.device)));
+    return parts.fill(find_template("column_loop", kernel.device));
+}
+
 std::string map_kernel(kernel_context& kernel) {
     const kernel_spec& spec = kernel.spec;
     const axis_set lane = axis_bit(spec.lane_loop());
@@ -105,7 +114,7 @@ std::string map_kernel(kernel_context& kernel) {
     std::string tiles;
     std::string strips;
     for (const int id : staged) {
-        const auto [tile, strip] = block.stage(id, staged_rows(element_bytes(spec.values, staged)));
+        const auto [tile, strip] = block.stage(id, staged_rows(element_bytes(spec.values, staged), kernel.device));
         tiles += tile;
         strips += strip;
     }
@@ -113,6 +122,7 @@ std::string map_kernel(kernel_context& kernel) {
     const affine& first = spec.stores.front().place;
     const bool aligns = spec.kept_loops == plane_loops + 2 && spec.lanes > 1 && spec.rows == row_class::any;
     parts.set("first_store", aligns ? block.first_lane(first) : "");
+    parts.set("look_ahead", "").set("column_loop", column_loop(kernel, parts, "first", "last"));
     return parts.fill(find_template("map", kernel.device));
 }
 
@@ -134,6 +144,7 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
     const kernel_spec& spec = kernel.spec;
     const axis_set lane = axis_bit(spec.lane_loop());
     const kept_values kept(kernel, passes);
+    const bool is_short = spec.rows != row_class::any;
     scope row(kernel, spec.lanes, lane);
     holes parts;
     add_spools(kernel, row, parts);
@@ -153,12 +164,14 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
         scope body = row;
         kept.recall(number, body);
         body.prefetch_by(number == 0 ? "p.ahead" : "");
-        parts.set("look_ahead", look_ahead(kernel, body, number, passes.size()));
+        parts.set("look_ahead", is_short ? "" : look_ahead(kernel, body, number, passes.size()));
         parts.set("line",
                   split_index(spec, "line", spec.kept_loops, spec.lane_loop()) + body.compute(pass.targets(), ~lane));
         const std::string statements = pass_body(pass, body);
         parts.set("body", statements + kept.save(number, body));
-        text += parts.fill(find_template(spec.rows == row_class::any ? "rows_pass" : "short_rows_pass", kernel.device));
+        parts.set("column_loop", is_short ? column_loop(kernel, parts, "0", "p.columns")
+                                          : column_loop(kernel, parts, "first_column", "last_column"));
+        text += parts.fill(find_template(is_short ? "short_rows_pass" : "rows_pass", kernel.device));
         pass.bind_results(row, fmt::format("result{}", number));
     }
     parts.set("row", split_index(spec, "row", 0, spec.kept_loops) + kept.declarations()).set("passes", text);
@@ -211,8 +224,7 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
         arguments += name + ", ";
     }
     holes parts;
-    parts.when("cheap", is_cheap(spec));
-    parts.when("general", spec.is_general).when("one_vector", spec.rows == row_class::one_vector);
+    parts.when("general", spec.is_general).when("nvidia", device.is_nvidia);
     parts.set("foreign", foreign_definitions(spec));
     parts.set("fields", fields).set("parameters", parameters).set("arguments", arguments).when("spilled", spec.spilled);
     parts.set("index", opencl_type(spec.index_type)).set("index_lanes", opencl_type(spec.index_type, spec.lanes));

@@ -12,8 +12,11 @@ inline constexpr int block_vectors = 32;
 inline constexpr int panel_vectors = 256;
 
 /// The most rows of a tile that a CPU work-item copies aside to read it across, for these bytes in each place of it.
-/// Runs of 8 KiB read nearly as fast as one stream, and the tile takes little more than 1 MiB of the stack.
-constexpr int staged_rows(std::size_t bytes) { return static_cast<int>(8192 / (bytes < 4 ? 4 : bytes) / 8 * 8); }
+/// Runs of 8 KiB read nearly as fast as one stream, and take little more than 1 MiB of the stack; of 512 bytes, 150
+/// KiB.
+constexpr int staged_rows(std::size_t bytes, const device_traits& device) {
+    return static_cast<int>((device.has_large_stack ? 8192 : 512) / (bytes < 4 ? 4 : bytes) / 8 * 8);
+}
 /// The columns of such a tile, and the distance between its rows once transposed, which leaves room at both ends.
 inline constexpr int staged_columns = 128;
 inline constexpr int strip_pitch = staged_columns + 48;

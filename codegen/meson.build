@@ -18,6 +18,7 @@ kernel_files = files(
   'prelude/ordering.cl',
   'prelude/random.cl',
   'prelude/staging.cl',
+  'schedules/column_loop.cl',
   'schedules/columns.cl',
   'schedules/header.cl',
   'schedules/map.cl',

@@ -121,12 +121,16 @@ library_sources = files(
   'plan/split_loops.cpp',
   'plan/value_pool.cpp',
   'runtime/buffer_pool.cpp',
+  'runtime/check_process.cpp',
   'runtime/devices.cpp',
   'runtime/driver_cache.cpp',
+  'runtime/driver_check.cpp',
   'runtime/foreign.cpp',
+  'runtime/hardware.cpp',
   'runtime/program.cpp',
   'runtime/ptx_assembler.cpp',
   'runtime/queue.cpp',
+  'runtime/work_groups.cpp',
 )
 
 subdir('linalg')
@@ -153,4 +157,15 @@ lazy_array = declare_dependency(
   link_with: lazy_array_library,
   include_directories: public_include,
   dependencies: [fmt],
+)
+
+# The library looks for this program in its own folder.
+check_driver = executable(
+  'lazy-array-check-driver',
+  files('../tools/check_driver/known_answers.cpp', '../tools/check_driver/main.cpp'),
+  include_directories: private_include,
+  dependencies: lazy_array,
+  install: true,
+  install_dir: get_option('libdir'),
+  install_rpath: '$ORIGIN',
 )

@@ -67,7 +67,7 @@ KERNEL(reduce_columns) {
     // A team of width by height work-items takes one unit: that many slots, and the rows of one split.
     const int id = get_local_id(0), height = 1 << p.height_shift, team_shift = p.width_shift + p.height_shift;
     const int x = id & ((1 << p.width_shift) - 1), y = id >> p.width_shift & (height - 1);
-    const index_t unit = (index_t)get_group_id(0) * (GROUP >> team_shift) + (id >> team_shift);
+    const index_t unit = (index_t)GROUP_ID * (GROUP >> team_shift) + (id >> team_shift);
     const index_t slot = (unit % p.panels << p.width_shift) + x, column = COLUMN_OF(slot);
     const index_t line = unit / p.panels % p.lines, split = unit / p.panels / p.lines;
     const int count = unit < p.units ? COUNT_AT(column) : 0;

@@ -34,24 +34,6 @@ $if !gpu
 #else
 #define USUALLY(condition) (condition)
 #endif
-// Runs the statements with each `column` and its `count` of live lanes.
-$if one_vector
-#define FOR_COLUMNS(first, last, ...) { const int column = 0, count = p.columns; __VA_ARGS__ }
-$else
-$if cheap
-#define FOR_COLUMNS(first, last, ...) { \
-    index_t column = first; \
-    for (; column <= last - LANES; column += LANES) { const int count = LANES; __VA_ARGS__ } \
-    if (column < last) { const int count = (last - column) & (LANES - 1); __VA_ARGS__ } \
-}
-$else
-#define FOR_COLUMNS(first, last, ...) \
-    for (index_t column = first; column < last; column += LANES) { \
-        const int count = min((index_t)LANES, last - column); \
-        __VA_ARGS__ \
-    }
-$end
-$end
 // PoCL compiles a kernel's own body three times, but a function that it calls only once. Inlining the body into that
 // function copies the arguments to registers, where no store can seem to change them.
 #define KERNEL(name) \
@@ -61,6 +43,12 @@ $end
     INLINE void name##_body(index_t item, PARAMETERS)
 $else
 #define GROUP ${group}
+$if nvidia
+#define GROUP_ID get_group_id(0)
+$else
+// Very many groups take several launches, whose offsets only the global id includes.
+#define GROUP_ID (get_global_id(0) / GROUP)
+$end
 #define KERNEL(name) kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(PARAMETERS)
 // Ends every kernel that has barriers. PoCL gives each edge from a barrier's blocks into a shared exit its own copy of
 // that exit, and then sends the whole group down the first work-item's edge. A last barrier leaves only one such edge.

@@ -40,9 +40,7 @@ $if first_store
 $else
             const index_t first = first_column, last = last_column;
 $end
-            FOR_COLUMNS(first, last, {
-                ${body}
-            })
+            ${column_loop}
         }
     }
     ${empty_spools}
@@ -52,7 +50,7 @@ $end
 KERNEL(map) {
 $if rows
     if (p.columns == 0) return;
-    const index_t tile = get_group_id(0);
+    const index_t tile = GROUP_ID;
     const int thread = get_local_id(0);
     const index_t slot = (tile % p.column_tiles << p.width_shift) + (thread & ((1 << p.width_shift) - 1));
 $else

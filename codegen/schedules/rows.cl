@@ -33,12 +33,7 @@ $if reduces
     state${n} sum = identity${n}(ARGUMENTS);
 $end
     ${line}
-    FOR_COLUMNS(0, p.columns, {
-$if keeps
-        const size_t k = (size_t)column / LANES;
-$end
-        ${body}
-    })
+    ${column_loop}
 $if reduces
     total${n} = sum;
 $end
@@ -80,13 +75,7 @@ $end
         const index_t last_column = min(first_column + ${block_vectors} * LANES, p.columns);
 $end
         ${line}
-        FOR_COLUMNS(first_column, last_column, {
-            ${look_ahead}
-$if keeps
-            const size_t k = (size_t)column / LANES;
-$end
-            ${body}
-        })
+        ${column_loop}
     }
 $if reduces
     for (index_t carry = block + 1 < blocks ? block : -1; height${n} > 0 && (carry & 1); carry >>= 1) {
@@ -111,7 +100,7 @@ KERNEL(reduce_rows) {
     if (p.units == 0) return;
     // A team of work-items takes one unit. Teams past the last unit do no work, but keep the barriers whole.
     const int id = get_local_id(0), team = 1 << p.team_shift, thread = id & (team - 1);
-    const index_t wanted = ((index_t)get_group_id(0) * (GROUP >> p.team_shift)) + (id >> p.team_shift);
+    const index_t wanted = ((index_t)GROUP_ID * (GROUP >> p.team_shift)) + (id >> p.team_shift);
     const bool active = wanted < p.units;
     const index_t unit = active ? wanted : p.units - 1;
 $if splits

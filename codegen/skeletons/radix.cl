@@ -83,7 +83,7 @@ KERNEL(radix_pass) {
 #define TILE (ITEMS * GROUP)
 #define UNIT_BOUNDS \
     const int thread = get_local_id(0); \
-    const index_t row = (index_t)get_group_id(0) / max(p.tiles, (index_t)1), tile = get_group_id(0) - row * p.tiles; \
+    const index_t row = (index_t)GROUP_ID / max(p.tiles, (index_t)1), tile = GROUP_ID - row * p.tiles; \
     const index_t first = row * p.length + tile * TILE, entry = (row * GROUP + thread) * p.tiles + tile; \
     const int live = min((index_t)TILE, p.length - tile * TILE);
 

@@ -69,7 +69,7 @@ KERNEL(select_pass) {
     local uint tally[MOST_DIGITS];
     if (p.length == 0) return;
     const int thread = get_local_id(0);
-    const index_t unit = get_group_id(0);
+    const index_t unit = GROUP_ID;
     UNIT_BOUNDS(unit, bound)
 #if COLLECTS
 #define TAKE(x) if (digit_of(x, limit).m0 >= 0) collect(line, x, ARGUMENTS)

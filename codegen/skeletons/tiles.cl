@@ -187,7 +187,7 @@ INLINE state look_back(index_t tile, state total, local look_back_memory* memory
 #define TREE ((global state*)(totals + 2))
 typedef struct { state before; } look_back_memory;
 
-INLINE index_t take_tile(local look_back_memory* memory, PARAMETERS) { return get_group_id(0); }
+INLINE index_t take_tile(local look_back_memory* memory, PARAMETERS) { return GROUP_ID; }
 
 INLINE state fold_entries(index_t first, index_t count, PARAMETERS) {
     state sum = TREE[first];

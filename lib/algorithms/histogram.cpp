@@ -60,8 +60,8 @@ public:
     /// Waits for the least and the greatest element, if there are any.
     std::optional<std::pair<double, double>> extremes() const {
         if (values_->extents.elements() == 0) return std::nullopt;
-        const auto [low, high] = read_scalars<double>({node_of(min(given_.under_mask(array_of(values_), infinity))),
-                                                       node_of(max(given_.under_mask(array_of(values_), -infinity)))});
+        // Reading floats as doubles would take a kernel that not every device can run.
+        const auto [low, high] = values_->type == type_id::float64 ? read_extremes<double>() : read_extremes<float>();
         return low > high ? std::nullopt : std::optional(std::pair(low, high));
     }
 
@@ -118,6 +118,13 @@ public:
     }
 
 private:
+    template <class T>
+    std::pair<double, double> read_extremes() const {
+        const auto [low, high] = read_scalars<T>({node_of(min(given_.under_mask(array_of(values_), infinity))),
+                                                  node_of(max(given_.under_mask(array_of(values_), -infinity)))});
+        return {low, high};
+    }
+
     node_ref under_mask(const node_ref& slots) const { return node_of(given_.under_mask(array_of(slots), 0)); }
 
     masked_elements given_;

@@ -4,14 +4,34 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 
-namespace lazy::detail {
+#include <lazy_array/prewarm.hpp>
 
-bool is_switched_on(const char* name) noexcept {
-    const char* const setting = std::getenv(name);
-    return setting != nullptr && std::ranges::none_of(std::array{"", "0", "false", "no", "off"},
-                                                      [&](const char* off) { return strcasecmp(setting, off) == 0; });
+namespace lazy {
+namespace {
+
+std::atomic<bool>& strict_switch() {
+    static std::atomic<bool> enabled = detail::is_switched_on("LAZY_ARRAY_STRICT");
+    return enabled;
 }
 
-}  // namespace lazy::detail
+}  // namespace
+
+void set_strict(bool enabled) { strict_switch() = enabled; }
+
+bool detail::is_strict() { return strict_switch(); }
+
+std::string_view detail::setting(const char* name) noexcept {
+    const char* const text = std::getenv(name);
+    return text == nullptr ? "" : text;
+}
+
+bool detail::is_switched_on(const char* name) noexcept {
+    const char* const text = std::getenv(name);
+    return text != nullptr && std::ranges::none_of(std::array{"", "0", "false", "no", "off"},
+                                                   [&](const char* off) { return strcasecmp(text, off) == 0; });
+}
+
+}  // namespace lazy

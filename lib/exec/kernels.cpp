@@ -31,12 +31,15 @@ kernel_entry& entry_for(const hardware& device, const device_traits& traits, con
 
 }  // namespace
 
+void refuse_float64(const hardware& device) {
+    throw device_error(fmt::format(
+        "{} cannot compute in float64, nor convert from it. Choose another device, or make the arrays float32 from the "
+        "start, as with asarray(values, dtype=float32); convert integers to float32 before dividing or averaging them",
+        device.name));
+}
+
 kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
-    if (!traits.has_float64 && uses_float64(spec)) {
-        throw device_error(fmt::format(
-            "{} cannot compute in float64; convert the operands with astype<float>(), or choose another device",
-            device.name));
-    }
+    if (!traits.has_float64 && uses_float64(spec)) refuse_float64(device);
     return {generate_source(spec, traits), kernel_name(spec), spec.buffers.size() + (spec.spilled ? 1 : 0),
             spec.spilled ? 0 : argument_offsets(spec.arguments).back(),
             static_cast<std::size_t>(spec.group_on(traits))};

@@ -5,6 +5,8 @@
 
 namespace lazy::detail {
 
+/// Throws the `device_error` for a device without float64.
+[[noreturn]] void refuse_float64(const hardware& device);
 /// Throws `device_error` if the device lacks something that the kernel needs.
 kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec);
 

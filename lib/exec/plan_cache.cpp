@@ -3,8 +3,10 @@
 #include "lib/core/log.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/recording.hpp"
+#include "lib/exec/rehearsal.hpp"
 #include "lib/exec/strict.hpp"
 #include "lib/runtime/counters.hpp"
+#include "lib/runtime/work_groups.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -16,9 +18,7 @@ bool find_kernels(cached_plan& entry, hardware& device) {
     return true;
 }
 
-}  // namespace
-
-cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
+cached_plan with_kernels_for_traits(const cached_plan& wanted, hardware& device) {
     cached_plan result{wanted.planned, wanted.traits, {}};
     if (find_kernels(result, device)) return result;
     for (const generality level : {generality::kernels, generality::cuts}) {
@@ -34,6 +34,22 @@ cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
     return result;
 }
 
+}  // namespace
+
+cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
+    // Only a compiled kernel tells how wide its groups can be.
+    for (cached_plan attempt = wanted;;) {
+        try {
+            return with_kernels_for_traits(attempt, device);
+        } catch (const group_too_wide& limit) {
+            // An algorithm has already cut its data into tiles for these groups.
+            if (has_algorithm(wanted.graph)) throw;
+            attempt.traits = attempt.traits.with_groups_up_to(limit.widest);
+            attempt.planned = make_plan(wanted.graph, attempt.traits);
+        }
+    }
+}
+
 const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device) {
     // A program that walks through offsets or sizes makes plans without end; they are cheap to make again.
     constexpr std::size_t most_plans = 2048;
@@ -41,7 +57,7 @@ const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const ha
     const device_traits traits = device.traits();
     key_.clear();
     key_.add_address(&device);
-    key_.add(std::uint64_t{recording_number()} * 2 + traits.gpu_schedule);
+    key_.add(std::uint64_t{recording_number()} << 32 | traits.group_size << 1 | traits.gpu_schedule);
     nodes.describe(key_);
     if (const auto found = plans_.find(key_); found != plans_.end()) return found->second;
 

@@ -1,32 +1,19 @@
 #include "lib/exec/strict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
 #include <lazy_array/error.hpp>
-#include <lazy_array/prewarm.hpp>
 #include <lazy_array/settings.hpp>
 
 #include "lib/cache/maintenance.hpp"
-#include "lib/core/settings.hpp"
 #include "lib/exec/rehearsal.hpp"
 #include "lib/manifest/manifest.hpp"
 
-namespace lazy {
-namespace {
-
-std::atomic<bool>& strict_switch() {
-    static std::atomic<bool> enabled = detail::is_switched_on("LAZY_ARRAY_STRICT");
-    return enabled;
-}
-
-}  // namespace
-
-void set_strict(bool enabled) { strict_switch() = enabled; }
-
-namespace detail {
+namespace lazy::detail {
 namespace {
 
 std::string on_one_line(std::string identity) {
@@ -77,19 +64,16 @@ std::string_view likely_cause(const flat_graph& graph) {
 }  // namespace
 
 void refuse_compile_if_strict(const flat_graph& graph, const hardware& device) {
-    if (strict_switch()) refuse(summary_of(graph), device, likely_cause(graph));
+    if (is_strict()) refuse(summary_of(graph), device, likely_cause(graph));
 }
 
 void refuse_compile_if_strict(const kernel_source& users_kernel, const hardware& device) {
-    if (strict_switch())
-        refuse("kernel " + users_kernel.name, device, "it was not recorded, or its source has changed");
+    if (is_strict()) refuse("kernel " + users_kernel.name, device, "it was not recorded, or its source has changed");
 }
 
 void refuse_compile_if_strict(std::string_view subject, const hardware& device, std::string_view cause) {
-    if (strict_switch()) refuse(subject, device, cause);
+    if (is_strict()) refuse(subject, device, cause);
 }
-
-bool is_strict() { return strict_switch(); }
 
 std::string why_cache_is_cold(const hardware& device) {
     std::vector<std::string> paths = read_only_cache_dirs();
@@ -116,5 +100,4 @@ std::string why_cache_is_cold(const hardware& device) {
                        fmt::join(others, "\" and \""), on_one_line(device.identity));
 }
 
-}  // namespace detail
-}  // namespace lazy
+}  // namespace lazy::detail

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "lib/core/settings.hpp"
 #include "lib/graph/flat_graph.hpp"
 #include "lib/runtime/program.hpp"
 
@@ -12,8 +13,6 @@ namespace lazy::detail {
 void refuse_compile_if_strict(const flat_graph& graph, const hardware& device);
 void refuse_compile_if_strict(const kernel_source& users_kernel, const hardware& device);
 void refuse_compile_if_strict(std::string_view subject, const hardware& device, std::string_view cause);
-/// Whether strict mode is on.
-bool is_strict();
 
 /// Why the caches hold nothing at all for this device; empty if they hold something.
 std::string why_cache_is_cold(const hardware& device);

@@ -11,6 +11,7 @@
 #include <lazy_array/fft.hpp>
 
 #include "lib/core/leaves.hpp"
+#include "lib/exec/kernels.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/exec/transforms.hpp"
 #include "lib/linalg/library_call.hpp"
@@ -32,8 +33,7 @@ node_ref transform_now(const node_ref& value, const transform_spec& spec, const 
     }
     const library_call call({input});
     const hardware& device = call.target().device();
-    if (spec.is_double && !device.traits().has_float64)
-        throw device_error(fmt::format("{} cannot compute in float64; convert the operand with astype", device.name));
+    if (spec.is_double && !device.traits().has_float64) refuse_float64(device);
     node_ref output = call.allocate(result.type, result.extents);
     run_transform(call.target(), spec, *input->memory, *output->memory);
     call.target().flush();

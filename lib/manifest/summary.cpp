@@ -1,5 +1,6 @@
 // A graph as a formula that its author can recognise.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "lib/manifest/manifest.hpp"
 

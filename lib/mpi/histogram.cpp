@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/mpi/algorithms.hpp>

@@ -1,6 +1,7 @@
 #include "lib/mpi/partition.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <lazy_array/mpi/movement.hpp>
 
 #include "lib/mpi/agreement.hpp"

@@ -69,9 +69,7 @@ handle borrow(std::span<const std::byte> bytes, bool writable, dtype type, const
             throw value_error(fmt::format("borrow: the memory is not aligned for {}", type.name()));
     }
     std::shared_ptr<storage> memory = borrow_memory(owner, const_cast<std::byte*>(bytes.data()) - lead,
-                                                    static_cast<std::int64_t>(bytes.size() + lead));
-    memory->is_external = writable;
-    memory->is_read_only = !writable;
+                                                    static_cast<std::int64_t>(bytes.size() + lead), writable);
     memory->keeper = std::move(keeper);
     number_list strides = dense_layout(complete, type.itemsize(), layout);
     strides[0] = static_cast<std::int64_t>(lead);

@@ -11,8 +11,6 @@ namespace {
 
 /// Less work than this, in additions, is done before another core would wake.
 constexpr std::int64_t least_work_per_item = 1 << 17;
-/// Rows up to this long stay in the cache between the passes over them.
-constexpr int kept_elements = 32768;
 
 class cpu_dealer {
 public:
@@ -22,7 +20,8 @@ public:
           has_lines_(kernel.extents.size() - layout.kept_loops > 1),
           is_light_(
               (kernel.reduced == 0 ? kernel.cost() : cost_within(kernel, kernel.reduced | depends_on_parameter)) <= 8),
-          staged_rows_(staged_rows(element_bytes(kernel.values, layout.staged))) {
+          staged_rows_(staged_rows(element_bytes(kernel.values, layout.staged), device)),
+          kept_elements_(device.has_large_stack ? 32768 : 4096) {
         const std::int64_t elements = kernel.extents.elements();
         const std::int64_t elements_per_item = least_work_per_item / std::max(kernel.cost(), 2) + 1;
         items_ = std::clamp<std::int64_t>(elements / elements_per_item, 1, std::int64_t{16} * device.compute_units);
@@ -122,7 +121,7 @@ public:
                                  {"runs", runs},
                                  {"run_columns", block / runs},
                                  {"ahead", ahead_},
-                                 {"next_row", work_.columns <= kept_elements ? work_.columns : 0},
+                                 {"next_row", work_.columns <= kept_elements_ ? work_.columns : 0},
                                  {"blocks", finishing != 0 ? splits : blocks},
                                  {"blocks_per_split", finishing != 0 ? splits : per_split},
                                  {"splits", splits},
@@ -133,8 +132,8 @@ public:
         };
         geometry result =
             split_into(splits, work_.kept, launch(work_.kept * splits, items_, 0), launch(work_.kept, 1, 1));
-        if (work_.has_several_passes && !has_lines_ && work_.columns <= kept_elements)
-            result.kept_vectors = kept_elements / layout_.lanes;
+        if (work_.has_several_passes && !has_lines_ && work_.columns <= kept_elements_)
+            result.kept_vectors = kept_elements_ / layout_.lanes;
         return result;
     }
 
@@ -204,6 +203,8 @@ private:
     /// The rows of a map, in one plane.
     std::int64_t rows_;
     std::int64_t staged_rows_;
+    /// Rows up to this long stay in the cache, and their values on the stack, between the passes over them.
+    int kept_elements_;
     /// Whether stored rows are unaligned, and moving their parts of a tile would mend that.
     bool may_shift_rows_;
     std::int64_t stored_row_bytes_;

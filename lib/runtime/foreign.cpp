@@ -37,8 +37,12 @@ queue& adopt_queue(cl_command_queue commands) {
         if (other.context.get() == place->context.get() && other.device.get() == place->device.get())
             device = &known->device();
     }
-    queue& adopted = queue::make(device != nullptr ? *device : *new hardware(std::move(place)),
-                                 std::make_unique<queue::driver_objects>(queue::driver_objects{given, {}}));
+    if (device == nullptr) {
+        auto described = std::make_unique<hardware>(std::move(place));
+        described->require_usable();
+        device = described.release();
+    }
+    queue& adopted = queue::make(*device, std::make_unique<queue::driver_objects>(queue::driver_objects{given, {}}));
     adopted.driver();
     return adopted;
 }
@@ -63,8 +67,11 @@ std::shared_ptr<storage> wrap_buffer(queue& owner, cl_mem buffer, std::int64_t b
     return std::make_shared<storage>(&owner, buffer, bytes, 0);
 }
 
-std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes) {
-    std::shared_ptr<storage> memory = create_over_host(owner, CL_MEM_USE_HOST_PTR, start, bytes);
+std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes, bool writable) {
+    const cl_mem_flags access = writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    std::shared_ptr<storage> memory = create_over_host(owner, CL_MEM_USE_HOST_PTR | access, start, bytes);
+    memory->is_external = writable;
+    memory->is_read_only = !writable;
     memory->is_borrowed = true;
     return memory;
 }

@@ -14,6 +14,7 @@
 #include "lib/core/log.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/work_groups.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -97,6 +98,7 @@ std::unique_ptr<program> program::load(hardware& device, const kernel_source& so
         return result->objects_->kernel.get() != nullptr;
     };
     if (!load_binary({source.text, device.build_options, device.identity}, accepts)) return nullptr;
+    require_group_fits(device, result->objects_->kernel.get(), source.name, source.group_size);
     ++counters.kernels_loaded;
     log_time("cache hit: loaded", source, start);
     return result;
@@ -111,9 +113,13 @@ std::unique_ptr<program> program::compile(hardware& device, const kernel_source&
     cl_int status = CL_SUCCESS;
     objects.kernel = cl::Kernel(objects.unsaved, source.name.c_str(), &status);
     check_status(status, "creating kernel " + source.name);
+    if (device.is_gpu) result->store(device);
+    require_group_fits(device, objects.kernel.get(), source.name, source.group_size);
     // PoCL generates machine code at the first launch and freezes the binary at the first query.
-    if (!device.is_gpu && source.is_generated) result->launch_idle(device, source);
-    if (device.is_gpu || source.is_generated) result->store(device);
+    if (!device.is_gpu && source.is_generated) {
+        result->launch_idle(device, source);
+        result->store(device);
+    }
     ++counters.kernels_compiled;
     log_time("compiled", source, start);
     return result;
@@ -152,9 +158,7 @@ cl_int program::enqueue(queue& target, std::span<const cl_mem> buffers, std::spa
     if (!arguments.empty()) {
         check_status(clSetKernelArg(kernel, position, arguments.size(), arguments.data()), "binding arguments");
     }
-    const std::size_t items = static_cast<std::size_t>(groups) * group_size_;
-    return clEnqueueNDRangeKernel(target.driver().commands.get(), kernel, 1, nullptr, &items, &group_size_, 0, nullptr,
-                                  nullptr);
+    return enqueue_groups(target, kernel, groups, group_size_);
 }
 
 void program::launch(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,

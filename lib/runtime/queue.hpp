@@ -9,40 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "lib/core/device_traits.hpp"
 #include "lib/runtime/buffer_pool.hpp"
+#include "lib/runtime/hardware.hpp"
 
 // Devices and queues live until the process ends, so that arrays with static lifetime can outlive anything.
 namespace lazy::detail {
-
-/// One device in one OpenCL context. Kernels and buffers are shared among its queues.
-class hardware {
-public:
-    struct driver_objects;
-
-    /// The context is made at the first use, unless `objects` brings one.
-    explicit hardware(std::unique_ptr<driver_objects> objects);
-    ~hardware();
-
-    /// The traits under the current schedule setting.
-    device_traits traits() const;
-    driver_objects& driver();
-
-    std::string name, platform, driver_version;
-    /// Everything about the device that a binary depends on.
-    std::string identity;
-    std::string build_options;
-    bool is_gpu = false;
-    std::int64_t memory_bytes = 0;
-    std::int64_t largest_buffer = 0;
-    /// Bytes in use and pooled.
-    std::atomic<std::int64_t> allocated{0};
-
-private:
-    device_traits traits_;
-    std::unique_ptr<driver_objects> objects_;
-    std::once_flag opened_;
-};
 
 /// An in-order queue. Its buffers are pooled with it: queued work that used a buffer precedes whatever reuses it.
 class queue {

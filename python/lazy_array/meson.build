@@ -55,6 +55,20 @@ python_package = [
   ),
 ]
 
+# A static library is part of the extension module, and so looks for the program in the package.
+if get_option('default_library') == 'static'
+  python_package += executable(
+    'lazy-array-check-driver',
+    objects: check_driver.extract_all_objects(recursive: false),
+    dependencies: lazy_array,
+    install_dir: interpreter.get_install_dir(pure: false) / 'lazy_array',
+    install_tag: 'python-runtime',
+    install: true,
+  )
+else
+  python_package += check_driver
+endif
+
 interpreter.install_sources(package_files, pure: false, subdir: 'lazy_array')
 foreach name : package_files
   python_package += custom_target(
