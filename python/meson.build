@@ -29,6 +29,7 @@ binding_sources = files(
   'binding/array_class.cpp',
   'binding/array_object.cpp',
   'binding/conversions.cpp',
+  'binding/deferral.cpp',
   'binding/dtypes.cpp',
   'binding/exchange.cpp',
   'binding/functions.cpp',

@@ -7,6 +7,8 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/numpy_class.hpp"
+
 namespace lazy {
 
 std::string to_string(const shape& extents) {
@@ -90,7 +92,8 @@ shape dense_strides(const shape& extents, std::size_t itemsize, order layout) {
 std::size_t normalize_axis(std::string_view name, std::int64_t axis, std::size_t rank) {
     const auto count = static_cast<std::int64_t>(rank);
     if (axis < -count || axis >= count) {
-        throw shape_error(fmt::format("{}: axis {} is out of range for an array with {} axes", name, axis, rank));
+        throw also<shape_error>(numpy_class::axis,
+                                fmt::format("{}: axis {} is out of range for an array with {} axes", name, axis, rank));
     }
     return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }

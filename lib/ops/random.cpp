@@ -1,4 +1,6 @@
 // Random arrays as functions of their elements' positions.
+#include "lib/ops/random.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -6,7 +8,6 @@
 #include <random>
 
 #include <lazy_array/elementwise.hpp>
-#include <lazy_array/random.hpp>
 
 #include "lib/core/leaves.hpp"
 #include "lib/ops/conversion.hpp"
@@ -129,9 +130,11 @@ handle random_integers(philox_state& state, scalar low, scalar high, const shape
     if (kind_of(type.id()) > 1 || is_compound(type.id())) {
         throw type_error(fmt::format("integers: gives integers or bools, not {}", type.name()));
     }
+    check_shape("integers", size, 16);
     const __int128_t first = exact_bound(low);
     const __int128_t count = exact_bound(high) - first + (endpoint ? 1 : 0);
-    if (count <= 0) throw value_error(fmt::format("integers: there are none from {} to {}", first, exact_bound(high)));
+    if (count <= 0 && size.elements() > 0)
+        throw value_error(fmt::format("integers: there are none from {} to {}", first, exact_bound(high)));
     const int digits = type == type_id::bool_ ? 1 : static_cast<int>(8 * type.itemsize()) - is_signed(type.id());
     const __int128_t past = __int128_t{1} << digits;
     if (first < (is_signed(type.id()) ? -past : 0) || first + count > past) {
@@ -142,6 +145,12 @@ handle random_integers(philox_state& state, scalar low, scalar high, const shape
         count <= UINT32_MAX ? "@scale_fraction_narrow({0}, {1}, {2})" : "@scale_fraction({0}, {1}, {2})", 6,
         type_id::uint64, {bits.lower, bits.upper, make_constant(static_cast<std::uint64_t>(count), type_id::uint64)});
     return handle_of(make_cast(make_elementwise(op::add, {offsets, make_constant(low, type_id::uint64)}), type.id()));
+}
+
+handle random_offsets(philox_state& state, handle counts) {
+    const node_ref limits = convert(node_of(std::move(counts)), type_id::uint64);
+    const block bits = draw("integers", state, limits->extents);
+    return handle_of(make_call("@scale_fraction({0}, {1}, {2})", 6, type_id::uint64, {bits.lower, bits.upper, limits}));
 }
 
 }  // namespace detail

@@ -17,7 +17,7 @@ nb::object attribute(nb::handle array) {
 /// Calls `write` with sole use of the array, and without the interpreter's lock.
 template <class Write>
 void write_to(nb::handle array, const Write& write) {
-    if (!is_array(array)) throw type_error("only a lazy_array array can be written to");
+    require_writable(array);
     const write_access access(array);
     without_gil([&] { write(access.target()); });
 }
@@ -29,7 +29,8 @@ void add_writes(nb::module_& module) {
     });
     bind_raw(module, "put", [](nb::handle array, nb::handle indices, nb::handle values) {
         const detail::index_item places(from_python<handle>(indices));
-        std::array sources{from_python<detail::operand>(values)};
+        require_writable(array);
+        std::array sources{assigned_value(values, snapshot(array).dtype())};
         write_to(array, [&](handle& target) { detail::put(std::array{&target}, places, sources); });
     });
     bind_raw(module, "add_at", [](nb::handle array, nb::handle key, nb::handle values) {
@@ -57,6 +58,8 @@ const module_part part([](nb::module_& module) {
             [](const array_object& array) { return array.base.is_valid() ? array.base : nb::object(nb::none()); },
             "For a view, the array whose writes it shares; otherwise None.");
     bind_raw(module, "set_array_class", set_array_class);
+    bind_raw(module, "is_scalar", is_scalar);
+    bind_raw(module, "as_writable", as_writable);
     bind(module, "dtype", [](dtype type) { return type; });
     bind(module, "itemsize", [](dtype type) { return type.itemsize(); });
     add_writes(module);

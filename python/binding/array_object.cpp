@@ -35,6 +35,11 @@ nb::object blank_array() {
     return array;
 }
 
+nb::object part_of_scalar(nb::handle scalar, const access_step& step) {
+    nb::object part = new_array(read_part(snapshot(scalar), step));
+    return std::holds_alternative<index_list>(step) ? as_writable(part) : part;
+}
+
 /// The view that NumPy would have: the same steps, taken from a row-major array.
 handle layout_of(const array_object& view) {
     const handle& base = state_of(view.base).value;
@@ -71,6 +76,10 @@ void set_array_class(nb::handle subclass, nb::handle converter) {
 
 bool is_array(nb::handle object) { return object.type().is(array_class) && nb::inst_ready(object); }
 
+bool is_scalar_type(dtype type) { return type.id() < type_id::vector || type.is_date() || type.is_duration(); }
+
+bool is_scalar(nb::handle object) { return is_array(object) && state_of(object).is_scalar; }
+
 nb::object to_array(nb::handle object) {
     return object.type().is(array_class) ? nb::borrow(object) : array_converter(object);
 }
@@ -89,10 +98,25 @@ nb::object new_array(handle value) {
         result = make_copy(std::move(result));
         if (is_small) without_gil([&] { evaluate(result); });
     }
-    return new_borrowing_array(handle(result.release()));
+    const bool is_single = result->extents.empty() && is_scalar_type(result->type);
+    nb::object array = new_borrowing_array(handle(result.release()));
+    state_of(array).is_scalar = is_single;
+    return array;
+}
+
+nb::object as_writable(nb::handle array) {
+    return is_scalar(array) ? new_borrowing_array(snapshot(array)) : nb::borrow(array);
+}
+
+void require_writable(nb::handle object) {
+    if (!is_array(object)) throw type_error("only a lazy_array array can be written to");
+    if (is_scalar(object))
+        throw type_error(
+            "a scalar, such as a reduction or an element, cannot be written to; asarray makes a 0-d array of it");
 }
 
 nb::object new_view(nb::handle array, access_step step) {
+    if (is_scalar(array)) return part_of_scalar(array, step);
     if (handle source = use(array); may_block(source)) without_gil([&] { node_of(std::move(source)); });
     nb::object view = blank_array();
     array_object& source = await(array);
@@ -104,6 +128,12 @@ nb::object new_view(nb::handle array, access_step step) {
 bool is_row_major(nb::handle array) {
     const array_object& state = await(array);
     return !state.base.is_valid() || is_row_major_view(state);
+}
+
+shape layout_strides(nb::handle array) {
+    const array_object& state = await(array);
+    if (state.base.is_valid()) return layout_of(state).strides();
+    return stand_in(state.value.dtype(), state.value.shape()).strides();
 }
 
 bool reshapes_as_view(nb::handle array, const shape& extents) {

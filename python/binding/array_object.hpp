@@ -20,22 +20,33 @@ struct array_object {
     std::atomic<bool> is_being_written{false};
     bool has_bounded_growth = false;
     bool keeps_base = false;
+    /// Whether this stands for one of NumPy's scalars, which never change.
+    bool is_scalar = false;
 };
 
 /// Names the subclass whose instances the binding makes, and the function that makes one from any other object.
 void set_array_class(nb::handle subclass, nb::handle converter);
 bool is_array(nb::handle object);
+bool is_scalar(nb::handle object);
+/// Whether one element of the type is a scalar. A struct or a vector is not: it has fields to write to.
+bool is_scalar_type(dtype type);
 /// The object if it is an array, else `asarray` of it.
 nb::object to_array(nb::handle object);
 
-/// A new array, which shares no writes with any other.
+/// A new array, which shares no writes with any other. A single number or date is a scalar.
 nb::object new_array(handle value);
+/// The array itself, or for a scalar, a new 0-d array with its value.
+nb::object as_writable(nb::handle array);
+/// Throws unless the object is an array that takes writes.
+void require_writable(nb::handle object);
 /// A new array whose writes reach the borrowed memory that `value` lies in.
 nb::object new_borrowing_array(handle value);
-/// The part of an array that a step without index arrays leads to, tied to it.
+/// The part of an array that a step without index arrays leads to, tied to it. A part of a scalar is a copy.
 nb::object new_view(nb::handle array, detail::access_step step);
 /// Whether NumPy would call the array C-contiguous. Every array but a view counts as that.
 bool is_row_major(nb::handle array);
+/// The strides that NumPy would have, by the same rule.
+shape layout_strides(nb::handle array);
 /// Whether NumPy could reshape the array without a copy, by the same rule.
 bool reshapes_as_view(nb::handle array, const shape& extents);
 

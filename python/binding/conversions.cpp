@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "lib/core/numpy_class.hpp"
+
 namespace lazy::python {
 namespace {
 
@@ -86,7 +88,8 @@ scalar read(nb::handle object, as<scalar> /*unused*/) {
     if (PyComplex_Check(number)) return std::complex(PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number));
     if (PyLong_Check(number)) {
         if (const std::optional<scalar> value = integer_of(number)) return *value;
-        throw type_error("an integer of more than 64 bits fits no integer type; convert it with float");
+        throw detail::also<type_error>(detail::numpy_class::overflow,
+                                       "an integer of more than 64 bits fits no integer type; convert it with float");
     }
     const nb::object item = nb::hasattr(object, "item") ? object.attr("item")() : nb::none();
     if (is_python_number(item.ptr())) return from_python<scalar>(item);
@@ -117,6 +120,16 @@ bool is_huge_integer(nb::handle object) { return PyLong_Check(object.ptr()) && !
 detail::operand operand_beside(nb::handle object, dtype beside) {
     if (detail::kind_of(beside.id()) >= 2 && is_huge_integer(object)) return from_python<double>(object);
     return from_python<detail::operand>(object);
+}
+
+detail::operand assigned_value(nb::handle object, dtype type) {
+    if (PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()))
+        return snapshot(nb::module_::import_("lazy_array").attr("asarray")(object, to_python(type)));
+    if (detail::is_integer(type.id()) && !is_array(object) && !PyLong_Check(object.ptr())) {
+        const std::optional<dtype> given = known_dtype(object.type());
+        if (given && detail::is_floating(given->id())) return from_python<scalar>(object);
+    }
+    return operand_beside(object, type);
 }
 
 nb::object to_python(const shape& extents) {

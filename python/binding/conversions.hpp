@@ -41,6 +41,8 @@ device read(nb::handle object, as<device>);
 std::optional<dtype> known_dtype(nb::handle object);
 /// An operand beside numbers of type `beside`. If those are floats, it may be an integer of more than 64 bits.
 detail::operand operand_beside(nb::handle object, dtype beside);
+/// A value that is written to elements of `type`. Numbers and lists must fit the type; arrays are converted.
+detail::operand assigned_value(nb::handle object, dtype type);
 /// Whether the object is an integer that neither int64 nor uint64 holds.
 bool is_huge_integer(nb::handle object);
 

@@ -8,6 +8,7 @@
 #include <lazy_array/random.hpp>
 #include <lazy_array/reductions.hpp>
 
+#include "lib/ops/random.hpp"
 #include "python/binding/bind.hpp"
 
 namespace lazy::python {
@@ -122,6 +123,7 @@ void add_random(nb::module_& module) {
     bind_draw<detail::random_uniform, operand, operand, shape, dtype>(module, "random_uniform");
     bind_draw<detail::random_normal, operand, operand, shape, dtype>(module, "random_normal");
     bind_draw<detail::random_integers, scalar, scalar, shape, dtype, bool>(module, "random_integers");
+    bind_draw<detail::random_offsets, handle>(module, "random_offsets");
 }
 
 const module_part part([](nb::module_& module) {

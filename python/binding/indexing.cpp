@@ -55,7 +55,7 @@ bool gives_view(nb::handle array, const access_step& step) {
     const index_list* const items = std::get_if<index_list>(&step);
     if (items == nullptr || count_of<std::int64_t>(step) < std::ssize(*items)) return true;
     const handle whole = snapshot(array);
-    return whole.ndim() != std::ssize(*items) || whole.dtype().id() >= type_id::vector;
+    return whole.ndim() != std::ssize(*items) || !is_scalar_type(whole.dtype());
 }
 
 nb::object get_item(nb::handle array, nb::handle key) {
@@ -77,15 +77,11 @@ bool fills_part(nb::handle value, nb::handle array, const access_step& step) {
 }
 
 void set_item(nb::handle array, nb::handle key, nb::handle value) {
+    require_writable(array);
     access_step step = step_of(array, key);
     dtype type = snapshot(array).dtype();
     if (const auto* field = std::get_if<detail::field_step>(&step)) type = type.fields()[field->position].type;
-    // A tuple or a list means one element of a struct or a vector, which only the type can tell.
-    const bool spells_elements =
-        type.id() >= type_id::vector && (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr()));
-    detail::operand source = spells_elements
-                                 ? snapshot(nb::module_::import_("lazy_array").attr("asarray")(value, to_python(type)))
-                                 : operand_beside(value, type);
+    detail::operand source = assigned_value(value, type);
     // In `u[1:] = f(u)` the interpreter holds the right side until the write is done, where it would count as an
     // observer of `u`. So a temporary gives its values up meanwhile, and gets them back from the part.
     std::optional<write_access> temporary;
@@ -118,13 +114,15 @@ const module_part part([](nb::module_& module) {
         return new_view(to_array(array), detail::transpose_step{from_python<axes>(permutation)});
     });
     bind_raw(module, "is_row_major", is_row_major);
+    bind_raw(module, "layout_strides", [](nb::handle array) { return to_python(layout_strides(array)); });
     bind_raw(module, "reshape", [](nb::handle object, nb::handle wanted, nb::handle copies) {
         const nb::object array = to_array(object);
         const auto extents = from_python<shape>(wanted);
         const auto copy = from_python<std::optional<bool>>(copies);
         if (copy != true && reshapes_as_view(array, extents)) return new_view(array, detail::reshape_step{extents});
         if (copy == false) throw value_error("reshape: this view cannot take the shape without a copy");
-        return new_array(without_gil([source = use(array), &extents] { return detail::reshape(source, extents); }));
+        return as_writable(
+            new_array(without_gil([source = use(array), &extents] { return detail::reshape(source, extents); })));
     });
 });
 

@@ -6,6 +6,8 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/linalg.hpp>
 
+#include "lib/core/numpy_class.hpp"
+
 namespace lazy::python {
 namespace {
 
@@ -20,6 +22,7 @@ std::atomic<dropped_object*> dropped{nullptr};
 PyObject* device_error_type = nullptr;
 PyObject* compile_error_type = nullptr;
 PyObject* linalg_error_type = nullptr;
+PyObject* class_for = nullptr;
 
 PyObject* python_type_of(const error& failure) {
     if (dynamic_cast<const type_error*>(&failure) != nullptr) return PyExc_TypeError;
@@ -30,6 +33,13 @@ PyObject* python_type_of(const error& failure) {
     if (dynamic_cast<const compile_error*>(&failure) != nullptr) return compile_error_type;
     if (dynamic_cast<const linalg_error*>(&failure) != nullptr) return linalg_error_type;
     return PyExc_ValueError;
+}
+
+/// Invalid if Python has an error pending instead.
+nb::object class_to_raise(const error& failure) {
+    const auto* const twin = dynamic_cast<const detail::has_numpy_class*>(&failure);
+    if (twin == nullptr) return nb::borrow(python_type_of(failure));
+    return nb::steal(PyObject_CallFunction(class_for, "iO", static_cast<int>(twin->in_numpy), python_type_of(failure)));
 }
 
 }  // namespace
@@ -58,7 +68,8 @@ void raise_in_python() noexcept {
     } catch (const error& failure) {
         // A message may quote a path or a file's bytes, which need not be UTF-8.
         const nb::object text = nb::steal(PyUnicode_DecodeFSDefault(failure.what()));
-        if (text.is_valid()) PyErr_SetObject(python_type_of(failure), text.ptr());
+        if (!text.is_valid()) return;
+        if (const nb::object type = class_to_raise(failure); type.is_valid()) PyErr_SetObject(type.ptr(), text.ptr());
     } catch (const std::bad_alloc&) {
         PyErr_NoMemory();
     } catch (const std::exception& failure) {
@@ -73,6 +84,7 @@ void bind_errors(nb::module_& module) {
     compile_error_type = PyErr_NewExceptionWithDoc(
         "lazy_array.CompileError", "A kernel does not build. The message holds the log.", device_error_type, nullptr);
     linalg_error_type = nb::object(nb::module_::import_("numpy.linalg").attr("LinAlgError")).release().ptr();
+    class_for = nb::getattr(nb::module_::import_("lazy_array._errors"), "class_for").release().ptr();
     module.attr("DeviceError") = nb::handle(device_error_type);
     module.attr("CompileError") = nb::handle(compile_error_type);
     nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {

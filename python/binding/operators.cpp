@@ -6,6 +6,7 @@
 #include <lazy_array/evaluation.hpp>
 
 #include "python/binding/bind.hpp"
+#include "python/binding/deferral.hpp"
 #include "python/binding/slots.hpp"
 
 namespace lazy::python {
@@ -55,16 +56,29 @@ bool is_operand(nb::handle object) {
     if (is_array(object) || PyFloat_Check(raw) || PyLong_Check(raw) || PyComplex_Check(raw)) return true;
     if (PyList_Check(raw) || PyTuple_Check(raw) || PyRange_Check(raw) || known_dtype(object.type())) return true;
     const nb::module_ numpy = nb::module_::import_("numpy");
-    return nb::isinstance(object, nb::make_tuple(numpy.attr("generic"), numpy.attr("ndarray")));
+    return object.type().is(numpy.attr("ndarray")) ||
+           nb::isinstance(object, nb::make_tuple(numpy.attr("generic"), numpy.attr("memmap")));
+}
+
+/// A list or a tuple times a scalar is Python's own repetition.
+bool repeats_sequence(PyObject* sequence, PyObject* count) {
+    return (PyList_Check(sequence) || PyTuple_Check(sequence)) && is_scalar(count);
 }
 
 nb::object binary(op operation, PyObject* left, PyObject* right) {
-    if (!is_operand(left) || !is_operand(right)) return nb::borrow(Py_NotImplemented);
+    if (!is_operand(left) || !is_operand(right)) {
+        const nb::object answer = nb::module_::import_("lazy_array._deferral").attr("operator_answer");
+        return answer(to_python(std::string(info(operation).name)), nb::handle(left), nb::handle(right));
+    }
+    if (operation == op::multiply && (repeats_sequence(left, right) || repeats_sequence(right, left)))
+        return nb::borrow(Py_NotImplemented);
     return build_node(operation, std::array{left, right});
 }
 
 nb::object update(op operation, PyObject* array, PyObject* other) {
-    if (!is_operand(other)) return nb::borrow(Py_NotImplemented);
+    // Python then binds the name to the result of the plain operator.
+    if (is_scalar(array) || !(is_operand(other) || nb::hasattr(other, "__array__")))
+        return nb::borrow(Py_NotImplemented);
     operand value =
         is_huge_integer(other) ? huge_operand(operation, other, std::array{array}) : from_python<operand>(other);
     const write_access access(array);
@@ -112,6 +126,7 @@ struct op_function {
 PyObject* call_slot(PyObject* function, PyObject* arguments, PyObject* keywords) {
     return in_slot([&] {
         if (!nb::inst_ready(function)) throw type_error("this function has not been initialised");
+        if (nb::object result = deferred_answer(function, arguments, keywords); result.is_valid()) return result;
         const op operation = nb::inst_ptr<op_function>(function)->operation;
         const object_span objects(PySequence_Fast_ITEMS(arguments), PyTuple_GET_SIZE(arguments));
         if (objects.size() == info(operation).arity && (keywords == nullptr || PyDict_GET_SIZE(keywords) == 0))

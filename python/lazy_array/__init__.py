@@ -9,7 +9,7 @@ namespace follows the array API standard 2025.12 and NumPy 2.
 import contextlib as _contextlib
 import sys as _sys
 
-from . import _core
+from . import _core, _deferral
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
@@ -35,6 +35,7 @@ from ._operators import *
 from ._positions import *
 from ._printing import *
 from ._products import *
+from ._ranges import *
 from ._reductions import *
 from ._runtime import *
 from ._scans import *
@@ -45,6 +46,8 @@ from ._sorting import *
 from ._table import *
 from ._ufuncs import ufunc as ufunc
 from ._views import *
+
+_deferral.install()
 
 __version__ = _core.version()
 __array_api_version__ = "2025.12"

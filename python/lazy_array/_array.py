@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterator
 from types import ModuleType
@@ -27,6 +28,7 @@ from . import (
     _sorting,
     _views,
 )
+from ._errors import both
 from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 
@@ -40,14 +42,18 @@ class ndarray(_core.array_base):
 
     Make one with `asarray`, `zeros` and their kin. Slices, transposes and reshapes share writes with their source, as
     in NumPy. An expression keeps the values that its operands had when it was written.
+
+    Where NumPy gives a scalar, the result is a 0-d array that acts as one: it is hashable, and never changes.
     """
 
     __slots__ = ()
     __module__ = "lazy_array"
-    __hash__ = None  # type: ignore[assignment]
+
+    def __new__(cls, shape: ShapeLike, dtype: DTypeLike = None, *, order: str | None = None) -> ndarray:
+        return xp.empty(shape, dtype, order)
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
-        raise TypeError("make an array with asarray, zeros or one of their kin")
+        """`__new__` has made the array, as `empty` does."""
 
     def __init_subclass__(cls) -> NoReturn:
         raise TypeError("lazy_array.ndarray cannot be subclassed")
@@ -80,20 +86,30 @@ class ndarray(_core.array_base):
     @property
     def real(self) -> ndarray:
         """A view of the real parts."""
-        return xp.real(self)
+        return self["real"] if self.dtype.kind == "c" else self
 
     @real.setter
     def real(self, value: ArrayLike) -> None:
-        xp.real(self)[...] = value
+        self.real[...] = value
 
     @property
     def imag(self) -> ndarray:
         """A view of the imaginary parts; zeros for a real array."""
-        return xp.imag(self)
+        return self._in_kind(xp.imag(self))
 
     @imag.setter
     def imag(self, value: ArrayLike) -> None:
+        if self.dtype.kind != "c":
+            raise both(TypeError, ValueError)(f"an array of {self.dtype} has no imaginary parts to set")
         self["imag"] = value
+
+    def _in_kind(self, result: ndarray) -> ndarray:
+        """A scalar's methods give scalars."""
+        return result[()] if _core.is_scalar(self) else result
+
+    def copy(self, order: str = "C") -> ndarray:
+        """An array that shares no writes with this one. It shares memory until either is written to."""
+        return self._in_kind(_creation.copy(self, order))
 
     def reshape(self, *shape: ShapeLike, order: str = "C", copy: bool | None = None) -> ndarray:
         """The same elements under another shape: a view if NumPy's would be one."""
@@ -106,10 +122,12 @@ class ndarray(_core.array_base):
 
     def flatten(self, order: str = "C") -> ndarray:
         """A copy with one axis."""
-        return xp.reshape(self, -1, order, copy=True)
+        return xp.copy(xp.ravel(self, order))
 
     def fill(self, value: ArrayLike) -> None:
         """Sets every element."""
+        if self.dtype.kind != "V" and xp.ndim(value) > 0:
+            raise ValueError(f"fill: takes one value, not shape {xp.shape(value)}; assign to a[...] to broadcast")
         self[...] = value
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
@@ -120,9 +138,10 @@ class ndarray(_core.array_base):
         """Writes values at row-major positions, as the function `put` does."""
         xp.put(self, indices, values)
 
-    def item(self, *position: int) -> Any:
+    def item(self, *position: int | tuple[int, ...]) -> Any:
         """Waits, and gives one element as a Python value: the only one, or one by flat position or by index."""
-        element = self if not position else self.reshape(-1)[position] if len(position) == 1 else self[position]
+        index = position[0] if len(position) == 1 and isinstance(position[0], tuple) else position
+        element = self if not index else self.reshape(-1)[index] if len(index) == 1 else self[index]
         return _exchange.host_element(element).tolist()
 
     def tolist(self) -> Any:
@@ -137,7 +156,7 @@ class ndarray(_core.array_base):
         """The same values on another device or queue."""
         if stream is not None:
             raise ValueError("to_device: there are no streams; a queue is a device, from Device.new_queue")
-        return xp.asarray(self, device=device)
+        return self._in_kind(xp.asarray(self, device=device))
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -155,10 +174,13 @@ class ndarray(_core.array_base):
     def __contains__(self, value: ArrayLike) -> bool:
         return bool(xp.any(self == value))
 
-    def _number(self) -> Any:
+    def _one_number(self) -> ndarray:
         if self.size != 1:
             raise TypeError(f"an array of shape {self.shape} is not one number")
-        return _exchange.host_element(self).item()
+        return self if self.ndim == 0 else self[(0,) * self.ndim]
+
+    def _number(self) -> Any:
+        return _exchange.host_element(self._one_number()).item()
 
     def __bool__(self) -> bool:
         return bool(_exchange.host_element(self))
@@ -178,7 +200,23 @@ class ndarray(_core.array_base):
         return operator.index(self._number())
 
     def __round__(self, ndigits: int | None = None) -> Any:
-        return round(self._number(), ndigits)
+        return round(self._number()) if ndigits is None else xp.round(self._one_number(), ndigits)
+
+    def __trunc__(self) -> int:
+        return int(self)
+
+    def __floor__(self) -> int:
+        return math.floor(self._number())  # type: ignore[no-any-return]
+
+    def __ceil__(self) -> int:
+        return math.ceil(self._number())  # type: ignore[no-any-return]
+
+    def __hash__(self) -> int:
+        if not _core.is_scalar(self):
+            raise TypeError("unhashable type: an array can change; a reduction or an element is a hashable scalar")
+        value = _exchange.host_element(self)[()]
+        # A NaN's hash follows its address, which differs at each read.
+        return hash(value) if value == value else object.__hash__(self)
 
     def __divmod__(self, other: ArrayLike) -> tuple[ndarray, ndarray]:
         return self // other, self % other
@@ -209,12 +247,14 @@ class ndarray(_core.array_base):
         return format(_exchange.asnumpy(self), specification) if specification else str(self)
 
     def __copy__(self) -> ndarray:
-        return xp.copy(self)
+        return self.copy("K")
 
     def __deepcopy__(self, memo: object) -> ndarray:
-        return xp.copy(self)
+        return self.copy("K")
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if _core.is_scalar(self):
+            return operator.getitem, (xp.asarray(self), ())
         return xp.asarray, (_exchange.asnumpy(self), self.dtype)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
@@ -234,7 +274,6 @@ class ndarray(_core.array_base):
 
     # These functions take the array first, and so serve as methods.
     astype = _creation.astype
-    copy = _creation.copy
     ravel = _views.ravel
     squeeze = _views.squeeze
     swapaxes = _views.swapaxes

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import lazy_array as xp
 
 from . import _core
+from ._errors import both
 from ._typing import ArrayLike, Axes, DTypeLike, ShapeLike
 
 if TYPE_CHECKING:
@@ -41,9 +42,20 @@ def _parts(name: str, arrays: Iterable[ArrayLike], out: ndarray | None, dtype: D
     return arrays if wanted is None else [xp.asarray(each).astype(wanted, casting="same_kind") for each in arrays]
 
 
-def copyto(dst: ndarray, src: ArrayLike, *, where: ArrayLike = True) -> None:
-    """Queues the values now, into the memory that `dst` has. They must be of its kind or a lower one."""
-    _core.copy_into(dst, src if where is True else xp.where(where, src, dst))
+def copyto(dst: ndarray, src: ArrayLike, casting: str = "same_kind", where: ArrayLike = True) -> None:
+    """Queues the values now, into the memory that `dst` has. By default they must be of its kind or a lower one."""
+    if not isinstance(dst, xp.ndarray):
+        raise TypeError("copyto: only a lazy_array array can be written to")
+    if dst.dtype.kind in "biufc":
+        # A Python number takes the array's type if it is of that kind or a lower one.
+        is_weak = type(src) in (int, float, complex) and xp.result_type(dst, src) == dst.dtype  # type: ignore[arg-type]
+        src = src if is_weak else xp.astype(xp.asarray(src), dst.dtype, casting=casting)
+    if where is not True:
+        mask = xp.asarray(where, None if hasattr(where, "dtype") else bool)
+        if mask.dtype != bool:
+            raise TypeError(f"copyto: where is a mask of bools, not of {mask.dtype}")
+        src = xp.where(xp.broadcast_to(mask, dst.shape), src, dst)
+    _core.copy_into(dst, src)
 
 
 def concatenate(
@@ -83,9 +95,18 @@ def dstack(tup: Iterable[ArrayLike], /) -> ndarray:
     return concatenate([xp.atleast_2d(each)[..., None] if xp.ndim(each) < 3 else each for each in tup], 2)
 
 
+def as_positions(indices: ArrayLike) -> ndarray:
+    """An empty list has no type to tell that it holds integers."""
+    return xp.asarray(indices, np.intp if isinstance(indices, (list, tuple)) and xp.size(indices) == 0 else None)
+
+
 def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> ndarray:
     """The array without some positions of an axis, or of the row-major order."""
     kept = xp.ones(xp.size(arr, axis), bool)
+    if not isinstance(obj, slice):
+        obj = as_positions(obj)
+        if obj.dtype == bool and obj.shape != kept.shape:
+            raise both(ValueError, IndexError)(f"delete: a mask of shape {obj.shape} does not match extent {len(kept)}")
     kept[obj] = False
     return take(arr, xp.flatnonzero(kept), axis)
 
@@ -97,17 +118,21 @@ def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarra
 
 def roll(x: ArrayLike, /, shift: ShapeLike, axis: Axes = None) -> ndarray:
     """Shifts elements toward higher positions, wrapping round; without axes, in row-major order."""
-    return _core.roll(x, shift, axis)
+    return _core.as_writable(_core.roll(x, shift, axis))
 
 
 def tile(x: ArrayLike, /, reps: ShapeLike) -> ndarray:
     """The whole array, repeated so often along each of the last axes."""
-    return _core.tile(x, reps)
+    return _core.as_writable(_core.tile(x, reps))
 
 
 def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndarray:
     """Each element so many times along an axis, or in row-major order. An array of counts waits for their total."""
     return (_core.repeat if isinstance(repeats, (int, np.integer)) else _core.repeat_each)(x, repeats, axis)
+
+
+def _for_each_side(values: Any, rank: int) -> list[list[Any]]:
+    return list(np.broadcast_to(np.asarray(values), (rank, 2)).tolist())
 
 
 def pad(
@@ -117,13 +142,23 @@ def pad(
     *,
     constant_values: ArrayLike | None = None,
 ) -> ndarray:
-    """Adds a border. The modes are "constant", "edge", "wrap", "reflect" and "symmetric"."""
+    """Adds a border. The modes are "constant", "edge", "wrap", "reflect" and "symmetric".
+
+    The widths and the constants are one for all, one for each side, or such a pair for each axis.
+    """
     if mode not in _PAD_MODES:
         raise ValueError(f"pad: the mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
-    if constant_values is not None and xp.ndim(constant_values) > 0:
-        raise ValueError("pad: constant_values must be one value")
-    widths = np.broadcast_to(pad_width, (xp.ndim(array), 2)).tolist()
-    return _core.pad(array, widths, _PAD_MODES.index(mode), constant_values)
+    padded = xp.asarray(array)
+    widths = _for_each_side(pad_width, padded.ndim)
+    if mode != "constant" or constant_values is None or xp.ndim(constant_values) == 0:
+        return _core.as_writable(_core.pad(padded, widths, _PAD_MODES.index(mode), constant_values))
+    # A corner takes the constant of the last axis that reaches it.
+    for axis, constants in enumerate(_for_each_side(constant_values, padded.ndim)):
+        for side, constant in enumerate(constants):
+            border = [[0, 0] for _ in widths]
+            border[axis][side] = widths[axis][side]
+            padded = _core.pad(padded, border, _PAD_MODES.index(mode), constant)
+    return padded if widths else padded.copy()
 
 
 def tril(x: ArrayLike, /, k: int = 0) -> ndarray:
@@ -151,13 +186,16 @@ def diff(
     x: ArrayLike, /, n: int = 1, axis: int = -1, prepend: ArrayLike | None = None, append: ArrayLike | None = None
 ) -> ndarray:
     """Each element minus the one before it, `n` times over, after joining `prepend` and `append` to the ends."""
-    ends = (None if end is None or n == 0 else xp.asarray(end) for end in (prepend, append))
+    if n == 0:
+        return xp.asarray(x)
+    ends = (None if end is None else xp.asarray(end) for end in (prepend, append))
     return _core.diff_between(x, n, axis, *ends)
 
 
 def take(x: ArrayLike, /, indices: ArrayLike, axis: int | None = None, out: ndarray | None = None) -> ndarray:
     """The elements at these positions of an axis, or of the row-major order."""
-    return delivered(_core.take(x, indices, axis), out)
+    values = x if axis is None or xp.ndim(x) > 0 else xp.reshape(x, 1)
+    return delivered(_core.take(values, indices, axis), out)
 
 
 def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> ndarray:

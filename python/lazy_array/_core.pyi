@@ -105,6 +105,10 @@ class op_function:
     def __init__(self, row: int, /) -> None: ...
     def __call__(self, *operands: ArrayLike, **options: object) -> ndarray: ...
 
+class deferring_function:
+    def __init__(self, wrapped: Callable[..., Any], /) -> None: ...
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
+
 class device_scope:
     def __init__(self, device: object, /) -> None: ...
     def close(self) -> None: ...
@@ -120,6 +124,8 @@ dtype: Callable[[object], np.dtype[Any]]
 fold_type: Callable[..., np.dtype[Any]]
 itemsize: Callable[[object], int]
 is_row_major: Callable[[ndarray], bool]
+is_scalar: Callable[[object], bool]
+layout_strides: Callable[[ndarray], tuple[int, ...]]
 item_bytes: Callable[[ndarray], bytes]
 map: Callable[[ndarray], memoryview]
 map_for_writing: Callable[[ndarray], memoryview]
@@ -160,6 +166,7 @@ arange: _One
 argsort: _One
 array_equal: _One
 as_strided: _One
+as_writable: _One
 astype: _One
 bincount: _One
 borrow: _One
@@ -206,6 +213,7 @@ pinv: _One
 quantile: _One
 random_fractions: _One
 random_integers: _One
+random_offsets: _One
 random_normal: _One
 random_standard_normal: _One
 random_uniform: _One
@@ -257,6 +265,7 @@ savez: _Action
 set_array_class: _Action
 set_cache_dir: _Action
 set_cache_limit: _Action
+set_deferral: _Action
 set_device: _Action
 set_log: _Action
 set_matmul_fused: _Action

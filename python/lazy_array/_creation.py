@@ -5,7 +5,6 @@ With `order="F"` the result is the transpose of a row-major array. "K" makes a n
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,17 +18,18 @@ if TYPE_CHECKING:
     from ._array import ndarray
 
 __all__ = [
-    "arange", "array", "asanyarray", "asarray", "ascontiguousarray", "astype", "copy", "empty", "empty_like", "eye",
-    "frombuffer", "fromfunction", "full", "full_like", "identity", "indices", "linspace", "logspace", "meshgrid",
-    "ones", "ones_like", "zeros", "zeros_like",
+    "array", "asanyarray", "asarray", "ascontiguousarray", "astype", "copy", "empty", "empty_like", "frombuffer",
+    "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
-def _placed(array: ndarray, device: DeviceLike) -> ndarray:
-    return array if device is None or array.device == _core.find_device(device) else _core.to_device(array, device)
+def placed(array: ndarray, device: DeviceLike) -> ndarray:
+    """The array on a device, if one is named, and never as a scalar."""
+    is_there = device is None or array.device == _core.find_device(device)
+    return _core.as_writable(array if is_there else _core.to_device(array, device))
 
 
-def _layout(order: str | None, model: object) -> str:
+def layout_for(order: str | None, model: object) -> str:
     """What `order` asks of an array that is made from `model`: "C", "F", or "K" for no change."""
     if order not in (None, "C", "F", "A", "K"):
         raise ValueError(f'the order is "C", "F", "A" or "K", not {order!r}')
@@ -52,7 +52,7 @@ def _in_layout(array: ndarray, layout: str) -> ndarray:
 def _fresh(array: ndarray, order: str | None, device: DeviceLike) -> ndarray:
     if order not in (None, "C", "F"):
         raise ValueError(f'the order of a new array is "C" or "F", not {order!r}')
-    return _in_layout(_placed(array, device), "F") if order == "F" else _placed(array, device)
+    return _in_layout(placed(array, device), "F") if order == "F" else placed(array, device)
 
 
 def _starts_with_array(obj: object) -> bool:
@@ -76,7 +76,7 @@ def asarray(
     memory instead: expressions read it when they run, and writes reach it by the next `synchronize`.
     """
     if order is not None:
-        layout = _layout(order, obj)
+        layout = layout_for(order, obj)
         if layout != "K" and isinstance(obj, np.ndarray):
             obj = np.array(obj, order="F" if layout == "F" else "C", copy=False if copy is False else None, subok=True)
         values = asarray(obj, dtype, device=device, copy=copy)
@@ -87,19 +87,20 @@ def asarray(
     wanted = None if dtype is None else _core.dtype(dtype)
     if isinstance(obj, xp.ndarray):
         converts = wanted is not None and wanted != obj.dtype
-        result = _placed(
+        result = placed(
             _core.astype(obj, obj.dtype if wanted is None else wanted) if converts or copy else obj, device
         )
-        if copy is False and result is not obj:
+        if copy is False and result is not obj and (converts or result.device != obj.device):
             raise ValueError("asarray: another type or device needs a copy")
         return result
     if isinstance(obj, (list, tuple)) and copy is not False and _starts_with_array(obj):
-        return _placed(_core.stack([asarray(each, wanted) for each in obj], 0), device)
+        return placed(_core.stack([asarray(each, wanted) for each in obj], 0), device)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("asarray: a masked array would lose its mask; pass its data or its filled values")
     host = np.asarray(obj, None if wanted is None else wanted.base, copy=False if copy is False else None)
     with xp.device_scope(device):
-        return _exchange.from_host(host, _core.dtype(host.dtype) if wanted is None else wanted, borrow=copy is False)
+        dtype = _core.dtype(host.dtype) if wanted is None else wanted
+        return _core.as_writable(_exchange.from_host(host, dtype, borrow=copy is False))
 
 
 def array(
@@ -141,14 +142,16 @@ def copy(a: ArrayLike, order: str = "K") -> ndarray:
 
 
 def astype(
-    x: ndarray, dtype: DTypeLike, /, *, casting: str = "unsafe", copy: bool = True, device: DeviceLike = None
+    x: ndarray, /, dtype: DTypeLike, *, casting: str = "unsafe", copy: bool = True, device: DeviceLike = None
 ) -> ndarray:
     """The values converted to another type. Floats saturate on the way to integers, and NaN gives 0."""
     if casting != "unsafe" and not xp.can_cast(x, dtype, casting):
         raise TypeError(f"astype: {x.dtype} does not convert to {np.dtype(dtype)} under the rule {casting!r}")
     if copy and device is None:
-        return _core.astype(x, dtype)
-    return asarray(x, np.dtype(dtype), device=device, copy=True if copy else None)
+        result = _core.astype(x, dtype)
+    else:
+        result = asarray(x, np.dtype(dtype), device=device, copy=True if copy else None)
+    return result[()] if _core.is_scalar(x) else _core.as_writable(result)
 
 
 def zeros(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
@@ -188,7 +191,7 @@ def _like(x: ArrayLike, dtype: DTypeLike, shape: ShapeLike | None) -> tuple[Shap
 
 
 def _order_like(x: ArrayLike, order: str) -> str:
-    return "F" if _layout(order, x) == "F" else "C"
+    return "F" if layout_for(order, x) == "F" else "C"
 
 
 def _device_like(x: ArrayLike, device: DeviceLike) -> DeviceLike:
@@ -247,68 +250,3 @@ def full_like(
     """`full` with the shape, type and device of another array."""
     shape, dtype = _like(x, dtype, shape)
     return full(shape, fill_value, dtype, _order_like(x, order), device=_device_like(x, device))
-
-
-def arange(
-    start: ArrayLike | None = None,
-    stop: ArrayLike | None = None,
-    step: ArrayLike = 1,
-    dtype: DTypeLike = None,
-    *,
-    device: DeviceLike = None,
-) -> ndarray:
-    """`start`, `start + step`, ... short of `stop`; with one argument, from 0."""
-    if start is None and stop is None:
-        raise TypeError("arange: needs a stop")
-    bounds = (0, start) if stop is None else (0 if start is None else start, stop)
-    return _placed(_core.arange(*bounds, step, dtype), device)
-
-
-def linspace(
-    start: complex | ndarray,
-    stop: complex | ndarray,
-    num: int = 50,
-    endpoint: bool = True,
-    *,
-    dtype: DTypeLike = None,
-    device: DeviceLike = None,
-) -> ndarray:
-    """`num` evenly spaced values from `start` to `stop`, which is the last of them if `endpoint` is set."""
-    dtype = xp.result_type(start, stop, 1.0) if dtype is None else dtype
-    return _placed(_core.linspace(start, stop, num, endpoint, dtype), device)
-
-
-def logspace(
-    start: float, stop: float, num: int = 50, endpoint: bool = True, base: float = 10.0, dtype: DTypeLike = None
-) -> ndarray:
-    """`base` to the powers that `linspace` gives."""
-    return asarray(base ** linspace(start, stop, num, endpoint), dtype)
-
-
-def eye(
-    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: DTypeLike = None, *, device: DeviceLike = None
-) -> ndarray:
-    """Ones on the `k`th diagonal above the main one, zeros elsewhere."""
-    return _placed(_core.eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype), device)
-
-
-def identity(n: int, dtype: DTypeLike = None) -> ndarray:
-    """The identity matrix."""
-    return eye(n, dtype=dtype)
-
-
-def meshgrid(*arrays: ArrayLike, indexing: str = "xy", sparse: bool = False, copy: bool = True) -> tuple[ndarray, ...]:
-    """Coordinate grids from coordinate vectors. "xy" swaps the first two axes, as plots do; "ij" keeps them."""
-    if indexing not in ("xy", "ij"):
-        raise ValueError(f'meshgrid: indexing is "xy" or "ij", not {indexing!r}')
-    return _core.meshgrid(arrays, indexing == "xy", sparse)
-
-
-def indices(dimensions: Sequence[int], dtype: DTypeLike = int) -> ndarray:
-    """The coordinates of every element of a shape, stacked along a first axis."""
-    return xp.stack(meshgrid(*(arange(extent, dtype=dtype) for extent in dimensions), indexing="ij"))
-
-
-def fromfunction(function: Callable[..., ndarray], shape: Sequence[int], *, dtype: DTypeLike = float) -> ndarray:
-    """The function of the coordinate grids of a shape."""
-    return function(*meshgrid(*(arange(extent, dtype=dtype) for extent in shape), indexing="ij"))

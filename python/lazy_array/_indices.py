@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import lazy_array as xp
 
+from ._assembly import as_positions
 from ._typing import ArrayLike, DTypeLike
 
 if TYPE_CHECKING:
@@ -55,15 +57,21 @@ mgrid = _Grid(sparse=False)
 ogrid = _Grid(sparse=True)
 
 
+def _line(positions: ArrayLike) -> ndarray:
+    line = as_positions(positions)
+    if line.ndim != 1:
+        raise ValueError(f"ix_: each argument has one axis, not shape {line.shape}")
+    return xp.flatnonzero(line) if line.dtype == bool else line
+
+
 def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
     """Index arrays that pick every combination of these positions, or of the true ones of masks."""
-    lines = (xp.flatnonzero(line) if line.dtype == bool else line for line in map(xp.asarray, args))
-    return xp.meshgrid(*lines, indexing="ij", sparse=True)
+    return xp.meshgrid(*map(_line, args), indexing="ij", sparse=True)
 
 
 def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> ndarray:
     """Ones at and below the `k`th diagonal, zeros above."""
-    return xp.tril(xp.ones((N, N if M is None else M), dtype), k)
+    return xp.tril(xp.ones((max(N, 0), max(N if M is None else M, 0)), dtype), k)
 
 
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
@@ -77,7 +85,8 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...
 
 
 def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
-    """Writes to the main diagonal."""
-    if a.ndim < 2:
+    """Writes values, repeated if they are fewer, to the main diagonal."""
+    if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
         raise ValueError(f"fill_diagonal: shape {a.shape} has no diagonal")
-    a[(xp.arange(min(a.shape)),) * a.ndim] = val
+    step = sum(math.prod(a.shape[axis + 1 :]) for axis in range(a.ndim))
+    xp.put(a, xp.arange(min(a.shape)) * step, val)

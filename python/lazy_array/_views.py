@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -12,6 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 import lazy_array as xp
 
 from . import _core
+from ._creation import layout_for
 from ._typing import ArrayLike, Axes, ShapeLike
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "array_split", "as_strided", "atleast_1d", "atleast_2d", "broadcast_arrays", "broadcast_shapes", "broadcast_to",
-    "diagonal", "expand_dims", "flip", "fliplr", "flipud", "hsplit", "matrix_transpose", "moveaxis", "ndim",
+    "diagonal", "expand_dims", "flip", "fliplr", "flipud", "hsplit", "isscalar", "matrix_transpose", "moveaxis", "ndim",
     "permute_dims", "ravel", "reshape", "rot90", "shape", "size", "sliding_window_view", "split", "squeeze", "swapaxes",
     "transpose", "unstack", "vsplit",
 ]  # fmt: skip
@@ -35,23 +36,34 @@ def ndim(a: ArrayLike, /) -> int:
     return a.ndim if isinstance(a, xp.ndarray) else np.asarray(a).ndim
 
 
-def size(a: ArrayLike, /, axis: int | None = None) -> int:
-    """The number of elements, in all or along an axis."""
-    return math.prod(shape(a)) if axis is None else shape(a)[axis]
+def size(a: ArrayLike, /, axis: Axes = None) -> int:
+    """The number of elements, in all or along some axes."""
+    extents = shape(a)
+    return math.prod(extents if axis is None else (extents[at] for at in normalize_axis_tuple(axis, len(extents))))
+
+
+def isscalar(element: object) -> bool:
+    """Whether this is a number, or a result that is a scalar in NumPy, such as a reduction or an element."""
+    return _core.is_scalar(element) or np.isscalar(element)
 
 
 def reshape(x: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> ndarray:
     """The same elements under another shape, in which one extent may be -1."""
-    if order == "C":
+    if order == "K":
+        raise ValueError('reshape: the order is "C", "F" or "A", not "K"')
+    if order == "C" or layout_for(order, x) != "F":
         return _core.reshape(x, shape, copy)
-    if order != "F":
-        raise ValueError(f'reshape: the order is "C" or "F", not {order!r}')
     return _core.reshape(transpose(x), np.atleast_1d(np.asarray(shape)).tolist()[::-1], copy).T
 
 
 def ravel(a: ArrayLike, /, order: str = "C") -> ndarray:
-    """The elements along one axis."""
-    return reshape(a, -1, order)
+    """The elements along one axis. "K" takes the axes in the order in which they lie in memory."""
+    if order != "K":
+        return reshape(a, -1, order)
+    if not isinstance(a, xp.ndarray):
+        return xp.asarray(np.ravel(np.asarray(a), "K"))
+    strides = _core.layout_strides(a)
+    return reshape(transpose(a, sorted(range(a.ndim), key=lambda axis: -abs(strides[axis]))), -1)
 
 
 def transpose(a: ArrayLike, /, axes: Axes = None) -> ndarray:
@@ -101,6 +113,8 @@ def expand_dims(x: ArrayLike, /, axis: int | Sequence[int] = 0) -> ndarray:
 def squeeze(x: ArrayLike, /, axis: Axes = None) -> ndarray:
     """Drops the given axes, which have extent 1, or else all that have."""
     extents = shape(x)
+    if not extents and axis in (None, (), 0, -1):
+        return x if isinstance(x, xp.ndarray) else xp.asarray(x)
     units = [each for each, extent in enumerate(extents) if extent == 1]
     dropped = units if axis is None else normalize_axis_tuple(axis, len(extents), "squeeze")
     if not set(dropped) <= set(units):
@@ -112,7 +126,7 @@ def flip(x: ArrayLike, /, axis: Axes = None) -> ndarray:
     """Reverses the given axes, or all."""
     rank = ndim(x)
     axes = range(rank) if axis is None else normalize_axis_tuple(axis, rank, "flip")
-    return _indexed(x, rank, axes, slice(None, None, -1))
+    return _indexed(x, rank, axes, slice(None, None, -1)) if rank > 0 else xp.asarray(x)[()]
 
 
 def flipud(m: ArrayLike, /) -> ndarray:
@@ -128,25 +142,40 @@ def fliplr(m: ArrayLike, /) -> ndarray:
 def rot90(m: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarray:
     """Turns by so many right angles, from the first of two axes toward the second."""
     turned = xp.asarray(m)[...]
+    if len(normalize_axis_tuple(axes, turned.ndim, "rot90")) != 2:
+        raise ValueError(f"rot90: takes two axes, not {axes}")
     for _ in range(k % 4):
         turned = swapaxes(flip(turned, axes[1]), *axes)
     return turned
 
 
-def atleast_1d(a: ArrayLike, /) -> ndarray:
-    """The array, with an axis added if it has none."""
-    return xp.array(a, copy=None, ndmin=1)
+def _with_rank(arrays: Sequence[ArrayLike], rank: int) -> Any:
+    results = tuple(xp.array(each, copy=None, ndmin=rank) for each in arrays)
+    return results[0] if len(results) == 1 else results
 
 
-def atleast_2d(a: ArrayLike, /) -> ndarray:
-    """The array, with axes added in front until it has two."""
-    return xp.array(a, copy=None, ndmin=2)
+@overload
+def atleast_1d(a: ArrayLike, /) -> ndarray: ...
+@overload
+def atleast_1d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+def atleast_1d(*arys: ArrayLike) -> Any:
+    """The array, with an axis added if it has none; for several arrays, a tuple."""
+    return _with_rank(arys, 1)
+
+
+@overload
+def atleast_2d(a: ArrayLike, /) -> ndarray: ...
+@overload
+def atleast_2d(*arys: ArrayLike) -> tuple[ndarray, ...]: ...
+def atleast_2d(*arys: ArrayLike) -> Any:
+    """The array, with axes added in front until it has two; for several arrays, a tuple."""
+    return _with_rank(arys, 2)
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
     """The array at each position along an axis."""
     rows = moveaxis(x, axis, 0)
-    return tuple(rows[position, ...] for position in range(len(rows)))
+    return tuple(rows[position] for position in range(len(rows)))
 
 
 def array_split(ary: ArrayLike, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[ndarray]:
@@ -178,7 +207,9 @@ def hsplit(ary: ArrayLike, /, indices_or_sections: int | Sequence[int]) -> list[
 
 
 def vsplit(ary: ArrayLike, /, indices_or_sections: int | Sequence[int]) -> list[ndarray]:
-    """`split` along axis 0."""
+    """`split` along axis 0, of two or more."""
+    if ndim(ary) < 2:
+        raise ValueError(f"vsplit: shape {shape(ary)} has no rows; use split")
     return split(ary, indices_or_sections)
 
 
@@ -192,12 +223,12 @@ def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
 
 def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> ndarray:
     """The values repeated to a shape that they broadcast to. Takes no memory, and shares no writes."""
-    return _core.broadcast_to(x, shape)
+    return _core.as_writable(_core.broadcast_to(x, shape))
 
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[ndarray, ...]:
     """The arrays under their common shape."""
-    return _core.broadcast_arrays(arrays)
+    return tuple(map(_core.as_writable, _core.broadcast_arrays(arrays)))
 
 
 def diagonal(a: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
@@ -207,9 +238,9 @@ def diagonal(a: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -
 
 def sliding_window_view(x: ArrayLike, window_shape: ShapeLike, axis: Axes = None) -> ndarray:
     """Every window of the given extents over the given axes, or all. Takes no memory, and shares no writes."""
-    return _core.sliding_window_view(x, window_shape, axis)
+    return _core.as_writable(_core.sliding_window_view(x, window_shape, axis))
 
 
 def as_strided(x: ArrayLike, shape: ShapeLike, strides: ShapeLike) -> ndarray:
     """The array's memory under other extents and byte strides. Raises IndexError rather than reach outside it."""
-    return _core.as_strided(x, shape, strides)
+    return _core.as_writable(_core.as_strided(x, shape, strides))

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import math
 import operator
+import os
 import secrets
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, MutableSequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Generator:
 
     def __init__(self, seed: int | None = None, *, stream: int = 0) -> None:
         self._seed = secrets.randbits(64) if seed is None else operator.index(seed)
+        self._is_seeded = seed is not None
         self._stream = stream
         self._position = 0
         if not 0 <= self._seed < 2**64:
@@ -61,6 +63,8 @@ class Generator:
         self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
     ) -> ndarray:
         """Uniform from `low` up to `high`, which may be arrays."""
+        if xp.ndim(low) + xp.ndim(high) > 0 and not any(isinstance(each, xp.ndarray) for each in (low, high)):
+            _check_not_negative("uniform", "high - low", np.subtract(np.asarray(high), np.asarray(low), dtype=float))
         return self._draw(_core.random_uniform, low, high, _extents(size), dtype)
 
     def standard_normal(self, size: Size = None, dtype: DTypeLike = None) -> ndarray:
@@ -71,38 +75,55 @@ class Generator:
         self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
     ) -> ndarray:
         """Normal with this mean and standard deviation, which may be arrays."""
+        _check_not_negative("normal", "the scale", scale)
         return self._draw(_core.random_normal, loc, scale, _extents(size), dtype)
 
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Exponential with this mean."""
-        if not isinstance(scale, xp.ndarray) and np.any(np.asarray(scale) < 0):
-            raise ValueError(f"exponential: the scale cannot be negative, as {scale} is")
-        extents = xp.shape(scale) if size is None else xp.broadcast_shapes(size)
-        if xp.broadcast_shapes(extents, xp.shape(scale)) != extents:
-            raise ValueError(f"exponential: a scale of shape {xp.shape(scale)} does not fit the size {extents}")
-        return -xp.log1p(-self.random(extents)) * scale
+        _check_not_negative("exponential", "the scale", scale)
+        return -xp.log1p(-self.random(_extents_for("exponential", size, scale))) * scale
 
     def integers(
-        self, low: int, high: int | None = None, size: Size = None, dtype: DTypeLike = np.int64, endpoint: bool = False
+        self,
+        low: ArrayLike,
+        high: ArrayLike | None = None,
+        size: Size = None,
+        dtype: DTypeLike = np.int64,
+        endpoint: bool = False,
     ) -> ndarray:
-        """Integers from `low` up to `high`, or from 0 up to `low`. `endpoint` includes the upper bound."""
-        bounds = (0, low) if high is None else (low, high)
-        return self._draw(_core.random_integers, *bounds, _extents(size), dtype, endpoint)
+        """Integers from `low` up to `high`, or from 0 up to `low`. `endpoint` includes the upper bound.
+
+        The bounds may be arrays; checking them waits for them.
+        """
+        first, last = (0, low) if high is None else (low, high)
+        if xp.ndim(first) + xp.ndim(last) == 0:
+            return self._draw(_core.random_integers, first, last, _extents(size), dtype, endpoint)
+        extents = _extents_for("integers", size, first, last)
+        _check_bounds(first, last, np.dtype(dtype), endpoint)
+        # Unsigned arithmetic wraps, which gives the right count for signed bounds too.
+        start, end = (xp.asarray(each).astype(np.uint64) for each in (first, last))
+        offsets = self._draw(_core.random_offsets, xp.broadcast_to(end - start + bool(endpoint), extents))
+        return (start + offsets).astype(dtype)
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The array in random order along an axis; for an integer, the numbers below it."""
-        if xp.ndim(x) == 0:
-            return xp.argsort(self.integers(0, 2**64 - 1, np.asarray(x).item(), np.uint64, endpoint=True))
+        if xp.ndim(x) == 0 and np.asarray(x).dtype.kind in "iu":
+            return xp.argsort(self.integers(0, 2**64 - 1, max(np.asarray(x).item(), 0), np.uint64, endpoint=True))
         return xp.take(x, self.permutation(xp.size(x, axis)), axis)
 
-    def shuffle(self, x: ndarray, axis: int = 0) -> None:
-        """Puts the array in random order along an axis."""
-        x[...] = self.permutation(x, axis)
+    def shuffle(self, x: ndarray | MutableSequence[Any], axis: int = 0) -> None:
+        """Puts an array in random order along an axis, or a list."""
+        if isinstance(x, MutableSequence) and axis == 0:
+            x[:] = [x[position] for position in self.permutation(len(x)).tolist()]
+        elif xp.ndim(x) == 0:
+            raise TypeError("shuffle: a 0-d array has no order")
+        else:
+            x[...] = self.permutation(x, axis)  # type: ignore[call-overload]
 
     def choice(self, a: ArrayLike, size: Size = None, replace: bool = True, p: ArrayLike | None = None) -> ndarray:
-        """Elements from along the first axis of `a`, or numbers below it, evenly or with the weights `p`.
+        """Elements from along the first axis of `a`, or numbers below it, evenly or with the probabilities `p`.
 
-        Checking the weights waits for them.
+        Checking the probabilities waits for them.
         """
         count = np.asarray(a).item() if xp.ndim(a) == 0 else xp.size(a, 0)
         extents = xp.broadcast_shapes(_extents(size))
@@ -132,6 +153,15 @@ class RandomState(Generator):
         """Starts afresh."""
         Generator.__init__(self, seed)
 
+    def uniform(
+        self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
+    ) -> ndarray:
+        """Uniform from `low` toward `high`, which may be arrays, and may be the lower."""
+        bounds = low, high
+        if not any(isinstance(each, xp.ndarray) for each in bounds) and np.any(np.greater(*map(np.asarray, bounds))):
+            low, high = xp.asarray(low), xp.asarray(high)
+        return super().uniform(low, high, size, dtype=dtype)
+
     def rand(self, *extents: int) -> ndarray:
         """Uniform in [0, 1)."""
         return self.random(extents)
@@ -146,6 +176,32 @@ def _check_weights(weights: ndarray, count: int, needed: int) -> None:
         raise ValueError(f"choice: {count} candidates need as many weights, not shape {weights.shape}")
     if not xp.all((weights >= 0) & xp.isfinite(weights)) & (xp.count_nonzero(weights) >= needed):
         raise ValueError(f"choice: the weights must be finite and not negative, and {needed} or more of them positive")
+    total = float(weights.sum(dtype=float))
+    if abs(total - 1) > math.sqrt(xp.finfo(xp.result_type(weights, 1.0)).eps):
+        raise ValueError(f"choice: the probabilities add up to {total}, not 1; divide them by their sum")
+
+
+def _check_not_negative(name: str, what: str, values: ArrayLike) -> None:
+    """Checks values on the host. One on the device would have to be waited for."""
+    if not isinstance(values, xp.ndarray) and np.any(np.asarray(values) < 0):
+        raise ValueError(f"{name}: {what} cannot be negative, as {values!r} is")
+
+
+def _check_bounds(low: ArrayLike, high: ArrayLike, dtype: np.dtype[Any], endpoint: bool) -> None:
+    first, last = xp.asarray(low), xp.asarray(high)
+    if any(each.kind not in "biu" for each in (first.dtype, last.dtype, dtype)):
+        raise TypeError(f"integers: bounds of {first.dtype} and {last.dtype} do not give integers of {dtype}")
+    least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    if xp.any((first > last if endpoint else first >= last) | (first < least) | (last > most + (not endpoint))):
+        raise ValueError(f"integers: between some of the bounds there are none, or some that do not fit {dtype}")
+
+
+def _extents_for(name: str, size: Size, *parameters: ArrayLike) -> tuple[int, ...]:
+    common = xp.broadcast_shapes(*map(xp.shape, parameters))
+    extents = common if size is None else xp.broadcast_shapes(size)
+    if xp.broadcast_shapes(extents, common) != extents:
+        raise ValueError(f"{name}: parameters of shape {common} do not fit the size {extents}")
+    return extents
 
 
 def _extents(size: Size) -> ShapeLike:
@@ -159,6 +215,16 @@ def default_rng(seed: int | Generator | None = None) -> Generator:
 
 # The functions below share one generator, as NumPy's older interface does.
 _shared = RandomState()
+
+
+def _part_from_parent() -> None:
+    """Forked workers would all draw their parent's numbers, which is wanted only if the program chose the seed."""
+    Generator._lock = threading.Lock()
+    if not _shared._is_seeded:
+        _shared.seed()
+
+
+os.register_at_fork(after_in_child=_part_from_parent)
 
 random = _shared.random
 random_sample = _shared.random

@@ -56,7 +56,7 @@ class Call:
 
 @dataclasses.dataclass
 class Difference:
-    """`kind` is "refused", "accepted", "exception", "structure", "shape", "dtype" or "values"."""
+    """`kind` is "refused", "accepted", "exception", "structure", "shape", "dtype", "scalar" or "values"."""
 
     call: Call
     kind: str
@@ -112,8 +112,12 @@ def _are_equal(ours, theirs, call):
 
 def _compare(call, place, ours, theirs, reads):
     is_array = isinstance(theirs, (np.ndarray, np.generic))
-    if isinstance(ours, xp.ndarray) and not is_array and isinstance(theirs, (int, float, complex)):
-        is_array, theirs = True, np.asarray(theirs)
+    # One of our scalars stands in for a Python number too, which has a kind but no size.
+    if isinstance(ours, xp.ndarray) and type(theirs) in (bool, int, float, complex):
+        is_array, theirs = (
+            True,
+            np.asarray(theirs, ours.dtype if type(ours.dtype.type().item()) is type(theirs) else None)[()],
+        )
     if not is_array:
         if type(ours) is not type(theirs):
             yield Difference(call, "structure", ours, theirs, place)
@@ -125,6 +129,8 @@ def _compare(call, place, ours, theirs, reads):
         yield Difference(call, "shape", ours.shape, theirs.shape, place)
     elif ours.dtype != theirs.dtype:
         yield Difference(call, "dtype", ours.dtype, theirs.dtype, place)
+    elif isinstance(theirs, np.generic) != xp.isscalar(ours):
+        yield Difference(call, "scalar", xp.isscalar(ours), isinstance(theirs, np.generic), place)
     elif reads and call.values != "any" and not _are_equal(np.asarray(ours), np.asarray(theirs), call):
         yield Difference(call, "values", np.asarray(ours), np.asarray(theirs), place)
 

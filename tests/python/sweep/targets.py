@@ -18,7 +18,7 @@ from recipes import BY_PARAMETER, Unswept
 Parameter = inspect.Parameter
 _OVERRIDES = [*array_recipes.OVERRIDES.items(), *number_recipes.OVERRIDES.items()]
 # These only move elements, so their results have NumPy's bits.
-_MOVING = ("_array", "_assembly", "_creation", "_exchange", "_indices", "_views")
+_MOVING = ("_array", "_assembly", "_creation", "_exchange", "_indices", "_ranges", "_views")
 
 
 @dataclasses.dataclass

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <lazy_array/random.hpp>
+
+namespace lazy::detail {
+
+/// For each element of `counts`, a `uint64` below it. A count of 0 stands for 2^64.
+handle random_offsets(philox_state& state, handle counts);
+
+}  // namespace lazy::detail

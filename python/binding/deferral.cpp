@@ -1,0 +1,69 @@
+#include "python/binding/deferral.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "python/binding/bind.hpp"
+#include "python/binding/slots.hpp"
+
+namespace lazy::python {
+namespace {
+
+nb::handle answer;
+nb::handle host_array_class;
+
+bool is_plain(PyObject* object) {
+    return is_array(object) || PyLong_Check(object) || PyFloat_Check(object) || object == Py_None ||
+           nb::handle(object).type().is(host_array_class) || PyType_Check(object) || PyUnicode_Check(object) ||
+           PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) || known_dtype(object) ||
+           known_dtype(nb::handle(object).type());
+}
+
+std::span<PyObject* const> items_of(PyObject* sequence) {
+    return {PySequence_Fast_ITEMS(sequence), static_cast<std::size_t>(PySequence_Fast_GET_SIZE(sequence))};
+}
+
+/// Like NumPy, this looks one level into a list of arrays.
+bool is_plain_argument(PyObject* object) {
+    if (!PyList_Check(object) && !PyTuple_Check(object)) return is_plain(object);
+    return std::ranges::all_of(items_of(object), is_plain);
+}
+
+bool are_plain(PyObject* arguments, PyObject* keywords) {
+    if (!std::ranges::all_of(items_of(arguments), is_plain_argument)) return false;
+    PyObject* value = nullptr;
+    for (Py_ssize_t place = 0; keywords != nullptr && PyDict_Next(keywords, &place, nullptr, &value) != 0;) {
+        if (!is_plain_argument(value)) return false;
+    }
+    return true;
+}
+
+struct deferring_function {
+    nb::object wrapped;
+};
+
+PyObject* call_slot(PyObject* function, PyObject* arguments, PyObject* keywords) {
+    return in_slot([&] {
+        if (!nb::inst_ready(function)) throw type_error("this function has not been initialised");
+        if (nb::object result = deferred_answer(function, arguments, keywords); result.is_valid()) return result;
+        return checked(PyObject_Call(nb::inst_ptr<deferring_function>(function)->wrapped.ptr(), arguments, keywords));
+    });
+}
+
+const module_part part([](nb::module_& module) {
+    static const PyType_Slot slots[] = {slot(Py_tp_call, call_slot), {0, nullptr}};
+    nb::class_<deferring_function>(module, "deferring_function", nb::type_slots(slots)).def(nb::init<nb::object>());
+    host_array_class = nb::getattr(nb::module_::import_("numpy"), "ndarray").release();
+    bind_raw(module, "set_deferral", [](nb::handle function) { answer = function.inc_ref(); });
+});
+
+}  // namespace
+
+nb::object deferred_answer(PyObject* function, PyObject* arguments, PyObject* keywords) {
+    if (are_plain(arguments, keywords)) return {};
+    nb::object result =
+        answer(nb::handle(function), nb::handle(arguments), keywords != nullptr ? nb::borrow(keywords) : nb::dict());
+    return result.is(Py_NotImplemented) ? nb::object() : result;
+}
+
+}  // namespace lazy::python

@@ -1,0 +1,135 @@
+"""Other libraries' arrays answer for themselves, as they do under NumPy.
+
+A pandas Series skips missing values and keeps its labels, and a masked array keeps its mask. Converting one would
+lose that, so a call that meets one is made by NumPy, which knows how to ask.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from types import MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+import lazy_array as xp
+
+from . import _core
+
+_PROTOCOLS = ("__array_ufunc__", "__array_function__", "__array_wrap__")
+# These are asked to convert, or write to their first argument, or take a function or a file.
+_NEVER_DEFERRED = {
+    "array", "asarray", "ascontiguousarray", "frombuffer", "from_dlpack", "copyto", "fill_diagonal", "put",
+    "fromfunction", "load", "save", "savez", "savez_compressed",
+}  # fmt: skip
+
+# The engine's names for Python's operators.
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv,
+    "floor_divide": operator.floordiv, "remainder": operator.mod, "pow": operator.pow, "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_, "bitwise_xor": operator.xor, "left_shift": operator.lshift,
+    "right_shift": operator.rshift, "less": operator.lt, "less_equal": operator.le, "equal": operator.eq,
+    "not_equal": operator.ne, "greater": operator.gt, "greater_equal": operator.ge,
+}  # fmt: skip
+
+
+class function(_core.deferring_function):
+    """A function behind a quick look at the types of its arguments."""
+
+    __name__: str
+
+    def __init__(self, wrapped: Callable[..., Any], module: str, name: str) -> None:
+        super().__init__(wrapped)
+        functools.update_wrapper(self, wrapped)
+        self.__module__, self.__qualname__ = module, name
+
+    def __get__(self, instance: object, owner: object = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+    def __repr__(self) -> str:
+        return f"<function {self.__module__}.{self.__qualname__}>"
+
+
+def _items(arguments: Iterable[object]) -> Iterator[object]:
+    for each in arguments:
+        yield from each if type(each) in (list, tuple) else (each,)  # type: ignore[misc]
+
+
+def _answers_for_itself(argument: object, name: str) -> bool:
+    if isinstance(argument, (xp.ndarray, np.generic, np.memmap, str, list, tuple)) or type(argument) is np.ndarray:
+        return False
+    return any(hasattr(type(argument), each) for each in (*_PROTOCOLS, name))
+
+
+def _on_host(argument: Any) -> Any:
+    if type(argument) in (list, tuple):
+        return type(argument)(map(_on_host, argument))
+    if not isinstance(argument, xp.ndarray):
+        return argument
+    # A write to the copy would be lost.
+    host = xp.asnumpy(argument)
+    host.flags.writeable = False
+    return host[()] if _core.is_scalar(argument) else host
+
+
+def _on_device(result: Any) -> Any:
+    if type(result) is np.ndarray and result.dtype.kind in "biufc":
+        return xp.array(result)
+    if isinstance(result, (list, tuple)):
+        return getattr(result, "_make", type(result))(map(_on_device, result))
+    return result
+
+
+def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """NumPy's result, or NotImplemented if the call is ours to make after all."""
+    name = getattr(ours, "__qualname__", ours.__name__)
+    if name.startswith("ufunc."):
+        theirs = getattr(getattr(np, arguments[0].__name__, None), ours.__name__, None)
+        arguments = arguments[1:]
+    else:
+        namespace = {"lazy_array.linalg": np.linalg, "lazy_array.fft": np.fft}.get(ours.__module__, np)
+        theirs = getattr(namespace, name, None)
+    outputs = list(_items([keywords.get("out")]))
+    if (
+        theirs is None
+        or any(isinstance(each, xp.ndarray) for each in outputs)
+        or not any(_answers_for_itself(each, ours.__name__) for each in _items((*arguments, *keywords.values())))
+    ):
+        return NotImplemented
+    result = theirs(*_on_host(arguments), **{key: _on_host(value) for key, value in keywords.items()})
+    return result if any(result is each for each in outputs) else _on_device(result)
+
+
+def operator_answer(name: str, left: Any, right: Any) -> Any:
+    """An operator between an array and an object that is no number, list or plain array."""
+    array, other = (left, right) if isinstance(left, xp.ndarray) else (right, left)
+    compares = name in ("equal", "not_equal")
+    if compares and (other is None or (isinstance(other, (str, bytes)) and array.dtype.kind in "biufc")):
+        return _core.full(array.shape, name == "not_equal", None)
+    # Any other library's array has its turn next. Only `==` and `!=` would end in an answer if nobody has one.
+    if isinstance(other, np.ndarray) or (compares and not hasattr(other, "__array_ufunc__")):
+        return _on_device(_OPERATORS[name](_on_host(left), _on_host(right)))
+    return NotImplemented
+
+
+def _defer_in(ours: ModuleType, theirs: ModuleType) -> None:
+    """Wraps the functions of a namespace that NumPy's has too. An alias stays the same object as its function."""
+    wrappers: dict[object, function] = {}
+    for name, member in sorted(vars(ours).items(), key=lambda item: item[0] != getattr(item[1], "__name__", None)):
+        if inspect.isfunction(member) and name in theirs.__all__ and name not in _NEVER_DEFERRED:
+            setattr(ours, name, wrappers.setdefault(member, function(member, ours.__name__, name)))
+
+
+def install() -> None:
+    """Calls of a ufunc look at their arguments themselves; its methods and the functions get a wrapper."""
+    _core.set_deferral(_answer)
+    for ours, theirs in (xp, np), (xp.linalg, np.linalg), (xp.fft, np.fft):
+        _defer_in(ours, theirs)
+    for name in "reduce", "accumulate", "outer":
+        setattr(xp.ufunc, name, function(getattr(xp.ufunc, name), xp.__name__, f"ufunc.{name}"))
