@@ -72,15 +72,17 @@ const communicator& world() {
 }
 
 device own_device(const communicator& ranks) {
-    const device usual = current_device();
-    std::vector<device> alike = devices();
-    detail::agree(ranks, "own_device");
-    const auto turn = static_cast<std::size_t>(rank_on_this_machine(ranks));
-    if (device_is_given_by_index(alike.size())) return usual;
-    std::erase_if(alike, [&](const device& other) {
-        return other.name() != usual.name() || other.platform() != usual.platform();
+    return detail::collectively(ranks, [&] {
+        const device usual = current_device();
+        std::vector<device> alike = devices();
+        detail::agree(ranks, "own_device");
+        const auto turn = static_cast<std::size_t>(rank_on_this_machine(ranks));
+        if (device_is_given_by_index(alike.size())) return usual;
+        std::erase_if(alike, [&](const device& other) {
+            return other.name() != usual.name() || other.platform() != usual.platform();
+        });
+        return alike.size() > 1 ? alike[turn % alike.size()] : usual;
     });
-    return alike.size() > 1 ? alike[turn % alike.size()] : usual;
 }
 
 int run(const std::function<int()>& body) {

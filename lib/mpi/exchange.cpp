@@ -61,7 +61,9 @@ host_array fetch_rows(std::string_view operation, const shard& array, const row_
     const row_range own = own_rows(*array.rows);
     const std::int64_t row_size = row_bytes(array.local);
     eval(array.local);
+    bool has_read = false;
     const auto read = [&](row_range rows, std::span<std::byte> bytes) {
+        has_read = true;
         read_bytes(slice_rows(array.local, {rows.first - own.first, rows.count}), bytes);
     };
 
@@ -92,8 +94,10 @@ host_array fetch_rows(std::string_view operation, const shard& array, const row_
         }
     }
 
-    agree(ranks, step);
+    if (!has_read) verified(array.local);
+
     std::vector<MPI_Request> requests;
+    agree(ranks, step);
     post_all(receives, ranks, MPI_Irecv, requests);
     post_all(sends, ranks, MPI_Isend, requests);
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
@@ -120,6 +124,21 @@ any_array replicate(std::string_view operation, const shard& array) {
     MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, result.bytes.span().data(), sizes.data(), offsets.data(),
                    MPI_BYTE, rows.ranks.internal());
     return upload_beside(array.local, result);
+}
+
+any_array evaluated(any_array array) {
+    eval(array);
+    return array;
+}
+
+any_array verified(any_array array) {
+    eval(array);
+    if (array.size() == 0) return array;
+    any_array first = array;
+    while (first.ndim() > 0) first = std::move(first)(0);
+    std::vector<std::byte> element(array.dtype().itemsize());
+    read_item(first, element);
+    return array;
 }
 
 any_array upload_beside(const handle& neighbour, const host_array& values) {

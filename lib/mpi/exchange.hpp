@@ -18,6 +18,10 @@ using row_wishes = std::function<std::vector<row_range>(int rank)>;
 host_array fetch_rows(std::string_view operation, const shard& array, const row_wishes& wanted);
 /// The whole array on every rank. Collective.
 any_array replicate(std::string_view operation, const shard& array);
+/// Queues the work for `array`, so that a lack of memory or of a kernel is thrown here.
+any_array evaluated(any_array array);
+/// Also waits, so that whatever is wrong with it, such as a bad index, is thrown here.
+any_array verified(any_array array);
 /// `values` on the device that `neighbour` is on.
 any_array upload_beside(const handle& neighbour, const host_array& values);
 

@@ -29,47 +29,37 @@ void write_own_part(const std::string& path, const shard& array, const std::stri
     check_system_call(fsync(opened.descriptor()));
 }
 
+void write_all_parts(const std::string& path, const shard& array) {
+    const mpi::communicator& ranks = array.rows->ranks;
+    const std::string header = encode_npy_header(array.local.dtype(), whole_shape(*array.rows, array.local));
+    const host_bytes data = encode_npy(download(array.local)).data;
+    // Rank 0 makes the temporary file, and tells the others its name.
+    const auto write_together = [&](const std::string& own_name) {
+        agree(ranks, step_on("save", array));
+        write_own_part(broadcast_text(ranks, own_name, 0), array, header, data);
+        agree(ranks, "the end of the writes of save");
+    };
+    if (ranks.rank() != 0) return write_together("");
+    if (is_stream(path)) throw io_error("several ranks cannot write to a device or a pipe");
+    replace_file_by_name(std::filesystem::absolute(path), write_together);
+}
+
 }  // namespace
 
 shard load_shard(const std::string& path, std::optional<dtype> type, const mpi::communicator& ranks) {
-    agree(ranks, "load");
-    shard result;
-    fail_together(ranks, [&] {
+    return collectively(ranks, [&] {
+        shard result;
         result.local = {unchecked, load_rows(path, type, [&](std::int64_t rows) {
                             result.rows = even_partition(ranks, rows);
                             return own_rows(*result.rows);
                         })};
+        agree(ranks, step_on("load", result));
+        return result;
     });
-    agree(ranks, step_on("load", result));
-    return result;
 }
 
 void save_shard(const std::string& path, const shard& array) {
-    const mpi::communicator& ranks = array.rows->ranks;
-    const std::string header = encode_npy_header(array.local.dtype(), whole_shape(*array.rows, array.local));
-    const host_bytes data = encode_npy(download(array.local)).data;
-    agree(ranks, step_on("save", array));
-
-    // Rank 0 makes the temporary file and tells the others its name, or an empty one if it cannot.
-    bool has_told = false;
-    const auto write_together = [&](const std::string& own_name) {
-        has_told = true;
-        const std::string temporary = broadcast_text(ranks, own_name, 0);
-        if (temporary.empty()) return;
-        fail_together(ranks, [&] { write_own_part(temporary, array, header, data); });
-    };
-    fail_together(ranks, [&] {
-        try {
-            naming_file("save", path, {}, [&] {
-                if (ranks.rank() != 0) return write_together("");
-                if (is_stream(path)) throw io_error("several ranks cannot write to a device or a pipe");
-                replace_file_by_name(std::filesystem::absolute(path), write_together);
-            });
-        } catch (...) {
-            if (!has_told) write_together("");
-            throw;
-        }
-    });
+    naming_file("save", path, {}, [&] { run_collectively(array.rows->ranks, [&] { write_all_parts(path, array); }); });
 }
 
 }  // namespace lazy::detail

@@ -6,6 +6,7 @@
 #include <lazy_array/creation.hpp>
 #include <lazy_array/mpi/movement.hpp>
 
+#include "lib/mpi/agreement.hpp"
 #include "lib/mpi/exchange.hpp"
 #include "lib/mpi/partition.hpp"
 #include "lib/ops/writes.hpp"
@@ -70,21 +71,7 @@ host_array fetch_halo(std::string_view name, const shard& array, std::int64_t wi
                       [&](int rank) { return halo_of(rows, rank, width, mode); });
 }
 
-}  // namespace
-
-handle with_halo(const shard& array, std::int64_t width, pad_mode mode, std::optional<operand> value) {
-    require_width("with_halo", width);
-    if (value && mode != pad_mode::constant) throw value_error("with_halo: only pad_mode::constant takes a value");
-    std::optional<any_array> constant;
-    if (value) constant = lazy::full({}, std::move(*value), array.local.dtype());
-
-    const host_array fetched = fetch_halo("with_halo", array, width, mode);
-    if (constant) fill_constant_rows(fetched, halo_of(*array.rows, array.rows->ranks.rank(), width, mode), *constant);
-    const any_array halo = upload_beside(array.local, fetched);
-    return concatenate({slice_rows(halo, {0, width}), array.local, slice_rows(halo, {width, width})}, 0);
-}
-
-void exchange_halo(handle& padded, std::int64_t width, pad_mode mode, const mpi::communicator& ranks) {
+void refresh_halo(handle& padded, std::int64_t width, pad_mode mode, const mpi::communicator& ranks) {
     require_width("exchange_halo", width);
     const shape extents = padded.shape();
     if (extents.empty() || extents[0] < 2 * width) {
@@ -108,6 +95,27 @@ void exchange_halo(handle& padded, std::int64_t width, pad_mode mode, const mpi:
     };
     put(width - before, {width - before, before});
     put(width + own.count, {width, after});
+}
+
+}  // namespace
+
+handle with_halo(const shard& array, std::int64_t width, pad_mode mode, std::optional<operand> value) {
+    return collectively(array.rows->ranks, [&] {
+        require_width("with_halo", width);
+        if (value && mode != pad_mode::constant) throw value_error("with_halo: only pad_mode::constant takes a value");
+        std::optional<any_array> constant;
+        if (value) constant = lazy::full({}, std::move(*value), array.local.dtype());
+
+        const host_array fetched = fetch_halo("with_halo", array, width, mode);
+        if (constant)
+            fill_constant_rows(fetched, halo_of(*array.rows, array.rows->ranks.rank(), width, mode), *constant);
+        const any_array halo = upload_beside(array.local, fetched);
+        return concatenate({slice_rows(halo, {0, width}), array.local, slice_rows(halo, {width, width})}, 0);
+    });
+}
+
+void exchange_halo(handle& padded, std::int64_t width, pad_mode mode, const mpi::communicator& ranks) {
+    run_collectively(ranks, [&] { refresh_halo(padded, width, mode, ranks); });
 }
 
 }  // namespace lazy::detail

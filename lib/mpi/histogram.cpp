@@ -4,6 +4,7 @@
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/mpi/algorithms.hpp>
 
+#include "lib/mpi/agreement.hpp"
 #include "lib/mpi/exchange.hpp"
 #include "lib/mpi/partials.hpp"
 #include "lib/mpi/partition.hpp"
@@ -18,10 +19,8 @@ any_array measured_edges(const shard& array, const histogram_bins& bins) {
     return {unchecked, histogram(lazy::concatenate(extremes), bins, {}, {}).second};
 }
 
-}  // namespace
-
-std::pair<handle, handle> histogram_of_shards(shard array, const histogram_bins& bins, const histogram_range& range,
-                                              std::optional<shard> weights) {
+std::pair<handle, handle> histogram_across(shard array, const histogram_bins& bins, const histogram_range& range,
+                                           std::optional<shard> weights) {
     const shape whole = whole_shape(*array.rows, array.local);
     std::optional<any_array> own_weights;
     if (weights) {
@@ -38,7 +37,15 @@ std::pair<handle, handle> histogram_of_shards(shard array, const histogram_bins&
     const dtype type = counts.dtype();
     const partition_ref everyone = even_partition(array.rows->ranks, array.rows->ranks.size());
     any_array all = replicate(operation, {everyone, {unchecked, reshape(std::move(counts), {1, -1})}});
-    return {reduce(reduction::sum, std::move(all), {.axis = 0}, type), std::move(edges)};
+    return {evaluated({unchecked, reduce(reduction::sum, std::move(all), {.axis = 0}, type)}), std::move(edges)};
+}
+
+}  // namespace
+
+std::pair<handle, handle> histogram_of_shards(shard array, const histogram_bins& bins, const histogram_range& range,
+                                              std::optional<shard> weights) {
+    return collectively(array.rows->ranks,
+                        [&] { return histogram_across(std::move(array), bins, range, std::move(weights)); });
 }
 
 }  // namespace lazy::detail

@@ -26,7 +26,7 @@ partition_ref all_on(const mpi::communicator& ranks, int root, std::int64_t rows
 shard repartition(std::string_view operation, const shard& array, const partition_ref& target) {
     if (target->starts == array.rows->starts) {
         agree(target->ranks, step_on(operation, array));
-        return array;
+        return {array.rows, verified(array.local)};
     }
     const auto wanted = [&](int rank) { return std::vector{rows_of(*target, rank)}; };
     return {target, upload_beside(array.local, fetch_rows(operation, array, wanted))};
@@ -35,31 +35,39 @@ shard repartition(std::string_view operation, const shard& array, const partitio
 }  // namespace
 
 shard scatter_rows(any_array whole, int root, const mpi::communicator& ranks) {
-    require_rank("scatter", ranks, root);
-    shape extents = whole.shape();
-    const std::string operation = fmt::format("scatter from rank {}", root);
-    agree(ranks, operation);
-    std::array<std::int64_t, 1 + max_rank> description{std::ssize(extents)};
-    std::ranges::copy(extents, description.begin() + 1);
-    MPI_Bcast(description.data(), static_cast<int>(description.size()), MPI_INT64_T, root, ranks.internal());
+    return collectively(ranks, [&] {
+        require_rank("scatter", ranks, root);
+        shape extents = whole.shape();
+        const std::string operation = fmt::format("scatter from rank {}", root);
+        agree(ranks, operation);
+        std::array<std::int64_t, 1 + max_rank> description{std::ssize(extents)};
+        std::ranges::copy(extents, description.begin() + 1);
+        MPI_Bcast(description.data(), static_cast<int>(description.size()), MPI_INT64_T, root, ranks.internal());
 
-    extents = std::span(description).subspan(1, static_cast<std::size_t>(description[0]));
-    if (extents.empty()) throw shape_error("scatter: an array of shape () has no axis to split");
-    if (ranks.rank() != root) whole = lazy::zeros(with_rows(extents, 0), whole.dtype());
-    return repartition(operation, {all_on(ranks, root, extents[0]), std::move(whole)},
-                       even_partition(ranks, extents[0]));
+        extents = std::span(description).subspan(1, static_cast<std::size_t>(description[0]));
+        if (extents.empty()) throw shape_error("scatter: an array of shape () has no axis to split");
+        if (ranks.rank() != root) whole = lazy::zeros(with_rows(extents, 0), whole.dtype());
+        return repartition(operation, {all_on(ranks, root, extents[0]), std::move(whole)},
+                           even_partition(ranks, extents[0]));
+    });
 }
 
 handle gather_rows(const shard& array, int root) {
-    require_rank("gather", array.rows->ranks, root);
-    const partition_ref target = all_on(array.rows->ranks, root, array.rows->rows());
-    return repartition(fmt::format("gather to rank {}", root), array, target).local;
+    return collectively(array.rows->ranks, [&]() -> handle {
+        require_rank("gather", array.rows->ranks, root);
+        const partition_ref target = all_on(array.rows->ranks, root, array.rows->rows());
+        return repartition(fmt::format("gather to rank {}", root), array, target).local;
+    });
 }
 
-handle allgather_rows(const shard& array) { return replicate("allgather", array); }
+handle allgather_rows(const shard& array) {
+    return collectively(array.rows->ranks, [&] { return replicate("allgather", array); });
+}
 
 shard rebalance(const shard& array) {
-    return repartition("rebalance", array, even_partition(array.rows->ranks, array.rows->rows()));
+    return collectively(array.rows->ranks, [&] {
+        return repartition("rebalance", array, even_partition(array.rows->ranks, array.rows->rows()));
+    });
 }
 
 }  // namespace lazy::detail

@@ -76,13 +76,16 @@ std::string step_on(std::string_view operation, const shard& array) {
 }
 
 shard join_shards(std::string_view name, any_array local, const mpi::communicator& ranks) {
-    require_first_axis(name, local);
-    const shape extents = local.shape();
-    agree(ranks, fmt::format("{} of {} rows of shape {}", name, local.dtype().name(),
-                             to_string(std::span(extents.begin() + 1, extents.end()))));
-    std::vector<std::int64_t> counts(static_cast<std::size_t>(ranks.size()));
-    MPI_Allgather(extents.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, ranks.internal());
-    return {make_partition(ranks, [&](int rank) { return counts[static_cast<std::size_t>(rank)]; }), std::move(local)};
+    return collectively(ranks, [&]() -> shard {
+        require_first_axis(name, local);
+        const shape extents = local.shape();
+        agree(ranks, fmt::format("{} of {} rows of shape {}", name, local.dtype().name(),
+                                 to_string(std::span(extents.begin() + 1, extents.end()))));
+        std::vector<std::int64_t> counts(static_cast<std::size_t>(ranks.size()));
+        MPI_Allgather(extents.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, ranks.internal());
+        return {make_partition(ranks, [&](int rank) { return counts[static_cast<std::size_t>(rank)]; }),
+                std::move(local)};
+    });
 }
 
 shard split_whole(any_array whole, const mpi::communicator& ranks) {

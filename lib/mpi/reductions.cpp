@@ -6,6 +6,7 @@
 #include <lazy_array/mpi/algorithms.hpp>
 
 #include "lib/core/extents.hpp"
+#include "lib/mpi/agreement.hpp"
 #include "lib/mpi/exchange.hpp"
 #include "lib/mpi/partials.hpp"
 #include "lib/mpi/partition.hpp"
@@ -148,9 +149,7 @@ any_array across_ranks(reduction kind, sharded_reduction work, dtype type, const
     throw value_error(fmt::format("{}: not defined for a sharded array", info(kind).name));
 }
 
-}  // namespace
-
-handle reduce_shards(reduction kind, shard array, const reduce_options& options, std::optional<dtype> type) {
+any_array reduce_whole(reduction kind, shard array, const reduce_options& options, std::optional<dtype> type) {
     const std::string_view name = info(kind).name;
     const shape whole = whole_shape(*array.rows, array.local);
     // The same reduction of a whole array, never run, finds the same faults on every rank and settles the result's
@@ -167,6 +166,13 @@ handle reduce_shards(reduction kind, shard array, const reduce_options& options,
     }
     any_array result = across_ranks(kind, {std::move(operation), std::move(array), options}, model.dtype(), options);
     return std::move(result).astype(model.dtype()).reshape(model.shape());
+}
+
+}  // namespace
+
+handle reduce_shards(reduction kind, shard array, const reduce_options& options, std::optional<dtype> type) {
+    return collectively(array.rows->ranks,
+                        [&] { return evaluated(reduce_whole(kind, std::move(array), options, type)); });
 }
 
 }  // namespace lazy::detail

@@ -3,7 +3,7 @@ if mpi.found()
   mpi_programs += mpi_heat_sample
   mpi_programs += executable(
     'lazy_array_mpi_tests',
-    files('algorithms_test.cpp', 'main.cpp', 'movement_test.cpp'),
+    files('algorithms_test.cpp', 'failures_test.cpp', 'main.cpp', 'movement_test.cpp'),
     include_directories: private_include,
     cpp_args: compiler.get_supported_arguments('-ffp-contract=off'),
     dependencies: [lazy_array_mpi, doctest],

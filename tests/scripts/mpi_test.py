@@ -110,7 +110,7 @@ class Ranks(Case):
         for fault, status, message in [
             ("throw", 1, 'rank 2 of 3 ends the job: load: "missing.npy"'),
             ("fail", 7, "rank 2 of 3 ends the job: it returned status 7"),
-            ("memory", 1, "rank 2 of 3 ends the job: "),
+            ("memory", 1, "ends the job: no room for"),
             ("return", 1, "but rank 2 is at the end of the program"),
             ("diverge", 1, "but rank 2 is at gather to rank 0 of float32 (100,), with 100 rows split at [34, 67]"),
             ("kill", 128 + 9, "signal 9"),
