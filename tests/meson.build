@@ -1,5 +1,6 @@
 # One file a line, sorted. Each holds one TEST_SUITE and is one meson test.
 suites = [
+  'algorithms/exactness_test.cpp',
   'algorithms/fold_sizes_test.cpp',
   'algorithms/histogram_test.cpp',
   'algorithms/order_sizes_test.cpp',
@@ -40,6 +41,7 @@ suites = [
 
 # These run a second time under the GPU schedule.
 gpu_schedule_suites = [
+  'algorithms/exactness_test.cpp',
   'algorithms/fold_sizes_test.cpp',
   'algorithms/histogram_test.cpp',
   'algorithms/order_sizes_test.cpp',

@@ -20,29 +20,31 @@ struct binned {
 
 namespace detail {
 
+/// Waits for the exact values of a real array with one axis.
+std::vector<scalar> numbers_of(handle array);
+
 /// A number of even bins, or their edges.
 struct histogram_bins {
     template <std::integral I>
     histogram_bins(I number) : count(integer(number).value) {}
-    histogram_bins(std::initializer_list<double> list) : edges(std::vector(list)) {}
-    histogram_bins(std::vector<double> list) : edges(std::move(list)) {}
+    histogram_bins(std::initializer_list<scalar> list) : edges(std::vector(list)) {}
+    template <std::convertible_to<scalar> T>
+    histogram_bins(const std::vector<T>& list) : edges(std::vector<scalar>(list.begin(), list.end())) {}
     template <class T>
-    histogram_bins(const lazy_array<T>& array) : edges(array.template to_vector<double>()) {
-        if (array.ndim() != 1) throw shape_error("histogram: the edges must have one axis");
-    }
+    histogram_bins(const lazy_array<T>& array) : edges(numbers_of(array)) {}
 
     std::int64_t count = 0;
-    std::optional<std::vector<double>> edges;
+    std::optional<std::vector<scalar>> edges;
 };
 
 /// `{low, high}`, or `none` for the least and the greatest element.
 struct histogram_range {
     histogram_range(none_t /*unused*/ = none) {}
-    histogram_range(scalar low, scalar high) : bounds(std::pair(low.real(), high.real())) {}
+    histogram_range(scalar low, scalar high) : bounds(std::pair(low, high)) {}
     template <class A, class B>
     histogram_range(std::pair<A, B> both) : histogram_range(both.first, both.second) {}
 
-    std::optional<std::pair<double, double>> bounds;
+    std::optional<std::pair<scalar, scalar>> bounds;
 };
 
 std::pair<handle, handle> histogram(handle array, const histogram_bins& bins, const histogram_range& range,
@@ -68,6 +70,17 @@ binned<W, detail::retyped_t<detail::mean_type, T>> histogram(lazy_array<T> array
                                                              lazy_array<W> weights) {
     auto [counts, edges] = detail::histogram(std::move(array), bins, range, any_array(std::move(weights)));
     return {{detail::unchecked, std::move(counts)}, {detail::unchecked, std::move(edges)}};
+}
+/// Edges that are given as an array come back in their own type.
+template <class T, class E>
+binned<std::int64_t, E> histogram(lazy_array<T> array, lazy_array<E> edges, const detail::histogram_range& range = {}) {
+    return {lazy::histogram(std::move(array), detail::histogram_bins(edges), range).counts, std::move(edges)};
+}
+template <class T, class E, class W>
+binned<W, E> histogram(lazy_array<T> array, lazy_array<E> edges, const detail::histogram_range& range,
+                       lazy_array<W> weights) {
+    return {lazy::histogram(std::move(array), detail::histogram_bins(edges), range, std::move(weights)).counts,
+            std::move(edges)};
 }
 /// The counts in `bins` even bins from `low` up to `high`, which is excluded.
 template <class T>

@@ -84,6 +84,8 @@ std::pair<handle, handle> eigh(handle a, linalg::triangle half);
 handle eigvalsh(handle a, linalg::triangle half);
 std::pair<handle, handle> eig(handle a);
 handle eigvals(handle a);
+/// NumPy's. Without an `rtol`, the two functions below take the array API standard's.
+inline constexpr double default_pinv_tolerance = 1e-15;
 handle pinv(handle a, std::optional<operand> rtol);
 handle matrix_rank(handle a, std::optional<operand> rtol);
 handle rank_above(handle a, operand tol);
@@ -163,12 +165,17 @@ lazy_array<detail::spectrum_t<T>> eigvals(lazy_array<T> a) {
 }
 
 /// The pseudo-inverse. Singular values up to `rtol` times the greatest count as 0. `rtol` is a number, or an array with
-/// one for each matrix; by default it is the longer side times the type's epsilon.
+/// one for each matrix; by default it is 1e-15.
 template <class T>
-lazy_array<detail::factor_t<T>> pinv(lazy_array<T> a, std::optional<detail::operand> rtol = {}) {
+lazy_array<detail::factor_t<T>> pinv(lazy_array<T> a, detail::operand rtol = detail::default_pinv_tolerance) {
     return {detail::unchecked, detail::pinv(std::move(a), std::move(rtol))};
 }
-/// How many singular values do not count as 0 in that way.
+/// The same with the array API standard's `rtol`: the longer side times the type's epsilon.
+template <class T>
+lazy_array<detail::factor_t<T>> pinv(lazy_array<T> a, none_t /*rtol*/) {
+    return {detail::unchecked, detail::pinv(std::move(a), {})};
+}
+/// How many singular values do not count as 0 in that way; by default, with the standard's `rtol`.
 template <class T>
 lazy_array<detail::retyped_t<detail::count_type, T>> matrix_rank(lazy_array<T> a, rank_options options = {}) {
     return {detail::unchecked, detail::matrix_rank(std::move(a), std::move(options.rtol))};

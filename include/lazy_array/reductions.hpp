@@ -114,7 +114,7 @@ LAZY_ARRAY_REDUCTION(argmin)
 LAZY_ARRAY_REDUCTION(argmax)
 /// How many elements are not zero.
 LAZY_ARRAY_REDUCTION(count_nonzero)
-/// The reductions that pass over NaNs. Where all are NaN, `nanargmin` and `nanargmax` give -1.
+/// The reductions that pass over NaNs. Where all are NaN, reading `nanargmin` or `nanargmax` throws `value_error`.
 LAZY_ARRAY_REDUCTION(nansum)
 LAZY_ARRAY_REDUCTION(nanprod)
 LAZY_ARRAY_REDUCTION(nanmin)

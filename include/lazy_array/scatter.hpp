@@ -42,7 +42,7 @@ void put(std::vector<lazy_array<T>>& arrays, I&& indices, std::vector<lazy_array
 }
 
 /// NumPy's `add.at`: `array(indices) += values`, in which every repeat of an index adds. Several axes are indexed as
-/// `{rows, columns}`. Each run gives the same bits.
+/// `{rows, columns}`. Each sum is made in the common type, and converted to the array's. Each run gives the same bits.
 template <class T, detail::operand_like V>
 void add_at(lazy_array<T>& array, const detail::index_list& indices, V&& values) {
     detail::add_at(array, indices, std::forward<V>(values));

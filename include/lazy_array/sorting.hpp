@@ -9,8 +9,8 @@
 #include <lazy_array/detail/axis_options.hpp>
 #include <lazy_array/operators.hpp>
 
-// Sorts are stable in both directions, and put NaNs last. Complex numbers, vectors and structs compare field by field.
-// Each function takes options, or just the axis.
+// Sorts are stable in both directions, and put NaNs last. Complex numbers, vectors and structs compare field by field;
+// a complex number with a NaN comes after all that have none. Each function takes options, or just the axis.
 namespace lazy {
 
 /// The keywords of a sort: `sort(a, {.axis = 0, .descending = true})`.
@@ -76,8 +76,9 @@ handle argsort(handle array, const comparison& less, const sort_options& options
 std::pair<handle, handle> sort_by_key(handle keys, handle values, const comparison& less, const sort_options& options);
 std::pair<handle, handle> top_k(handle array, std::int64_t k, const top_k_options& options);
 handle median(handle array, const quantile_options& options);
-/// With `is_single`, the result has no axis for the fractions.
-handle quantile(handle array, const std::vector<double>& fractions, bool is_single, const quantile_options& options);
+/// With `is_single`, the result has no axis for the fractions. Given their type, they are not weak.
+handle quantile(handle array, const std::vector<double>& fractions, bool is_single, const quantile_options& options,
+                std::optional<dtype> fraction_type = {});
 
 }  // namespace detail
 

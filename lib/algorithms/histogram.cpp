@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include <lazy_array/elementwise.hpp>
@@ -14,6 +15,7 @@
 #include "lib/algorithms/searching.hpp"
 #include "lib/algorithms/skeleton_call.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/ops/conversion.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -42,6 +44,23 @@ std::vector<double> even_edges(std::string_view name, std::int64_t bins, double 
             fmt::format("{}: {} cannot tell {} bins from {} to {} apart", name, dtype(type).name(), bins, low, high));
     }
     return edges;
+}
+
+bool is_whole(const scalar& number) { return kind_of(number.id()) < 2; }
+
+bool is_at_most(const scalar& a, const scalar& b) {
+    if (!is_whole(a) || !is_whole(b)) return a.real() <= b.real();
+    const auto key = [](const scalar& each) { return std::pair(each.id() == type_id::uint64, each.integer()); };
+    return key(a) <= key(b);
+}
+
+/// The 64-bit integer type that holds all the numbers, if one does.
+std::optional<type_id> integer_type_of(const std::vector<scalar>& numbers) {
+    for (const type_id type : {type_id::int64, type_id::uint64}) {
+        if (std::ranges::all_of(numbers, [&](const scalar& each) { return is_whole(each) && fits(each, type); }))
+            return type;
+    }
+    return std::nullopt;
 }
 
 /// Finds the slots of the elements of one array. Those that a mask leaves out go to slot 0.
@@ -90,6 +109,28 @@ public:
     }
     const node_ref& edges() const { return edges_; }
 
+    /// Integers meet integer edges as integers, since a double does not hold them all.
+    node_ref search(const std::vector<scalar>& edges) const {
+        const auto type = integer_type_of(edges);
+        if (!type || !holds_integers()) return search();
+        std::vector<std::int64_t> table;
+        for (const scalar& edge : std::span(edges).first(edges.size() - 1)) table.push_back(edge.integer());
+        const any_array elements = array_of(given_.values);
+        const node_ref slots = count_before(workplace({values_}).upload(*type, std::as_bytes(std::span(table))),
+                                            values_->extents, [&](const any_array& edge) { return edge <= elements; });
+        return under_mask(node_of(array_of(slots) + (elements > array_of(make_constant(edges.back(), *type)))));
+    }
+
+    /// Leaves out the integers that lie outside integer bounds, but would be rounded onto one.
+    node_ref within(const node_ref& slots, const scalar& low, const scalar& high) const {
+        const bool rounds = std::max(std::abs(low.real()), std::abs(high.real())) >= 0x1p53;
+        if (!rounds || !holds_integers() || !is_whole(low) || !is_whole(high)) return slots;
+        const any_array elements = array_of(given_.values);
+        return node_of(where(
+            elements >= array_of(make_constant(low, low.id())) && elements <= array_of(make_constant(high, high.id())),
+            array_of(slots), 0));
+    }
+
     node_ref search() const {
         return under_mask(count_before(thresholds_, values_->extents,
                                        [&](const any_array& edge) { return edge <= array_of(values_); }));
@@ -125,6 +166,7 @@ private:
         return {low, high};
     }
 
+    bool holds_integers() const { return kind_of(given_.values->type.id()) < 2; }
     node_ref under_mask(const node_ref& slots) const { return node_of(given_.under_mask(array_of(slots), 0)); }
 
     masked_elements given_;
@@ -137,15 +179,20 @@ private:
 
 std::vector<double> choose_edges(const binning& elements, const histogram_bins& bins, const histogram_range& range) {
     if (bins.edges) {
-        const std::vector<double>& edges = *bins.edges;
-        const auto falls = [](double a, double b) { return !(a <= b); };
-        if (edges.size() < 2 || std::adjacent_find(edges.begin(), edges.end(), falls) != edges.end()) {
+        const std::vector<scalar>& given = *bins.edges;
+        if (given.size() < 2 || std::ranges::adjacent_find(given, std::not_fn(is_at_most)) != given.end()) {
             throw value_error("histogram: there must be at least two edges, and none may be below the one before it");
+        }
+        std::vector<double> edges;
+        for (const scalar& each : given) {
+            if (is_complex(each.id())) throw type_error("histogram: complex numbers have no order, and are no edges");
+            edges.push_back(each.real());
         }
         return edges;
     }
     const auto measured = range.bounds ? std::nullopt : elements.extremes();
-    auto [low, high] = measured.value_or(range.bounds.value_or(std::pair(0.0, 1.0)));
+    const auto [first, last] = range.bounds.value_or(std::pair<scalar, scalar>(0, 1));
+    auto [low, high] = measured.value_or(std::pair(first.real(), last.real()));
     const type_id precision = measured ? elements.edge_type() : type_id::float64;
     if (low == high)
         std::tie(low, high) = std::pair(rounded_to(precision, low - 0.5), rounded_to(precision, high + 0.5));
@@ -162,6 +209,19 @@ node_ref checked_weights(std::string_view name, const node_ref& values, handle w
 
 }  // namespace
 
+std::vector<scalar> numbers_of(handle array) {
+    const node_ref given = node_of(std::move(array));
+    require_vector("histogram", "the edges or the range", given);
+    require_real("histogram", given);
+    const auto read = [&]<class T>(T /*unused*/) {
+        const std::vector<T> numbers = array_of(given).to_vector<T>();
+        return std::vector<scalar>(numbers.begin(), numbers.end());
+    };
+    if (given->type == type_id::float64) return read(0.0);
+    if (is_floating(given->type.id())) return read(0.0F);
+    return is_signed(given->type.id()) ? read(std::int64_t{0}) : read(std::uint64_t{0});
+}
+
 std::pair<handle, handle> histogram(handle array, const histogram_bins& bins, const histogram_range& range,
                                     std::optional<any_array> weights) {
     binning elements("histogram", std::move(array), !weights);
@@ -169,7 +229,8 @@ std::pair<handle, handle> histogram(handle array, const histogram_bins& bins, co
         weights ? checked_weights("histogram", elements.values(), std::move(*weights)) : node_ref();
     const std::vector<double> edges = choose_edges(elements, bins, range);
     elements.upload_edges(edges, true);
-    const node_ref slots = bins.edges ? elements.search() : elements.divide(edges);
+    node_ref slots = bins.edges ? elements.search(*bins.edges) : elements.divide(edges);
+    if (!bins.edges && range.bounds) slots = elements.within(slots, range.bounds->first, range.bounds->second);
     const auto count = static_cast<std::int64_t>(edges.size()) - 1;
     const node_ref totals = weighing ? weigh_slots("histogram", slots, weighing, count, 1, weighing->type)
                                      : count_slots("histogram", slots, count, 1);

@@ -99,6 +99,8 @@ node_ref all_equal(const node_ref& a, const node_ref& b, bool equal_nan) {
             node_of(equal_nan && is_floating(x.dtype().id()) ? x == y || (isnan(x) && isnan(y)) : x == y);
         all = all ? make_elementwise(op::logical_and, {all, same}) : same;
     }
+    if (equal_nan && is_complex(a->type.id()))
+        all = node_of(array_of(all) || (isnan(array_of(a)) && isnan(array_of(b))));
     return make_broadcast(all, broadcast_shapes(a->extents, b->extents));
 }
 

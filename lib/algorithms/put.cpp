@@ -54,6 +54,21 @@ node_ref repeated(const node_ref& values, std::int64_t count) {
     return slice_axis(flatten(insert_axis(values, 0, divide_up(count, size))), 0, 0, count);
 }
 
+/// The type in which values are added to the elements of an array. Each sum is then converted to the array's type.
+dtype type_to_add(dtype array, const operand& value) {
+    const dtype given = value.weak ? value.value.id() : value.array.dtype();
+    const type_id own = component_type(array).id();
+    const type_id other = component_type(given).id();
+    if (own == type_id::record || other == type_id::record || (is_complex(other) && !is_complex(own))) {
+        throw type_error(
+            fmt::format("add_at: values of {} cannot be added to an array of {}", given.name(), array.name()));
+    }
+    // Integers wrap to the same result whether they are converted first or last.
+    if (is_integer(own) && kind_of(other) < 2) return array;
+    const operand_type both[] = {{own}, {other, value.weak}};
+    return with_components(array, promote(both));
+}
+
 }  // namespace
 
 void put(std::span<handle* const> arrays, const index_item& indices, std::span<operand> values) {
@@ -79,14 +94,9 @@ void put(std::span<handle* const> arrays, const index_item& indices, std::span<o
 }
 
 void add_at(handle& array, const index_list& indices, operand value) {
-    const dtype type = array.dtype();
-    const dtype given = value.weak ? value.value.id() : value.array.dtype();
-    const bool fits_kind = value.weak ? kind_of(given.id()) <= kind_of(component_type(type).id())
-                                      : casts_within_kind(component_type(given).id(), component_type(type).id());
-    if (type.id() == type_id::record || !fits_kind) {
-        throw type_error(
-            fmt::format("add_at: values of {} cannot be added to an array of {}", given.name(), type.name()));
-    }
+    const dtype type = type_to_add(array.dtype(), value);
+    if (value.weak && is_integer(value.value.id()) && is_integer(type.id()))
+        value = handle_of(make_constant(value.value, type.id()));
     node_list operands{positions_at(array.shape(), indices), settle(operand_as("add_at", std::move(value), type))};
     const shape extents = operands[0]->extents;
     if (!broadcasts_to(operands[1]->extents, extents)) {

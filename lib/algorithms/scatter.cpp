@@ -8,6 +8,7 @@
 #include "lib/algorithms/scan_passes.hpp"
 #include "lib/algorithms/sort_passes.hpp"
 #include "lib/exec/recording.hpp"
+#include "lib/ops/conversion.hpp"
 #include "lib/ops/movement.hpp"
 
 namespace lazy::detail {
@@ -62,7 +63,8 @@ void scatter_add(const node_ref& target, const node_ref& positions, const node_r
     const node_list targets = flat_leaves({target});
     node_list elements = flat_leaves({values});
     const node_list parameters = parameters_like(elements);
-    const node_list updates = leaves_of(node_of(array_of(target) + array_of(make_pack(target->type, parameters))));
+    const any_array sums = array_of(target) + array_of(make_pack(values->type, parameters));
+    const node_list updates = leaves_of(node_of(sums.astype(target->type)));
     if (!place.device().gpu_schedule) return scatter_in_order(place, targets, positions, elements, updates);
 
     // Atomic additions would come in any order, so equal positions are brought together and summed by a scan.
@@ -72,9 +74,12 @@ void scatter_add(const node_ref& target, const node_ref& positions, const node_r
     columns = sort_by_small_key(place, columns, target->extents[0]);
     const node_ref sorted =
         is_narrow ? make_pack(values->type, sublist(columns, 1, elements.size())) : pick(values, columns[1]);
+    // Sums that each become an integer or a bool depend on their order.
+    const bool is_associative = values->type == target->type || kind_of(component_type(target->type).id()) >= 2;
     const node_ref heads = run_heads(all_equal(columns[0], previous_along(columns[0], 0), false));
-    elements = flat_leaves({scan_now(sorted, function_of(op::add, values->type), heads, 0, values->type)});
-    skeleton_call call("scatter_runs", 1);
+    elements = flat_leaves(
+        {is_associative ? scan_now(sorted, function_of(op::add, values->type), heads, 0, values->type) : sorted});
+    skeleton_call call(is_associative ? "scatter_runs" : "scatter_each_run", 1);
     call.load("load_position", width::one, {{"position", {columns[0]}}});
     call.load("load", width::one, {{"element", elements}});
     call.store("store", width::one, {"element", parameters}, updates, targets);

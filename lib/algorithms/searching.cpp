@@ -1,6 +1,7 @@
 #include "lib/algorithms/searching.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/scan.hpp>
@@ -15,10 +16,15 @@
 namespace lazy::detail {
 namespace {
 
-/// The order that `sort` gives: field by field, with NaNs last.
+/// The order that `sort` gives: field by field, with NaNs last, and after the complex numbers without one those with.
 any_array sorts_before(const any_array& a, const any_array& b) {
-    const node_list left = leaves_of(node_of(a));
-    const node_list right = leaves_of(node_of(b));
+    const auto keys_of = [](const any_array& value) {
+        node_list keys = is_complex(value.dtype().id()) ? node_list{node_of(isnan(value))} : node_list{};
+        keys.append(leaves_of(node_of(value)));
+        return keys;
+    };
+    const node_list left = keys_of(a);
+    const node_list right = keys_of(b);
     const auto is_less = [](const node_ref& first, const node_ref& second) -> any_array {
         const any_array x = array_of(first);
         const any_array y = array_of(second);
@@ -30,6 +36,42 @@ any_array sorts_before(const any_array& a, const any_array& b) {
     }
     return array_of(result);
 }
+
+/// How the values of a search meet an array's elements. Unlike in arithmetic, a single number does not adapt to them.
+struct search_values {
+    search_values(std::string_view name, const handle& array, operand given) {
+        const type_id own = array.dtype().id();
+        const type_id other = given.weak ? given.value.id() : given.array.dtype().id();
+        if (own >= type_id::vector || other >= type_id::vector) {
+            elements = fold_type(array, given);
+            values = operand_as(name, std::move(given), elements);
+        } else if (kind_of(own) < 2 && kind_of(other) < 2) {
+            // Comparisons of integers are exact, whatever their types.
+            elements = own;
+            values = operand_as(name, std::move(given), other);
+        } else if (given.weak && is_floating(own) && !is_complex(other)) {
+            // The number's neighbour stands for it, so that float32 needs no double.
+            values = constant_of(name, given.value, own);
+            const double exact = given.value.real();
+            rounding =
+                own == type_id::float64 ? 0 : std::bit_cast<float>(static_cast<std::uint32_t>(values->bits)) - exact;
+        } else {
+            elements = promote(own, other);
+            values = operand_as(name, std::move(given), elements);
+        }
+    }
+    /// For a user's comparison, which takes both in one type.
+    search_values(std::string_view name, operand given, dtype type)
+        : elements(type), values(operand_as(name, std::move(given), type)) {}
+
+    bool is_rounded() const { return rounding > 0 || rounding < 0; }
+
+    /// The type that the elements are compared in.
+    dtype elements;
+    node_ref values;
+    /// How far `values` lies above the number that it stands for. No element lies between the two.
+    double rounding = 0;
+};
 
 /// Sorted values, and where each run of equal ones starts.
 struct sorted_runs {
@@ -68,11 +110,14 @@ node_ref count_before(const node_ref& sorted, const shape& extents,
 }
 
 handle searchsorted(handle sorted, operand values, side chosen, const comparison& less) {
-    const dtype type = fold_type(sorted, values);
+    const search_values sought = less ? search_values("searchsorted", std::move(values), less->parameters[0].dtype())
+                                      : search_values("searchsorted", sorted, std::move(values));
+    if (sought.is_rounded()) chosen = sought.rounding > 0 ? side::left : side::right;
+    const dtype type = sought.elements;
     const node_ref elements = node_of(std::move(sorted));
     require_vector("searchsorted", "the sorted array", elements);
     // A user's comparison may not be safe on the elements that a selection leaves out.
-    const masked_elements given(operand_as("searchsorted", std::move(values), type), !less);
+    const masked_elements given(sought.values, !less);
     const any_array wanted = array_of(given.values);
     const auto precedes = [&](const any_array& a, const any_array& b) -> any_array {
         return less ? apply_traced(*less, std::array{a, b}).astype(type_id::bool_) : sorts_before(a, b);
@@ -84,11 +129,12 @@ handle searchsorted(handle sorted, operand values, side chosen, const comparison
 }
 
 handle isin(handle elements, operand test_elements) {
-    const dtype type = fold_type(elements, test_elements);
+    const search_values sought("isin", elements, std::move(test_elements));
     const masked_elements given(peek(std::move(elements)), true);
-    const node_ref wanted = convert(given.values, type);
-    const node_ref tests = flatten(settle(operand_as("isin", std::move(test_elements), type)));
-    if (tests->extents[0] == 0) return given.select(make_constant(false, type_id::bool_, wanted->extents));
+    const node_ref wanted = convert(given.values, sought.elements);
+    const node_ref tests = flatten(settle(sought.values));
+    if (tests->extents[0] == 0 || sought.is_rounded())
+        return given.select(make_constant(false, type_id::bool_, wanted->extents));
     const node_ref sorted = sort_along("isin", tests, {}, 0, {}).keys;
     const node_ref found = count_before(
         sorted, wanted->extents, [&](const any_array& element) { return sorts_before(element, array_of(wanted)); });

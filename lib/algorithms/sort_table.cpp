@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <lazy_array/elementwise.hpp>
+
 #include "lib/core/leaves.hpp"
 #include "lib/exec/transfer.hpp"
 
@@ -71,13 +73,21 @@ sorted_pair sort_parts(std::string_view name, const node_ref& keys, const node_r
     const bool picks = values && record_bytes(flat_leaves({values})) > 8;
     const node_ref carried = picks ? positions_along(keys->extents, axis) : values;
     const std::size_t last = keys->extents.size() - 1;
-    node_list parts{move_axis(keys, axis, last)};
+    node_list parts;
+    // A complex number with a NaN in either part comes after all others, which takes a key before its parts.
+    if (is_complex(keys->type.id()) && !order.less) {
+        const any_array has_nan = isnan(array_of(keys));
+        parts.push_back(move_axis(node_of(order.descending ? any_array(!has_nan) : has_nan), axis, last));
+    }
+    const std::size_t first_key = parts.size();
+    parts.push_back(move_axis(keys, axis, last));
     if (carried) parts.push_back(move_axis(carried, axis, last));
     if (groups) parts.push_back(groups);
-    const std::size_t key_columns = order.keys = leaves_of(keys->type).size();
+    const std::size_t key_columns = order.keys = first_key + leaves_of(keys->type).size();
     const table_sort sort{parts[0]->extents, axis, std::move(order), static_cast<bool>(groups)};
-    const node_list columns = defer_sort(name, sort, flat_leaves(parts), gives_keys ? 0 : key_columns, keys->extents);
-    const std::size_t given_keys = gives_keys ? key_columns : 0;
+    const node_list columns =
+        defer_sort(name, sort, flat_leaves(parts), gives_keys ? first_key : key_columns, keys->extents);
+    const std::size_t given_keys = gives_keys ? key_columns - first_key : 0;
     sorted_pair sorted;
     if (gives_keys) sorted.keys = make_pack(keys->type, sublist(columns, 0, given_keys));
     if (carried) sorted.values = make_pack(carried->type, sublist(columns, given_keys, columns.size() - given_keys));

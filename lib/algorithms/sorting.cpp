@@ -143,8 +143,12 @@ handle median(handle array, const quantile_options& options) {
     return (ranked.length() % 2 == 1 ? lower : any_array((lower + upper) / 2)).astype(ranked.type());
 }
 
-handle quantile(handle array, const std::vector<double>& fractions, bool is_single, const quantile_options& options) {
+handle quantile(handle array, const std::vector<double>& fractions, bool is_single, const quantile_options& options,
+                std::optional<dtype> fraction_type) {
+    const type_id given = array.dtype().id();
     const order_statistics ranked("quantile", std::move(array), options, fractions.size());
+    const type_id type = fraction_type ? mean_type(promote(given, fraction_type->id())) : ranked.type();
+    const type_id wide = register_type(type);
     std::vector<handle> results;
     for (const double fraction : fractions) {
         if (!(fraction >= 0 && fraction <= 1))
@@ -155,10 +159,10 @@ handle quantile(handle array, const std::vector<double>& fractions, bool is_sing
         const auto [lower, upper] = ranked.neighbours(rank);
         // From the nearer end, so that each end is met exactly.
         const any_array& nearer = weight < 0.5 ? lower : upper;
-        const any_array between = weight == 0 ? lower : nearer + (upper - lower) * (weight < 0.5 ? weight : weight - 1);
-        results.push_back(between.astype(ranked.type()));
+        const any_array step = (upper - lower).astype(wide) * (weight < 0.5 ? weight : weight - 1);
+        results.push_back((weight == 0 ? lower : any_array(nearer.astype(wide) + step)).astype(type));
     }
-    if (results.empty()) return handle_of(insert_axis(node_of(ranked.neighbours(0).first.astype(ranked.type())), 0, 0));
+    if (results.empty()) return handle_of(insert_axis(node_of(ranked.neighbours(0).first.astype(type)), 0, 0));
     return is_single ? std::move(results[0]) : stack(std::move(results), 0);
 }
 

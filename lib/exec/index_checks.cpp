@@ -6,6 +6,8 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/exec/value_faults.hpp"
+
 namespace lazy::detail {
 
 bool index_checks::verdict::is_bad() {
@@ -45,9 +47,13 @@ index_checks::pointer index_checks::join(const pointer& a, const pointer& b) {
 void index_checks::verify() const {
     for (const auto& each : verdicts_) {
         if (!each->is_bad()) continue;
+        const auto [extent, index] = each->fault;
+        if (extent == value_fault_extent && index >= first_value_fault &&
+            index < first_value_fault + std::ssize(value_fault_messages))
+            throw value_error(std::string(value_fault_messages[index - first_value_fault]));
         throw index_error(fmt::format(
-            "index {}, in an index array that this result depends on, is out of range for an axis of extent {}",
-            each->fault[1], each->fault[0]));
+            "index {}, in an index array that this result depends on, is out of range for an axis of extent {}", index,
+            extent));
     }
 }
 

@@ -31,9 +31,10 @@ std::pair<handle, handle> histogram_across(shard array, const histogram_bins& bi
     const histogram_bins chosen = measures ? histogram_bins(measured_edges(array, bins)) : bins;
     auto [counts, edges] = histogram(std::move(array.local), chosen, range, std::move(own_weights));
 
-    const auto [low, high] = range.bounds.value_or(std::pair(0.0, 0.0));
-    const std::string operation =
-        fmt::format("histogram({})", fmt::join(chosen.edges.value_or(std::vector{low, high}), ", "));
+    const auto [low, high] = range.bounds.value_or(std::pair<scalar, scalar>(0, 0));
+    std::vector<double> limits;
+    for (const scalar& each : chosen.edges.value_or(std::vector{low, high})) limits.push_back(each.real());
+    const std::string operation = fmt::format("histogram({})", fmt::join(limits, ", "));
     const dtype type = counts.dtype();
     const partition_ref everyone = even_partition(array.rows->ranks, array.rows->ranks.size());
     any_array all = replicate(operation, {everyone, {unchecked, reshape(std::move(counts), {1, -1})}});

@@ -61,7 +61,8 @@ public:
     /// The squared deviations inside each rank, plus those of the ranks' means from the mean of all.
     any_array variance(bool skips_nans, dtype type, double ddof) {
         const dtype wide = accumulator_for(type);
-        const bool is_complex_input = is_complex(values_.dtype().id());
+        const dtype type_given = values_.dtype();
+        const bool is_complex_input = is_complex(type_given.id());
         const auto parts = share({count(skips_nans),
                                   partial(skips_nans ? reduction::nanmean : reduction::mean,
                                           is_complex_input ? promote_types(wide, type_id::complex64) : wide),
@@ -72,15 +73,16 @@ public:
             return merged(reduction::sum, where(counts > 0, counts * terms, 0));
         };
         const any_array gaps = abs(parts[1] - weighted_sum(parts[1]) / total);
-        return weighted_sum(parts[2] + gaps * gaps) / maximum(total - ddof, 0);
+        const any_array variances = weighted_sum(parts[2] + gaps * gaps) / maximum(total - ddof, 0);
+        const bool gives_nan = skips_nans && kind_of(component_type(type_given).id()) >= 2;
+        return gives_nan ? any_array(where(total > ddof, variances, NAN)) : variances;
     }
 
     any_array position(reduction kind, reduction extreme) {
         const std::int64_t offset = own_rows(*rows_).first * reduced_row_;
-        const auto parts = share({partial(extreme, {}), maximum(partial(kind, {}), 0) + offset});
+        const auto parts = share({partial(extreme, {}), own_position(kind) + offset});
         const any_array winner = reduced(kind, parts[0], {.axis = 0, .keepdims = true});
         const any_array rank = lazy::arange(parts[1].shape()[0]).reshape(column_shape(parts[1]));
-        // Where all are NaN no rank wins, which leaves -1.
         return merged(reduction::max, where(rank == winner, parts[1], -1));
     }
 
@@ -98,6 +100,14 @@ private:
 
     any_array partial(reduction kind, std::optional<dtype> type) const {
         return reduced(kind, values_, options_, type);
+    }
+
+    /// A rank may hold only NaNs of a slice whose numbers lie elsewhere, which is no error.
+    any_array own_position(reduction kind) const {
+        const bool is_least = kind == reduction::argmin || kind == reduction::nanargmin;
+        const reduction plain = is_least ? reduction::argmin : reduction::argmax;
+        if (kind == plain || !is_floating(component_type(values_.dtype()).id())) return partial(plain, {});
+        return reduced(plain, where(isnan(values_), is_least ? HUGE_VAL : -HUGE_VAL, values_), options_);
     }
 
     /// How many of this rank's elements take part in each result.

@@ -12,6 +12,7 @@
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/value_checks.hpp"
 
 namespace lazy {
 namespace detail {
@@ -102,13 +103,27 @@ node_ref compare_unlike_integers(op operation, const input_list& inputs, type_id
 node_ref small_power(const node_ref& base, scalar exponent) {
     const double power = exponent.imag() == 0 ? exponent.real() : 0;
     const type_id type = base->type.id();
-    if (is_integer(type) && power < 0)
+    if (is_integer(type) && power < 0 && base->extents.elements() > 0)
         throw value_error("pow: an integer to a negative power is no integer; convert it with astype");
+    if (is_integer(type) && power < 0) return base;
     if (power != 2 && power != 0.5 && power != -1 && (type == type_id::float16 || (power != 3 && power != 4)))
         return {};
     const any_array x = array_of(base);
     if (power == 2) return node_of(square(x));
     return node_of(power == 3 ? square(x) * x : power == 4 ? square(square(x)) : power < 0 ? reciprocal(x) : sqrt(x));
+}
+
+/// An array of exponents, checked if the power is one of integers. Only those under `mask`, if there is one, count.
+node_ref checked_exponents(const input& base, const node_ref& exponents, const node_ref& mask) {
+    const type_id own = component_type(exponents->type).id();
+    const operand_type types[] = {{component_type(base.type()).id(), !base.array}, {own}};
+    if (!is_signed(own) || types[0].id >= type_id::vector || !is_integer(promote(types))) return exponents;
+    if (exponents->kind() == node_kind::constant && exponents->bits >> (8 * size_of(own) - 1) == 0) return exponents;
+    return map_leaves(exponents, exponents->type, [&](const node_ref& part) {
+        const node_ref is_negative = make_elementwise(op::less, {part, make_literal(0, own)});
+        return checked_value(part, mask ? make_elementwise(op::logical_and, {mask, is_negative}) : is_negative,
+                             value_fault::negative_power);
+    });
 }
 
 /// In every float type, float16 included.
@@ -212,6 +227,7 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
     }
     if (model == nullptr || is_compound(model->type.id())) return {};
     const type_id type = model->type.id();
+    if (operation == op::pow && is_signed(type)) return {};
     const auto adapts = [&](const operand& each) {
         return !each.weak ||
                (operation != op::divide && operation != op::pow && kind_of(each.value.id()) <= kind_of(type) &&
@@ -241,6 +257,7 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
     for (input& each : inputs) {
         if (each.array) each.array = settle(std::move(each.array));
     }
+    if (operation == op::pow && inputs[1].array) inputs[1].array = checked_exponents(inputs[0], inputs[1].array, mask);
     node_ref result =
         model.id() >= type_id::vector ? apply_to_leaves(operation, inputs, model) : apply_to_numbers(operation, inputs);
     return handle_of(mask ? make_masked(std::move(result), std::move(mask)) : std::move(result));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/reductions.hpp>
@@ -12,6 +13,7 @@
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/reducers.hpp"
+#include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -24,6 +26,7 @@ public:
 
     void skip_nans() {
         if (kind_of(values_->type.id()) < 2) return;
+        skips_nans_ = true;
         node_ref is_number = node_of(!isnan(array_of(values_)));
         mask_ = mask_ ? make_elementwise(op::logical_and, {mask_, is_number}) : is_number;
     }
@@ -75,6 +78,7 @@ public:
     }
 
     node_ref mean(dtype type) const {
+        require_room_for_nan(type);
         const type_id wide = type == type_id::float16 ? type_id::float32 : type.id();
         const any_array divisor = count(mean_type(real_of(wide)));
         return map_leaves(fold(op::add, wide), type, [&](node_ref total) {
@@ -83,6 +87,7 @@ public:
     }
 
     node_ref variance(dtype type, double ddof, bool takes_root) const {
+        require_room_for_nan(type);
         const type_id wide = register_type(spread_type(type.id()));
         const reducer moments = moments_reducer(wide, static_cast<bool>(mask_));
         node_ref squares;
@@ -92,7 +97,12 @@ public:
             const node_ref more = make_reduce(moments, elements, axes_, keepdims_, 2);
             squares = squares ? make_elementwise(op::add, {squares, more}) : more;
         }
-        any_array result = array_of(std::move(squares)) / maximum(count(wide) - ddof, 0);
+        const any_array degrees = count(wide) - ddof;
+        // Without a degree of freedom, NumPy's `var` divides by 0 and its `nanvar` gives NaN.
+        const any_array divisor = skips_nans_ && ddof > 0
+                                      ? any_array(where(degrees > 0, degrees, std::numeric_limits<double>::quiet_NaN()))
+                                      : maximum(degrees, 0);
+        any_array result = array_of(std::move(squares)) / divisor;
         return convert(node_of(takes_root ? sqrt(std::move(result)) : std::move(result)), type);
     }
 
@@ -105,12 +115,21 @@ public:
         const node_ref positions = make_reshape(make_position(length()), reduced_shape(values_->extents, ~axes_, true));
         const reducer functions = extreme_reducer(extreme, type, positions->type.id(), std::popcount(axes_) == 1);
         node_ref found = make_reduce(functions, {values, positions}, axes_, keepdims_, 1);
-        if (mask_) found = node_of(where(count(type_id::int64) > 0, array_of(found), -1));
+        if (mask_) {
+            found = checked_value(found, node_of(count(type_id::int64) == 0),
+                                  extreme == op::minimum ? value_fault::least_of_nans : value_fault::greatest_of_nans);
+        }
         return make_cast(std::move(found), type_id::int64);
     }
 
 private:
     std::int64_t length() const { return extents_in(values_->extents, axes_).elements(); }
+
+    void require_room_for_nan(dtype type) const {
+        if (!skips_nans_ || kind_of(type.id()) >= 2) return;
+        throw type_error(fmt::format("{}: the result may be NaN, which {} cannot hold; ask for a floating-point type",
+                                     name_, type.name()));
+    }
 
     void require_order(bool needs_elements) const {
         if (is_complex(values_->type.id())) throw type_error(fmt::format("{}: complex numbers have no order", name_));
@@ -125,6 +144,7 @@ private:
     node_ref mask_;
     axis_set axes_;
     bool keepdims_;
+    bool skips_nans_ = false;
 };
 
 bool is_any_of(reduction kind, std::initializer_list<reduction> kinds) {

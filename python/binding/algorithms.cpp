@@ -40,13 +40,13 @@ static side read(nb::handle object, as<side> /*unused*/) {
 
 /// A count, or a list of edges.
 static detail::histogram_bins read(nb::handle object, as<detail::histogram_bins> /*unused*/) {
-    if (PyList_Check(object.ptr())) return from_python<std::vector<double>>(object);
+    if (PyList_Check(object.ptr())) return from_python<std::vector<scalar>>(object);
     return from_python<std::int64_t>(object);
 }
 
 static detail::histogram_range read(nb::handle object, as<detail::histogram_range> /*unused*/) {
     if (object.is_none()) return none;
-    return from_python<std::pair<double, double>>(object);
+    return from_python<std::pair<scalar, scalar>>(object);
 }
 
 namespace {

@@ -22,6 +22,7 @@ from ._core import Device as Device
 from ._core import DeviceError as DeviceError
 from ._creation import *
 from ._dtypes import *
+from ._einsum import *
 from ._elementwise import *
 from ._exchange import *
 from ._files import *

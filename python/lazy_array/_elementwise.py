@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import operator
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -56,9 +58,21 @@ def where(condition: ArrayLike, x1: Any = None, x2: Any = None, /) -> ndarray | 
 
 def select(condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0) -> ndarray:
     """For each element, the choice that goes with the first true condition."""
-    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
-        default = _where(condition, choice, default)
-    return xp.asarray(default)
+    conditions = [xp.asarray(each) for each in condlist]
+    if len(conditions) != len(choicelist) or not conditions:
+        raise ValueError(f"select: {len(conditions)} conditions and {len(choicelist)} choices do not make pairs")
+    if any(each.dtype != bool for each in conditions):
+        raise TypeError("select: the conditions must be of type bool; compare them with 0")
+    *choices, otherwise = (_operand(each) for each in (*choicelist, default))
+    result = xp.asarray(otherwise, xp.result_type(*choices, otherwise))
+    for condition, choice in zip(reversed(conditions), reversed(choices), strict=True):
+        result = _where(condition, choice, result)
+    return result
+
+
+def _operand(x: ArrayLike) -> Any:
+    """An array, or a Python number as it is, since that adapts to the arrays beside it."""
+    return x if type(x) in (int, float, complex) else xp.asarray(x)
 
 
 def clip(
@@ -74,12 +88,29 @@ def clip(
     """The values held between two bounds, either of which may be None."""
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given twice; a_min and a_max are other names for min and max")
-    return delivered(_core.clip(x, a_min if min is None else min, a_max if max is None else max), out, broadcasts=True)
+    low, high = a_min if min is None else min, a_max if max is None else max
+    values = xp.asarray(x)
+    if values.dtype.kind in "biu" and low is not None and high is not None:
+        # Integers that meet one bound after the other may end in a wider type than the three have in common.
+        values = xp.asarray(values, xp.result_type(values, _operand(low), _operand(high)))
+    return delivered(_core.clip(values, low, high), out, broadcasts=True)
 
 
 def _inexact(x: ArrayLike) -> ndarray:
     values = xp.asarray(x)
     return values if values.dtype.kind in "fcV" else values.astype(np.result_type(values.dtype, np.float16))
+
+
+def _real(name: str, x: ArrayLike) -> ndarray:
+    values = _inexact(x)
+    if values.dtype.kind == "c":
+        raise TypeError(f"{name}: not defined for {values.dtype}; take its parts, or abs")
+    return values
+
+
+def _scaled(values: ndarray, factor: float) -> ndarray:
+    """float16 would round the factor too coarsely."""
+    return (values.astype(np.float32) * factor).astype(np.float16) if values.dtype == np.float16 else values * factor
 
 
 def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
@@ -90,9 +121,11 @@ def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
     """Rounds to so many places after the point, ties to even."""
     values = xp.asarray(x)
-    if decimals == 0 or (decimals > 0 and values.dtype.kind in "biu"):
+    if operator.index(decimals) == 0 or (decimals > 0 and values.dtype.kind in "biu"):
         return delivered(TABLE["round"](values), out, broadcasts=True)
-    scale = 10.0 ** abs(decimals)
+    if values.dtype.kind == "c":
+        return delivered(make_complex(round(values.real, decimals), round(values.imag, decimals)), out, broadcasts=True)
+    scale = 10.0 ** abs(int(decimals)) if abs(decimals) <= sys.float_info.max_10_exp else math.inf
     rounded = rint(values * scale) / scale if decimals > 0 else rint(values / scale) * scale
     return delivered(rounded.astype(values.dtype), out, broadcasts=True)
 
@@ -102,7 +135,7 @@ around = round
 
 def fabs(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The absolute value, as a float."""
-    return delivered(abs(_inexact(x)), out, broadcasts=True)
+    return delivered(abs(_real("fabs", x)), out, broadcasts=True)
 
 
 def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
@@ -112,12 +145,12 @@ def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
 
 def deg2rad(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Degrees as radians."""
-    return delivered(_inexact(x) * (math.pi / 180), out, broadcasts=True)
+    return delivered(_scaled(_real("deg2rad", x), math.pi / 180), out, broadcasts=True)
 
 
 def rad2deg(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Radians as degrees."""
-    return delivered(_inexact(x) * (180 / math.pi), out, broadcasts=True)
+    return delivered(_scaled(_real("rad2deg", x), 180 / math.pi), out, broadcasts=True)
 
 
 radians = deg2rad
@@ -132,27 +165,51 @@ def sinc(x: ArrayLike, /) -> ndarray:
 
 def isposinf(x: ArrayLike, /) -> ndarray:
     """Whether each element is plus infinity."""
-    return _table.equal(x, math.inf)
+    return _real("isposinf", x) == math.inf
 
 
 def isneginf(x: ArrayLike, /) -> ndarray:
     """Whether each element is minus infinity."""
-    return _table.equal(x, -math.inf)
+    return _real("isneginf", x) == -math.inf
 
 
 def nan_to_num(
-    x: ArrayLike, /, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
+    x: ArrayLike,
+    /,
+    copy: bool = True,
+    nan: ArrayLike = 0.0,
+    posinf: ArrayLike | None = None,
+    neginf: ArrayLike | None = None,
 ) -> ndarray:
-    """The values with NaN and the infinities replaced; by default with 0 and the largest finite numbers."""
+    """The values with NaN and the infinities replaced; by default with 0 and the largest finite numbers.
+
+    A replacement is a number, or an array that broadcasts to `x`. Without `copy`, the result is written to `x`.
+    """
+    if not copy and not isinstance(x, xp.ndarray):
+        raise ValueError("nan_to_num: copy=False writes to one of our arrays; make one with asarray")
     values = xp.asarray(x)
-    if values.dtype.kind == "c":
-        return make_complex(*(nan_to_num(p, nan=nan, posinf=posinf, neginf=neginf) for p in (values.real, values.imag)))
-    if values.dtype.kind != "f":
-        return values.copy()
+    if values.dtype.kind not in "fc":
+        return values.copy() if copy else values
     largest = xp.finfo(values).max
-    finite = _where(isposinf(values), largest if posinf is None else float(posinf), values)
-    finite = _where(isneginf(values), -largest if neginf is None else float(neginf), finite)
-    return _where(_table.isnan(values), float(nan), finite)
+    cases = [
+        (_table.isnan, nan),
+        (isposinf, largest if posinf is None else posinf),
+        (isneginf, -largest if neginf is None else neginf),
+    ]
+
+    def replaced(part: ndarray) -> ndarray:
+        result = part
+        for is_case, given in cases:
+            new = _operand(given)
+            if type(new) not in (int, float):
+                new = xp.broadcast_to(xp.asarray(new).astype(part.dtype, casting="same_kind"), part.shape)
+            result = _where(is_case(part), new, result)
+        return result
+
+    result = (
+        make_complex(replaced(values.real), replaced(values.imag)) if values.dtype.kind == "c" else replaced(values)
+    )
+    return delivered(result, None if copy else values)
 
 
 def real(x: ArrayLike, /) -> ndarray:
@@ -185,12 +242,21 @@ def make_complex(real: ArrayLike, imag: ArrayLike) -> ndarray:
     return _core.make_complex(real, imag)
 
 
-def isclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> ndarray:
+def isclose(
+    a: ArrayLike, b: ArrayLike, rtol: ArrayLike = 1e-5, atol: ArrayLike = 1e-8, equal_nan: bool = False
+) -> ndarray:
     """Whether `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself."""
-    return _core.isclose(a, b, rtol, atol, equal_nan)
+    if type(rtol) in (int, float) and type(atol) in (int, float):
+        return _core.isclose(a, b, rtol, atol, equal_nan)
+    reference = _operand(b) * 1.0
+    limit = _table.add(atol, _table.multiply(rtol, abs(reference)))
+    is_near = (abs(_table.subtract(a, reference)) <= limit) & _table.isfinite(reference)
+    return is_near | _core.isclose(a, b, 0, 0, equal_nan)
 
 
-def allclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
+def allclose(
+    a: ArrayLike, b: ArrayLike, rtol: ArrayLike = 1e-5, atol: ArrayLike = 1e-8, equal_nan: bool = False
+) -> bool:
     """Waits, and tells whether `isclose` holds everywhere."""
     return bool(xp.all(isclose(a, b, rtol, atol, equal_nan)))
 

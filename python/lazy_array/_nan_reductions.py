@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from . import _core
-from ._assembly import delivered
-from ._reductions import lost_degrees
+from ._reductions import lost_degrees, reduced
 from ._typing import ArrayLike, Axes, DTypeLike
 
 if TYPE_CHECKING:
     from ._array import ndarray
 
 __all__ = ["nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar"]
-
-_ROWS = _core.reduction_rows
 
 
 def nansum(
@@ -28,7 +24,7 @@ def nansum(
     where: ArrayLike = True,
 ) -> ndarray:
     """`sum` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nansum"], x, axis, keepdims, dtype, where, initial, 0), out)
+    return reduced("nansum", x, axis, keepdims, dtype, where, initial, 0, out)
 
 
 def nanprod(
@@ -42,7 +38,7 @@ def nanprod(
     where: ArrayLike = True,
 ) -> ndarray:
     """`prod` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nanprod"], x, axis, keepdims, dtype, where, initial, 0), out)
+    return reduced("nanprod", x, axis, keepdims, dtype, where, initial, 0, out)
 
 
 def nanmin(
@@ -55,7 +51,7 @@ def nanmin(
     where: ArrayLike = True,
 ) -> ndarray:
     """`min` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nanmin"], x, axis, keepdims, None, where, initial, 0), out)
+    return reduced("nanmin", x, axis, keepdims, None, where, initial, 0, out)
 
 
 def nanmax(
@@ -68,7 +64,7 @@ def nanmax(
     where: ArrayLike = True,
 ) -> ndarray:
     """`max` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nanmax"], x, axis, keepdims, None, where, initial, 0), out)
+    return reduced("nanmax", x, axis, keepdims, None, where, initial, 0, out)
 
 
 def nanmean(
@@ -82,7 +78,7 @@ def nanmean(
     where: ArrayLike = True,
 ) -> ndarray:
     """`mean` of the elements that are not NaN."""
-    return delivered(_core.reduce(_ROWS["nanmean"], x, axis, keepdims, dtype, where, None, 0), out)
+    return reduced("nanmean", x, axis, keepdims, dtype, where, None, 0, out)
 
 
 def nanvar(
@@ -99,7 +95,7 @@ def nanvar(
 ) -> ndarray:
     """`var` of the elements that are not NaN."""
     lost = lost_degrees(ddof, correction)
-    return delivered(_core.reduce(_ROWS["nanvar"], x, axis, keepdims, dtype, where, None, lost), out)
+    return reduced("nanvar", x, axis, keepdims, dtype, where, None, lost, out)
 
 
 def nanstd(
@@ -116,18 +112,18 @@ def nanstd(
 ) -> ndarray:
     """`std` of the elements that are not NaN."""
     lost = lost_degrees(ddof, correction)
-    return delivered(_core.reduce(_ROWS["nanstd"], x, axis, keepdims, dtype, where, None, lost), out)
+    return reduced("nanstd", x, axis, keepdims, dtype, where, None, lost, out)
 
 
 def nanargmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
-    """`argmin` of the elements that are not NaN; -1 if there are none."""
-    return delivered(_core.reduce(_ROWS["nanargmin"], x, axis, keepdims, None, None, None, 0), out)
+    """`argmin` of the elements that are not NaN. If there are none, reading the result raises ValueError."""
+    return reduced("nanargmin", x, axis, keepdims, None, None, None, 0, out)
 
 
 def nanargmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
-    """`argmax` of the elements that are not NaN; -1 if there are none."""
-    return delivered(_core.reduce(_ROWS["nanargmax"], x, axis, keepdims, None, None, None, 0), out)
+    """`argmax` of the elements that are not NaN. If there are none, reading the result raises ValueError."""
+    return reduced("nanargmax", x, axis, keepdims, None, None, None, 0, out)

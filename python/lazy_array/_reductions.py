@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 import lazy_array as xp
 
@@ -23,6 +24,45 @@ __all__ = [
 _ROWS = _core.reduction_rows
 
 
+def type_for_out(x: ArrayLike, dtype: DTypeLike, out: ndarray | None) -> DTypeLike:
+    """The type that a fold computes in: `dtype`, or else what the elements and `out` have in common, if given."""
+    return dtype if dtype is not None or out is None else xp.result_type(xp.asarray(x), out)
+
+
+def converted_into(result: ndarray, out: ndarray | None) -> ndarray:
+    """A fold's `out=`, which unlike a ufunc's may be of any type."""
+    return result if out is None else delivered(xp.asarray(result, out.dtype), out)
+
+
+def reduced(
+    name: str,
+    x: ArrayLike,
+    axis: Axes,
+    keepdims: bool,
+    dtype: DTypeLike,
+    where: ArrayLike | None,
+    initial: complex | None,
+    ddof: float,
+    out: ndarray | None,
+) -> ndarray:
+    """One of the engine's reductions, in the type that NumPy chooses."""
+    if out is None:
+        return _core.reduce(_ROWS[name], x, axis, keepdims, dtype, where, initial, ddof)
+    values, kind = xp.asarray(x), name.removeprefix("nan")
+    is_inexact = values.dtype.kind in "fc"
+    if kind in ("argmin", "argmax") and not xp.can_cast(out, np.intp):
+        raise TypeError(f"{name}: `out` holds positions, which are integers up to int64, not {out.dtype}")
+    if kind in ("mean", "var", "std") and out.dtype.kind not in "fc" and (kind == "std" or kind != name and is_inexact):
+        raise TypeError(f"{name}: `out` must be of a floating-point type, not {out.dtype}")
+    if kind in ("sum", "prod", "min", "max") or (kind == "mean" and is_inexact):
+        dtype = type_for_out(values, dtype, out)
+    elif kind in ("var", "std") and is_inexact and dtype is None:
+        dtype = np.finfo(xp.result_type(values, out)).dtype
+    if kind in ("min", "max") and np.dtype(dtype).kind == "c":
+        dtype = np.finfo(np.dtype(dtype)).dtype
+    return converted_into(_core.reduce(_ROWS[name], values, axis, keepdims, dtype, where, initial, ddof), out)
+
+
 def sum(
     x: ArrayLike,
     /,
@@ -34,7 +74,7 @@ def sum(
     where: ArrayLike = True,
 ) -> ndarray:
     """The sum, added in blocks in a fixed order. Narrow integers widen to 64 bits."""
-    return delivered(_core.reduce(_ROWS["sum"], x, axis, keepdims, dtype, where, initial, 0), out)
+    return reduced("sum", x, axis, keepdims, dtype, where, initial, 0, out)
 
 
 def prod(
@@ -48,7 +88,7 @@ def prod(
     where: ArrayLike = True,
 ) -> ndarray:
     """The product. Narrow integers widen to 64 bits."""
-    return delivered(_core.reduce(_ROWS["prod"], x, axis, keepdims, dtype, where, initial, 0), out)
+    return reduced("prod", x, axis, keepdims, dtype, where, initial, 0, out)
 
 
 def min(
@@ -61,7 +101,7 @@ def min(
     where: ArrayLike = True,
 ) -> ndarray:
     """The least element; NaN if there is one."""
-    return delivered(_core.reduce(_ROWS["min"], x, axis, keepdims, None, where, initial, 0), out)
+    return reduced("min", x, axis, keepdims, None, where, initial, 0, out)
 
 
 def max(
@@ -74,7 +114,7 @@ def max(
     where: ArrayLike = True,
 ) -> ndarray:
     """The greatest element; NaN if there is one."""
-    return delivered(_core.reduce(_ROWS["max"], x, axis, keepdims, None, where, initial, 0), out)
+    return reduced("max", x, axis, keepdims, None, where, initial, 0, out)
 
 
 def mean(
@@ -88,21 +128,21 @@ def mean(
     where: ArrayLike = True,
 ) -> ndarray:
     """The arithmetic mean; float64 for integers."""
-    return delivered(_core.reduce(_ROWS["mean"], x, axis, keepdims, dtype, where, None, 0), out)
+    return reduced("mean", x, axis, keepdims, dtype, where, None, 0, out)
 
 
 def any(
     x: ArrayLike, /, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False, *, where: ArrayLike = True
 ) -> ndarray:
     """Whether any element is true."""
-    return delivered(_core.reduce(_ROWS["any"], x, axis, keepdims, None, where, None, 0), out)
+    return reduced("any", x, axis, keepdims, None, where, None, 0, out)
 
 
 def all(
     x: ArrayLike, /, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False, *, where: ArrayLike = True
 ) -> ndarray:
     """Whether every element is true."""
-    return delivered(_core.reduce(_ROWS["all"], x, axis, keepdims, None, where, None, 0), out)
+    return reduced("all", x, axis, keepdims, None, where, None, 0, out)
 
 
 def lost_degrees(ddof: float, correction: float | None) -> float:
@@ -126,7 +166,7 @@ def var(
 ) -> ndarray:
     """The variance. The divisor is the count minus `ddof`, or minus `correction`."""
     lost = lost_degrees(ddof, correction)
-    return delivered(_core.reduce(_ROWS["var"], x, axis, keepdims, dtype, where, None, lost), out)
+    return reduced("var", x, axis, keepdims, dtype, where, None, lost, out)
 
 
 def std(
@@ -143,17 +183,17 @@ def std(
 ) -> ndarray:
     """The standard deviation. The divisor is the count minus `ddof`, or minus `correction`."""
     lost = lost_degrees(ddof, correction)
-    return delivered(_core.reduce(_ROWS["std"], x, axis, keepdims, dtype, where, None, lost), out)
+    return reduced("std", x, axis, keepdims, dtype, where, None, lost, out)
 
 
 def argmin(x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False) -> ndarray:
     """The position of the first least element, or of the first NaN."""
-    return delivered(_core.reduce(_ROWS["argmin"], x, axis, keepdims, None, None, None, 0), out)
+    return reduced("argmin", x, axis, keepdims, None, None, None, 0, out)
 
 
 def argmax(x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False) -> ndarray:
     """The position of the first greatest element, or of the first NaN."""
-    return delivered(_core.reduce(_ROWS["argmax"], x, axis, keepdims, None, None, None, 0), out)
+    return reduced("argmax", x, axis, keepdims, None, None, None, 0, out)
 
 
 def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
@@ -163,21 +203,39 @@ def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False)
 
 def ptp(a: ArrayLike, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False) -> ndarray:
     """The greatest element minus the least."""
-    return delivered(max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims), out)
+    greatest = max(a, axis, keepdims=keepdims)
+    if out is not None:
+        greatest = xp.asarray(greatest, out.dtype)
+    return delivered(greatest - min(a, axis, keepdims=keepdims), out)
 
 
-def average(a: ArrayLike, axis: Axes = None, weights: ArrayLike | None = None, *, keepdims: bool = False) -> ndarray:
-    """The weighted mean. The weights have the array's shape, or run along the one axis."""
+def average(
+    a: ArrayLike, axis: Axes = None, weights: ArrayLike | None = None, returned: bool = False, *, keepdims: bool = False
+) -> Any:
+    """The weighted mean, and with `returned` the total weight too. Waits to see that this is not 0.
+
+    The weights have the array's shape, or that of the given axes.
+    """
+    values = xp.asarray(a)
+    axes = None if axis is None else normalize_axis_tuple(axis, values.ndim, "average")
     if weights is None:
-        return mean(a, axis, keepdims=keepdims)
-    values, factors = xp.asarray(a), xp.asarray(weights)
+        result = mean(values, axes, keepdims=keepdims)
+        return (result, xp.full_like(result, values.size / (result.size or 1))) if returned else result
+    factors = xp.asarray(weights)
     if factors.shape != values.shape:
-        if not isinstance(axis, (int, np.integer)) or factors.shape != (values.shape[axis],):
-            raise ValueError(f"average: weights of shape {factors.shape} do not match shape {values.shape}")
-        factors = factors[(..., *[None] * (values.ndim - 1 - axis % values.ndim))]
+        if axes is None:
+            raise TypeError(f"average: weights of shape {factors.shape} for shape {values.shape} need an axis")
+        if factors.shape != tuple(values.shape[each] for each in axes):
+            raise ValueError(f"average: weights of shape {factors.shape} do not match axes {axes} of {values.shape}")
+        extents = [extent if each in axes else 1 for each, extent in enumerate(values.shape)]
+        factors = factors.transpose(np.argsort(axes).tolist()).reshape(extents)
     least = np.float64 if values.dtype.kind in "biu" else values.dtype
     factors = xp.asarray(factors, xp.result_type(values, factors, least))
-    return sum(values * factors, axis, keepdims=keepdims) / sum(factors, axis, keepdims=keepdims)
+    total = sum(factors, axes, keepdims=keepdims)
+    if any(total == 0):
+        raise ZeroDivisionError("average: the weights add up to 0")
+    result = sum(values * factors, axes, keepdims=keepdims) / total
+    return (result, xp.broadcast_to(total, result.shape).copy()) if returned else result
 
 
 amin = min

@@ -10,8 +10,8 @@ from numpy.lib.array_utils import normalize_axis_index
 import lazy_array as xp
 
 from . import _core
-from ._assembly import delivered
 from ._operators import fold_with
+from ._reductions import converted_into, type_for_out
 from ._typing import ArrayLike, DTypeLike, Operator
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ __all__ = [
 
 def cumsum(a: ArrayLike, /, axis: int | None = None, dtype: DTypeLike = None, out: ndarray | None = None) -> ndarray:
     """The running sums. Narrow integers widen to 64 bits."""
-    return delivered(_core.cumulate(False, a, (axis, None), dtype), out)
+    return converted_into(_core.cumulate(False, a, (axis, None), type_for_out(a, dtype, out)), out)
 
 
 def cumprod(a: ArrayLike, /, axis: int | None = None, dtype: DTypeLike = None, out: ndarray | None = None) -> ndarray:
     """The running products. Narrow integers widen to 64 bits."""
-    return delivered(_core.cumulate(True, a, (axis, None), dtype), out)
+    return converted_into(_core.cumulate(True, a, (axis, None), type_for_out(a, dtype, out)), out)
 
 
 def _cumulative(multiplies: bool, x: ArrayLike, axis: int | None, dtype: DTypeLike, include_initial: bool) -> ndarray:
@@ -52,7 +52,7 @@ def cumulative_sum(
     include_initial: bool = False,
 ) -> ndarray:
     """The running sums along an axis, after a 0 if `include_initial` is set."""
-    return delivered(_cumulative(False, x, axis, dtype, include_initial), out)
+    return converted_into(_cumulative(False, x, axis, type_for_out(x, dtype, out), include_initial), out)
 
 
 def cumulative_prod(
@@ -65,7 +65,7 @@ def cumulative_prod(
     include_initial: bool = False,
 ) -> ndarray:
     """The running products along an axis, after a 1 if `include_initial` is set."""
-    return delivered(_cumulative(True, x, axis, dtype, include_initial), out)
+    return converted_into(_cumulative(True, x, axis, type_for_out(x, dtype, out), include_initial), out)
 
 
 def inclusive_scan(

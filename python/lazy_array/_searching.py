@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import lazy_array as xp
@@ -38,7 +39,14 @@ def flatnonzero(a: ArrayLike, /) -> ndarray:
 
 def argwhere(a: ArrayLike, /) -> ndarray:
     """The coordinates of the elements that are not zero, one element to a row."""
-    return xp.stack(nonzero(a), 1)
+    return xp.stack(nonzero(xp.atleast_1d(a)), 1)[:, : xp.ndim(a)]
+
+
+def sought(value: ArrayLike, among: ndarray) -> ArrayLike:
+    """The value of a search. An integer of more than 64 bits is a float, and among integers lies beyond them all."""
+    if type(value) is not int or -(2**63) <= value < 2**64:
+        return value
+    return float(value) if among.dtype.kind in "fc" else math.inf if value > 0 else -math.inf
 
 
 def searchsorted(
@@ -51,13 +59,22 @@ def searchsorted(
     less: Operator | None = None,
 ) -> ndarray:
     """For each value of `x2`, where it would go in `x1`, which is sorted, or is once `sorter` has ordered it."""
-    ordered = xp.asarray(x1) if sorter is None else xp.take(x1, sorter)
+    ordered = xp.asarray(x1)
+    if sorter is not None:
+        if xp.shape(sorter) != ordered.shape:
+            raise ValueError(f"searchsorted: a sorter of shape {xp.shape(sorter)} does not order shape {ordered.shape}")
+        ordered = ordered[xp.unravel_index(sorter, ordered.shape)]
+    x2 = sought(x2, ordered)
     return _core.searchsorted(ordered, x2, side, None if less is None else fold_with(less, ordered, x2))
 
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     """For each value, the number of its bin between rising or falling edges."""
     edges, side = xp.asarray(bins), "left" if right else "right"
+    if xp.iscomplexobj(x) or xp.iscomplexobj(edges):
+        raise TypeError("digitize: complex numbers have no order")
+    if edges.ndim != 1:
+        raise ValueError(f"digitize: the edges have one axis, not shape {edges.shape}")
     rises, falls = xp.any(edges[1:] > edges[:-1]), xp.any(edges[1:] < edges[:-1])
     xp.eval(rises, falls)
     if rises and falls:
@@ -79,7 +96,8 @@ def filter(x: ArrayLike, /, predicate: Operator | ArrayLike) -> ndarray:
 
 def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
     """The elements where the condition is true, in row-major order."""
-    return filter(xp.ravel(arr), xp.ravel(condition))
+    values, mask = xp.ravel(arr), xp.ravel(condition)
+    return filter(values, mask) if values.shape == mask.shape else xp.take(values, flatnonzero(mask))
 
 
 def stable_partition(x: ArrayLike, /, predicate: Operator | ArrayLike) -> Partitioned:

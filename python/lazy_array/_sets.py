@@ -9,6 +9,7 @@ import numpy as np
 import lazy_array as xp
 
 from . import _core
+from ._searching import sought
 from ._typing import ArrayLike
 
 if TYPE_CHECKING:
@@ -93,7 +94,8 @@ def unique(
 
 def isin(x1: ArrayLike, x2: ArrayLike, /, assume_unique: bool = False, invert: bool = False) -> ndarray:
     """Whether each element of `x1` equals one of `x2`, or with `invert`, none."""
-    found = _core.isin(x1, x2)
+    elements = xp.asarray(x1)
+    found = _core.isin(elements, sought(x2, elements))
     return ~found if invert else found
 
 
@@ -105,7 +107,15 @@ def histogram(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, ndarray]:
     """The count or weight in each bin, and the edges. A bin holds its left edge, and the last its right one too."""
-    counts, edges = _core.histogram(a, np.asarray(bins).tolist(), range, weights)
+    values, given = xp.asarray(a), np.asarray(bins)
+    if given.ndim > 1:
+        raise ValueError(f"histogram: the edges have one axis, not shape {given.shape}")
+    if given.ndim == 0 and range is not None and values.dtype.kind == "f":
+        # Bounds that are not Python numbers count in the type of the edges.
+        values = xp.asarray(values, xp.result_type(values, *range))
+    counts, edges = _core.histogram(values, given.tolist(), None if given.ndim else range, weights)
+    if given.ndim == 1:
+        edges = xp.asarray(given, device=counts.device)
     return counts / xp.diff(edges).astype(float) / counts.sum() if density else counts, edges
 
 

@@ -83,20 +83,23 @@ def lexsort(keys: Iterable[ArrayLike], axis: int = -1) -> ndarray:
     return order
 
 
-def argpartition(a: ArrayLike, kth: int, axis: int | None = -1) -> ndarray:
+def argpartition(a: ArrayLike, kth: ArrayLike, axis: int | None = -1) -> ndarray:
     """The positions from which `partition` takes its elements. It costs a whole sort; `top_k` may not."""
     return _having_position(argsort(a, axis), kth, axis)
 
 
-def partition(a: ArrayLike, kth: int, axis: int | None = -1) -> ndarray:
-    """The elements with the `kth` in its sorted place, and none greater before it. It costs a whole sort."""
+def partition(a: ArrayLike, kth: ArrayLike, axis: int | None = -1) -> ndarray:
+    """The elements with each `kth` in its sorted place, and none greater before it. It costs a whole sort."""
     return _having_position(sort(a, axis), kth, axis)
 
 
-def _having_position(values: ndarray, kth: int, axis: int | None) -> ndarray:
-    extent = values.shape[axis or 0]
-    if not -extent <= kth < extent:
-        raise ValueError(f"partition: there is no position {kth} among {extent} elements")
+def _having_position(values: ndarray, kth: ArrayLike, axis: int | None) -> ndarray:
+    extent, positions = values.shape[axis or 0], np.asarray(kth)
+    if positions.dtype.kind not in "biu":
+        raise TypeError(f"partition: positions are integers, not {positions.dtype}")
+    is_outside = values.size > 0 and any(not -extent <= each < extent for each in positions.ravel().tolist())
+    if is_outside or positions.ndim > 1 or positions.dtype == bool:
+        raise ValueError(f"partition: {positions.tolist()} is no position, or list of them, among {extent} elements")
     return values
 
 
@@ -119,13 +122,25 @@ def median(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarra
 
 
 def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
-    """The value below which the fraction `q` of the elements lie, interpolated linearly. A list adds a first axis."""
-    fractions = np.asarray(q, float)
-    if fractions.ndim > 1:
-        raise ValueError(f"quantile: the fractions have one axis at most, not shape {fractions.shape}")
-    return _core.quantile(a, fractions.reshape(-1), fractions.ndim == 0, (axis, keepdims))
+    """The value below which the fraction `q` of the elements lie, interpolated linearly. The axes of `q` come first.
+
+    As in arithmetic, only a Python number adapts to the elements' type.
+    """
+    fractions = np.asarray(q)
+    if fractions.ndim > 2:
+        raise ValueError(f"quantile: the fractions have two axes at most, not shape {fractions.shape}")
+    listed = fractions.astype(float, casting="same_kind").ravel().tolist()
+    if fractions.dtype.kind in "biu" and listed and set(listed) <= {0, 1}:
+        # Nothing is interpolated, so integers keep their type and all their digits.
+        ends = [(xp.max if each else xp.min)(a, axis, keepdims=keepdims) for each in listed]
+        result = ends[0] if fractions.ndim == 0 else xp.stack(ends)
+    else:
+        dtype = None if type(q) in (int, float) else fractions.dtype
+        result = _core.quantile(a, listed, fractions.ndim == 0, (axis, keepdims), dtype)
+    return result.reshape(fractions.shape + result.shape[1:]) if fractions.ndim == 2 else result
 
 
 def percentile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
     """`quantile`, in hundredths."""
-    return quantile(a, np.asarray(q) / 100, axis, keepdims=keepdims)
+    fractions = np.asarray(q) / 100
+    return quantile(a, float(fractions) if type(q) in (int, float) else fractions, axis, keepdims=keepdims)

@@ -11,6 +11,7 @@ import lazy_array as xp
 
 from . import _core
 from ._assembly import delivered
+from ._reductions import converted_into, reduced, type_for_out
 from ._typing import ArrayLike, Axes, DTypeLike
 
 if TYPE_CHECKING:
@@ -30,10 +31,13 @@ _REDUCTIONS = {
 # The other associative ops, with their identities. Work is split between cores, so no further op can be folded.
 _IDENTITIES = {"bitwise_and": -1, "bitwise_or": 0, "bitwise_xor": 0, "logical_xor": 0, "hypot": 0, "logaddexp": -np.inf}
 
+# For each op that NumPy lacks, one of its own with the same types.
+_TYPED_LIKE = {"rsqrt": "cbrt", "erf": "cbrt", "erfc": "cbrt", "fma": "hypot"}
+
 
 def _signature(arity: int) -> inspect.Signature:
     names = ["x"] if arity == 1 else [f"x{position + 1}" for position in range(arity)]
-    options = {"out": None, "where": True, "dtype": None}
+    options = {"out": None, "where": True, "dtype": None, "casting": "same_kind"}
     return inspect.Signature(
         [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
         + [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=value) for name, value in options.items()]
@@ -55,7 +59,7 @@ class ufunc(_core.op_function):
         self.__signature__ = _signature(self.nin)
         self.__doc__ = (
             f"`{self.__name__}` of each element, with NumPy 2's broadcasting and types. It fuses with the work around"
-            " it.\n\n`out` takes the result at once, where `where` is true. `dtype` is the type to compute in."
+            " it.\n\n`out` takes the result at once, where `where` is true. `dtype` is the result's type."
         )
 
     def __repr__(self) -> str:
@@ -65,7 +69,12 @@ class ufunc(_core.op_function):
         return _by_name, (self.__name__,)
 
     def _call_with_options(
-        self, *operands: Any, out: Any = None, where: ArrayLike = True, dtype: DTypeLike = None
+        self,
+        *operands: Any,
+        out: Any = None,
+        where: ArrayLike = True,
+        dtype: DTypeLike = None,
+        casting: Any = "same_kind",
     ) -> ndarray:
         if len(operands) == self.nin + 1 and out is None:
             operands, out = operands[:-1], operands[-1]
@@ -73,24 +82,48 @@ class ufunc(_core.op_function):
             raise TypeError(f"{self.__name__}: takes {self.nin} operands, not {len(operands)}")
         if isinstance(out, tuple):
             (out,) = out
+        if dtype is not None or casting != "same_kind":
+            operands = self._in_loop_types(operands, dtype, casting)
+        if self.__name__ == "pow" and where is not True and xp.ndim(operands[1]) > 0:
+            # An exponent that is left out may be negative.
+            operands = operands[0], xp.where(where, operands[1], False)
         result = self(*operands)
-        if dtype is not None and result.dtype != np.dtype(dtype):
-            if not np.can_cast(result.dtype, np.dtype(dtype), "same_kind"):
-                raise TypeError(f"{self.__name__}: a result of {result.dtype} cannot be computed in {np.dtype(dtype)}")
-            if result.dtype != bool or self.__name__ in ("add", "multiply"):
-                result = self(*(xp.asarray(each, dtype) for each in operands))
-            result = xp.asarray(result, dtype)
-        if where is not True and out is not None:
-            kept = xp.can_cast(result, out.dtype, "same_kind")
-            result = xp.where(where, xp.asarray(result, out.dtype if kept else None), out)
-        return delivered(result, out, broadcasts=True)
+        if out is None:
+            return result if where is True else xp.broadcast_arrays(result, where)[0].copy()
+        if result.dtype != out.dtype and (where is not True or casting != "same_kind"):
+            result = result.astype(out.dtype, casting=casting)
+        return delivered(result if where is True else xp.where(where, result, out), out, broadcasts=True)
 
-    def _folded(self, array: ArrayLike, dtype: DTypeLike) -> ndarray:
+    def _in_loop_types(self, operands: tuple[Any, ...], dtype: DTypeLike, casting: Any) -> tuple[Any, ...]:
+        """The operands in the types of the loop that NumPy chooses. A Python number beside an array adapts to it."""
+        given: list[Any] = [each if type(each) in (int, float, complex) else xp.asarray(each) for each in operands]
+        types = [each.dtype if isinstance(each, xp.ndarray) else type(each) for each in given]
+        wanted = None if dtype is None else np.dtype(dtype)
+        if any(np.dtype(each).kind == "V" for each in types):
+            loop = [wanted] * self.nin
+        else:
+            model = getattr(np, _TYPED_LIKE.get(self.__name__, self.__name__))
+            if self.nin > model.nin:
+                types = [types[0], xp.result_type(*given)]
+            signature = (*[None] * model.nin, wanted)
+            loop = [*model.resolve_dtypes((*types, None), signature=signature, casting=casting)[:-1]]
+            loop += loop[:1] * (self.nin - model.nin)
+        has_array = any(isinstance(each, xp.ndarray) for each in given)
+
+        def adapts(each: Any, to: Any) -> bool:
+            return has_array and not isinstance(each, xp.ndarray) and (to is None or np.result_type(each, to) == to)
+
+        return tuple(each if adapts(each, to) else xp.asarray(each, to) for each, to in zip(given, loop, strict=True))
+
+    def _folded(self, array: ArrayLike, dtype: DTypeLike, out: ndarray | None) -> ndarray:
         """The elements in the type that a fold computes in."""
         if self.__name__ not in _REDUCTIONS and self.__name__ not in _IDENTITIES:
             raise TypeError(f"{self.__name__} is not associative, so it cannot be folded in parallel")
-        values = xp.asarray(array, dtype)
-        return xp.asarray(values, self(values, values).dtype)
+        values = xp.asarray(xp.asarray(array), type_for_out(array, dtype, out))
+        result = self(values, values).dtype
+        if dtype is not None and result != values.dtype:
+            raise TypeError(f"{self.__name__} gives {result}, so it cannot be folded in {values.dtype}")
+        return xp.asarray(values, result)
 
     def reduce(
         self,
@@ -104,24 +137,25 @@ class ufunc(_core.op_function):
     ) -> ndarray:
         """Folds the elements along axes. The op must be associative."""
         if self.__name__ in _REDUCTIONS:
-            row = _core.reduction_rows[_REDUCTIONS[self.__name__]]
             if initial is not None and self.__name__ in ("logical_and", "logical_or"):
                 # `all` and `any` have no initial value.
                 return self(self.reduce(array, axis, dtype, None, keepdims, None, where), initial, out=out)
-            return delivered(_core.reduce(row, array, axis, keepdims, dtype, where, initial, 0), out)
-        values = self._folded(array, dtype)
+            return reduced(_REDUCTIONS[self.__name__], array, axis, keepdims, dtype, where, initial, 0, out)
+        values = self._folded(array, dtype, out)
         identity = np.array(_IDENTITIES[self.__name__]).astype(values.dtype)[()]
         values = values if where is True else xp.where(where, values, identity)
-        start = identity if initial is None else initial
-        return delivered(xp.reduce(values, start, self, axis, keepdims=keepdims), out)
+        start = identity if initial is None else values.dtype.type(initial)
+        return converted_into(xp.reduce(values, start, self, axis, keepdims=keepdims), out)
 
     def accumulate(
         self, array: ArrayLike, axis: int = 0, dtype: DTypeLike = None, out: ndarray | None = None
     ) -> ndarray:
         """The running folds along an axis. The op must be associative."""
+        if xp.ndim(array) == 0:
+            raise TypeError(f"{self.__name__}.accumulate: a 0-d array has no axis to run along")
         if self.__name__ in ("add", "multiply"):
             return (xp.cumsum if self.__name__ == "add" else xp.cumprod)(array, axis, dtype, out)
-        return delivered(xp.inclusive_scan(self._folded(array, dtype), self, axis), out)
+        return converted_into(xp.inclusive_scan(self._folded(array, dtype, out), self, axis), out)
 
     def outer(self, a: ArrayLike, b: ArrayLike, /, **options: object) -> ndarray:
         """The op on every pair; the result has the axes of `a` and then those of `b`."""
@@ -131,7 +165,12 @@ class ufunc(_core.op_function):
         """`a[indices] += b`, in which every repeat of an index counts. Only `add` and `subtract` have it."""
         if self.__name__ not in ("add", "subtract"):
             raise TypeError(f"{self.__name__}.at is not supported; add.at and subtract.at are")
-        _core.add_at(a, indices, b if self.__name__ == "add" else -xp.asarray(b, a.dtype))
+        values = xp.asarray(b, a.dtype) if a.dtype.kind == "V" else xp.asarray(b)
+        if self.__name__ == "subtract":
+            # Negation must wrap as the difference does.
+            wraps = a.dtype.kind == "V" or (a.dtype.kind in "iu" and values.dtype.kind in "biu")
+            values = -xp.asarray(values, a.dtype if wraps else xp.result_type(a, values))
+        _core.add_at(a, indices, values)
 
 
 TABLE = {name: ufunc(row) for row, (name, _) in enumerate(_core.op_table)}

@@ -8,6 +8,7 @@ package_files = [
   '_deferral.py',
   '_dispatch.py',
   '_dtypes.py',
+  '_einsum.py',
   '_elementwise.py',
   '_errors.py',
   '_exchange.py',

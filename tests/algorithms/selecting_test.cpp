@@ -117,7 +117,7 @@ TEST_SUITE("selecting") {
         CHECK_THROWS_AS(a.to_vector(), index_error);
         CHECK_THROWS_AS(b.to_vector(), index_error);
         auto counts = zeros<std::int32_t>(3);
-        CHECK_THROWS_AS(add_at(counts, indices, 0.5), type_error);
+        CHECK_THROWS_AS(add_at(counts, indices, std::complex(0.5, 1.0)), type_error);
         CHECK_THROWS_AS(add_at(counts, indices, counts), shape_error);
     }
 }

@@ -58,8 +58,9 @@ template <class T>
 void check_integers() {
     using limits = std::numeric_limits<T>;
     check_pairs<T>({limits::min(), T(limits::min() + 1), T(-7), T(-1), 0, 1, 2, 3, 7, 31, 63, 64, limits::max()},
-                   _1 + _2, _1 - _2, _1 * _2, floor_divide(_1, _2), _1 % _2, fmod(_1, _2), pow(_1, _2), _1 << _2,
-                   _1 >> _2, (_1 & _2) ^ ~_2, abs(_1) | sign(_2), minimum(-_1, reciprocal(_2)), _1 <= _2);
+                   _1 + _2, _1 - _2, _1 * _2, floor_divide(_1, _2), _1 % _2, fmod(_1, _2),
+                   pow(_1, _2 & std::numeric_limits<T>::max()), _1 << _2, _1 >> _2, (_1 & _2) ^ ~_2, abs(_1) | sign(_2),
+                   minimum(-_1, reciprocal(_2)), _1 <= _2);
 }
 
 }  // namespace

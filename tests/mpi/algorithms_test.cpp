@@ -81,8 +81,8 @@ TEST_SUITE("mpi algorithms") {
         const auto whole = from_host(x, {rows, columns});
         const auto reductions = [](const auto& a) {
             const reduce_options spread{.axis = 0, .keepdims = true, .ddof = 1};
-            return std::vector<any_array>{min(a, 0),     nanmax(a, 0),      nanprod(a, 0), all(a, 0),      mean(a, 0),
-                                          nanmean(a, 0), stddev(a, spread), nanvar(a, 0),  nanargmin(a, 0)};
+            return std::vector<any_array>{min(a, 0),  nanmax(a, 0),  nanprod(a, 0),     all(a, 0),
+                                          mean(a, 0), nanmean(a, 0), stddev(a, spread), nanvar(a, 0)};
         };
         const std::vector<any_array> expected = reductions(whole);
         eval(expected);
@@ -90,6 +90,10 @@ TEST_SUITE("mpi algorithms") {
             const std::vector<any_array> actual = reductions(deal(x, {rows, columns}, how));
             for (std::size_t i = 0; i < actual.size(); ++i) CHECK_MESSAGE(are_close(actual[i], expected[i]), i);
         }
+        CHECK_THROWS_AS(nanargmin(deal(x, {rows, columns}, two_splits[0]), 0).to_vector(), value_error);
+        x[1] = 7;
+        for (const split how : two_splits)
+            CHECK(are_close(nanargmin(deal(x, {rows, columns}, how), 0), nanargmin(from_host(x, {rows, columns}), 0)));
     }
 
     TEST_CASE("reductions take other axes, a mask, another type and no rows") {

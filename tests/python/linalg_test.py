@@ -42,11 +42,38 @@ def test_linalg_takes_numpys_arguments():
 
 
 @needs("lapacke")
-def test_a_singular_matrix_raises_numpys_error_when_it_is_read():
-    inverse = np.linalg.inv(xp.asarray([[1.0, 2.0], [2.0, 4.0]]))
-    assert "on the host with LAPACK: inv" in xp.explain(inverse)
-    with pytest.raises(np.linalg.LinAlgError, match="singular"):
-        np.asarray(inverse)
+def test_a_factorisation_that_cannot_fail_stays_pending():
+    assert "on the host with LAPACK: det" in xp.explain(np.linalg.det(xp.asarray([[1.0, 2.0], [2.0, 4.0]])))
+
+
+@needs("lapacke")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "cholesky([[1.0, 2.0], [2.0, 1.0]])",
+        "inv(singular)",
+        "solve(singular, [1.0, 2.0])",
+        "matrix_power(singular, -2)",
+        "inv([[1.0, 2.0]])",
+        *(f"{name}(lost)" for name in ("svd", "svdvals", "eig", "eigvals", "pinv", "matrix_rank")),
+        "norm(lost, 2)",
+        "matrix_norm(lost, ord='nuc')",
+    ],
+)
+def test_a_solver_raises_at_the_call(call):
+    for module in np, xp:
+        names = {"singular": module.ones((2, 2)), "lost": module.full((2, 2), np.nan), "linalg": module.linalg}
+        with pytest.raises(np.linalg.LinAlgError):
+            eval(f"linalg.{call}", names)
+
+
+@needs("lapacke")
+def test_pinv_takes_the_standards_tolerance_only_when_asked():
+    year = np.linspace(2000, 2020, 200)
+    design = np.stack([np.ones(200), year], 1).astype("float32")
+    heights = (3 * (year - 2000) + 5).astype("float32")
+    assert round(float((xp.linalg.pinv(design) @ heights)[1]), 1) == 3
+    assert_same(xp.linalg.pinv(design, rtol=None), np.linalg.pinv(design, rtol=None), 1e-4)
 
 
 @needs("vkfft")

@@ -62,8 +62,9 @@ value call_quantile(call& arguments) {
     const value fractions = arguments.required("q");
     const auto rank = to_array(fractions).ndim();
     if (rank > 1) throw shape_error("quantile: q is a number or has one axis");
+    const auto type = fractions.is_number() ? std::nullopt : std::optional(to_array(fractions).dtype());
     return to_value(
-        detail::quantile(std::move(array), to_floats(fractions), rank == 0, to_quantile_options(arguments)));
+        detail::quantile(std::move(array), to_floats(fractions), rank == 0, to_quantile_options(arguments), type));
 }
 
 /// Makes one value of the NaNs, which come last.
@@ -84,7 +85,7 @@ value call_unique(call& arguments) {
     const bool equal_nan = to_truth(arguments.keyword("equal_nan").value_or(true));
     if (!index && !inverse && !counts) return to_value(detail::unique(std::move(array), equal_nan));
     unique_parts<any_array::value_type> all = unique_all(std::move(array));
-    if (equal_nan && detail::is_floating(all.values.dtype().id())) merge_nans(all);
+    if (equal_nan && detail::kind_of(all.values.dtype().id()) >= 2) merge_nans(all);
     std::vector<value> results{all.values};
     if (index) results.emplace_back(any_array(all.indices));
     if (inverse) results.emplace_back(any_array(all.inverse_indices));
@@ -122,14 +123,15 @@ value call_histogram(call& arguments) {
         given.is_number() ? detail::histogram_bins(to_integer(given)) : detail::histogram_bins(to_array(given));
     detail::histogram_range range;
     if (const auto bounds = arguments.optional("range")) {
-        const std::vector<double> both = to_floats(*bounds);
+        const std::vector<scalar> both = detail::numbers_of(to_array(*bounds));
         if (both.size() != 2) throw value_error("histogram: the range is two numbers");
         range = {both[0], both[1]};
     }
     const auto weights = arguments.keyword("weights");
     auto [counts, edges] =
         detail::histogram(std::move(array), bins, range, weights ? std::optional(to_array(*weights)) : std::nullopt);
-    return make_sequence({to_value(std::move(counts)), to_value(std::move(edges))}, false);
+    return make_sequence(
+        {to_value(std::move(counts)), given.is_number() ? to_value(std::move(edges)) : value(to_array(given))}, false);
 }
 
 value call_bincount(call& arguments) {

@@ -104,11 +104,16 @@ value call_eigh(call& arguments) {
     return WantsVectors ? tuple_of(detail::eigh(array, half)) : value(linalg::eigvalsh(array, half));
 }
 
-template <handle (*Function)(handle, std::optional<detail::operand>)>
-value call_with_tolerance(call& arguments) {
+value call_pinv(call& arguments) {
+    const any_array array = to_array(arguments.required("a"));
+    const value rtol = arguments.or_else("rtol", detail::default_pinv_tolerance);
+    return untyped(detail::pinv(array, rtol.as<none_t>() != nullptr ? std::nullopt : std::optional(to_operand(rtol))));
+}
+
+value call_matrix_rank(call& arguments) {
     const any_array array = to_array(arguments.required("a"));
     const auto rtol = arguments.keyword("rtol");
-    return untyped(Function(array, rtol ? std::optional(to_operand(*rtol)) : std::nullopt));
+    return untyped(detail::matrix_rank(array, rtol ? std::optional(to_operand(*rtol)) : std::nullopt));
 }
 
 value call_matrix_power(call& arguments) {
@@ -171,9 +176,9 @@ constexpr function_row table[] = {{"cholesky", call_cholesky},
                                   {"matmul", call_binary<detail::matmul>},
                                   {"matrix_norm", call_norm<detail::matrix_norm>},
                                   {"matrix_power", call_matrix_power},
-                                  {"matrix_rank", call_with_tolerance<detail::matrix_rank>},
+                                  {"matrix_rank", call_matrix_rank},
                                   {"norm", call_norm<detail::norm>},
-                                  {"pinv", call_with_tolerance<detail::pinv>},
+                                  {"pinv", call_pinv},
                                   {"qr", call_qr},
                                   {"rfftfreq", call_frequencies<true>},
                                   {"slogdet", call_unary<detail::slogdet>},

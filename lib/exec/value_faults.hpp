@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// Errors in values on the device. A kernel reports one as it reports a bad index, with an index that stands for it.
+namespace lazy::detail {
+
+enum class value_fault : std::uint8_t { negative_power, least_of_nans, greatest_of_nans };
+
+inline constexpr std::string_view value_fault_messages[] = {
+    "pow: an integer to a negative power, which this result depends on, is no integer; convert the base with astype",
+    "nanargmin: a slice that this result depends on holds only NaNs; leave it out, or fill it with nan_to_num",
+    "nanargmax: a slice that this result depends on holds only NaNs; leave it out, or fill it with nan_to_num",
+};
+
+/// The extent of the axis that a fault's index is checked against.
+inline constexpr std::int64_t value_fault_extent = 2;
+/// The index of the first fault; the others follow. It is no limit of a type, which a saturated index would be.
+inline constexpr std::int64_t first_value_fault = -0x6a09e667;
+
+}  // namespace lazy::detail
