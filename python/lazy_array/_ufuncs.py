@@ -106,7 +106,9 @@ class ufunc(_core.op_function):
             if self.nin > model.nin:
                 types = [types[0], xp.result_type(*given)]
             signature = (*[None] * model.nin, wanted)
-            loop = [*model.resolve_dtypes((*types, None), signature=signature, casting=casting)[:-1]]
+            # The two rules differ only in byte order, and NumPy 2.4 crashes on "equiv" beside a Python number.
+            rule = "no" if casting == "equiv" else casting
+            loop = [*model.resolve_dtypes((*types, None), signature=signature, casting=rule)[:-1]]
             loop += loop[:1] * (self.nin - model.nin)
         has_array = any(isinstance(each, xp.ndarray) for each in given)
 

@@ -67,9 +67,24 @@ def _einsum_operands(d):
 def _fractions(whole):
     def recipe(d):
         one = [whole * each for each in d.sample([0, 0.25, 0.5, 0.9, 1], 2)] + [whole * 2] * d.errs()
-        return one[-1] if d.flag() else d.spell(np.array(one, d.dtype(FLOATS)))
+        return one[-1] if d.flag() else d.spell(np.array(one, d.dtype([*FLOATS, "int64"])))
 
     return recipe
+
+
+def _reals(d):
+    return d.beside(REALS)
+
+
+def _kth(d):
+    return d.position(d.extent()) if d.flag() else [d.position(d.extent()) for _ in range(2)]
+
+
+def _spacings(d):
+    if d.flag():
+        return d.among([], [2], [0.5], [0.5, 3])
+    steps = [np.resize(d.among([1], [1, 3, 2]), extent) for extent in d.first.shape]
+    return [d.spell(each.cumsum().astype(d.dtype(["float64", "float32", "int32"]))) for each in steps]
 
 
 def _length(d):
@@ -92,12 +107,13 @@ OVERRIDES = {
                "choicelist": lambda d: [d.beside(), d.beside()], "default": beside},
     "clip": {"min": _optional(beside), "max": _optional(beside), "a_min": beside, "a_max": beside},
     "round": {"decimals": among(0, 1, 2, -1, -2)},
-    "nan_to_num": {"nan": _number, "posinf": _optional(_number), "neginf": _optional(_number)},
-    "isclose allclose": {"rtol": among(0, 1e-5, 0.3), "atol": among(0, 1e-8, 1.1)},
+    "nan_to_num": {"x": own_array, "nan": _reals, "posinf": _optional(_reals), "neginf": _optional(_number)},
+    "isclose allclose": {"rtol": among(0, 1e-5, 0.3), "atol": among(0, 1e-8, 1.1, [0.6])},
     # Reductions and scans
     "*var *std": {"ddof": among(0, 1, 0.5, 9), "correction": among(0, 1)},
     "*argmin *argmax cumsum cumprod cumulative_*": {"axis": axis_or_none},
-    "average": {"weights": lambda d: d.array(d.first.shape if d.flag() else d.first.shape[-1:], REALS)},
+    "average": {"weights": lambda d: d.array(d.first.shape if d.flag() else d.first.shape[-1:], REALS),
+                "returned": flag},
     "quantile": {"q": _fractions(1)},
     "percentile": {"q": _fractions(100)},
     # Sorting, searching and sets
@@ -105,7 +121,7 @@ OVERRIDES = {
     "argsort": {"FIRST": ["x", "self", "kind"]},
     "ndarray.sort": {"self": own_array, "axis": one_axis},
     "lexsort": {"keys": lambda d: [d.array(), _like_first()(d)], "axis": one_axis},
-    "partition argpartition": {"axis": axis_or_none, "FIRST": ["a", "axis"], "kth": lambda d: d.position(d.extent())},
+    "partition argpartition": {"axis": axis_or_none, "FIRST": ["a", "axis"], "kth": _kth},
     "partition": {"THEN": "np.take(r, kth, axis)"},
     "argpartition": {"THEN": "np.take(np.take_along_axis(np.asarray(a), r, axis), kth, axis)"},
     "searchsorted": {"x1": _ordered(), "self": lambda d: d.spell(np.sort(d.values(d.shape(1), d.dtype())), own=True),
@@ -115,7 +131,7 @@ OVERRIDES = {
     "extract": {"condition": array(), "arr": _like_first()},
     "unique": {"return_index": flag, "return_inverse": flag, "return_counts": flag, "axis": axis_or_none},
     "unique_values": {"THEN": "np.sort(r)"},
-    "isin": {"x2": lambda d: d.array(None, d.kindred()), "assume_unique": among(False)},
+    "isin": {"x2": lambda d: d.number() if d.flag() else d.array(None, d.kindred()), "assume_unique": among(False)},
     "histogram": {"a": array(dtypes=REALS), "bins": lambda d: d.count(5) if d.flag() else _ordered(REALS, 0)(d),
                   "range": among(None, (-2, 3), (0.1, 0.7), (1, 1)), "density": flag, "weights": _like_first(REALS)},
     "bincount": {"x": lambda d: d.spell(abs(d.values(d.shape(1), d.dtype(["bool", *INTEGERS]), 0))),
@@ -132,14 +148,14 @@ OVERRIDES = {
     "*cross": {"x1": lambda d: d.array((*d.shape([0, 1]), 3))},
     "*tensordot": {"x2": _like_first(), "axes": lambda d: d.count(2) if d.flag() else (d.axes(),) * 2},
     "einsum": {"subscripts": among(*_SUBSCRIPTS), "operands": _einsum_operands, "optimize": flag},
-    "gradient": {"spacings": among([], [2], [0.5], [0.5, 3])},
+    "gradient": {"spacings": _spacings, "edge_order": among(1, 2)},
     "trapezoid": {"y": array(), "x": _like_first(), "dx": among(2, 0.5), "axis": one_axis},
     "interp": {"x": array(dtypes=REALS), "xp": lambda d: d.spell(np.unique(d.values(d.shape(1), d.dtype(REALS), 0))),
                "fp": lambda d: d.array(d.given["xp"].shape), "left": _number, "right": _number},
     "polyval": {"p": array(ndim=1), "x": array()},
     "convolve": {"a": array(ndim=1), "v": array(ndim=1), "mode": word("full", "same", "valid")},
     "cov corrcoef": {"m": array(ndim=[1, 2]), "x": array(ndim=[1, 2]), "y": _like_first(), "rowvar": flag,
-                     "ddof": among(0, 1, 2)},
+                     "bias": flag, "ddof": among(0, 1, 2, None)},
     # Linear algebra
     "linalg.solve linalg.inv linalg.*det linalg.eig* linalg.matrix_power": {"x": _matrices(), "x1": _matrices()},
     "linalg.cholesky linalg.eig*": {"x": _matrices(hermitian=True), "UPLO": word("L", "U")},
