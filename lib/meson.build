@@ -103,7 +103,6 @@ library_sources = files(
   'ops/reducers.cpp',
   'ops/reductions.cpp',
   'ops/take.cpp',
-  'ops/value_checks.cpp',
   'ops/writes.cpp',
   'plan/algorithm_step.cpp',
   'plan/binding.cpp',

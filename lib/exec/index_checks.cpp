@@ -6,6 +6,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/numpy_class.hpp"
 #include "lib/exec/value_faults.hpp"
 
 namespace lazy::detail {
@@ -49,8 +50,12 @@ void index_checks::verify() const {
         if (!each->is_bad()) continue;
         const auto [extent, index] = each->fault;
         if (extent == value_fault_extent && index >= first_value_fault &&
-            index < first_value_fault + std::ssize(value_fault_messages))
-            throw value_error(std::string(value_fault_messages[index - first_value_fault]));
+            index < first_value_fault + std::ssize(value_fault_messages)) {
+            const std::string message(value_fault_messages[index - first_value_fault]);
+            if (static_cast<value_fault>(index - first_value_fault) != value_fault::position)
+                throw value_error(message);
+            throw also<index_error>(numpy_class::value, message);
+        }
         throw index_error(fmt::format(
             "index {}, in an index array that this result depends on, is out of range for an axis of extent {}", index,
             extent));

@@ -5,6 +5,7 @@
 #include <lazy_array/segments.hpp>
 #include <lazy_array/selecting.hpp>
 
+#include "lib/algorithms/searching.hpp"
 #include "python/binding/bind.hpp"
 #include "python/binding/tracing.hpp"
 
@@ -68,6 +69,7 @@ const module_part part([](nb::module_& module) {
         return detail::top_k(std::move(array), k, {.axis = axis, .largest = largest});
     });
 
+    LAZY_ARRAY_BIND(checked_positions);
     LAZY_ARRAY_BIND(searchsorted);
     LAZY_ARRAY_BIND(isin);
     LAZY_ARRAY_BIND(unique);

@@ -172,6 +172,7 @@ bincount: _One
 borrow: _One
 broadcast_to: _One
 call_foreign: _One
+checked_positions: _One
 cholesky: _One
 clip: _One
 concatenate: _One

@@ -121,7 +121,11 @@ def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
     """Rounds to so many places after the point, ties to even."""
     values = xp.asarray(x)
-    if operator.index(decimals) == 0 or (decimals > 0 and values.dtype.kind in "biu"):
+    if values.dtype == bool:
+        if decimals != 0:
+            raise TypeError("round: bool has no decimal places; convert it with astype")
+        return rint(values, out)
+    if operator.index(decimals) == 0 or (decimals > 0 and values.dtype.kind in "iu"):
         return delivered(TABLE["round"](values), out, broadcasts=True)
     if values.dtype.kind == "c":
         return delivered(make_complex(round(values.real, decimals), round(values.imag, decimals)), out, broadcasts=True)
@@ -226,7 +230,8 @@ def imag(x: ArrayLike, /) -> ndarray:
 
 def conj(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The complex conjugate."""
-    return delivered(_core.conj(x), out, broadcasts=True)
+    values = xp.asarray(x)
+    return delivered(_core.conj(values.astype(np.int8) if values.dtype == bool else values), out, broadcasts=True)
 
 
 conjugate = conj
@@ -234,7 +239,8 @@ conjugate = conj
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     """The argument of each complex number, from -pi to pi, or in degrees."""
-    return _core.angle(z, deg)
+    values = xp.asarray(z)
+    return _core.angle(values.astype(float) if values.dtype == bool else values, deg)
 
 
 def make_complex(real: ArrayLike, imag: ArrayLike) -> ndarray:

@@ -22,6 +22,8 @@ __all__ = [
 ]  # fmt: skip
 
 _ROWS = _core.reduction_rows
+# The others take the axis 0 or -1 of a 0-d array.
+_STRICT_ABOUT_AXES = ("mean", "var", "std")
 
 
 def type_for_out(x: ArrayLike, dtype: DTypeLike, out: ndarray | None) -> DTypeLike:
@@ -46,21 +48,25 @@ def reduced(
     out: ndarray | None,
 ) -> ndarray:
     """One of the engine's reductions, in the type that NumPy chooses."""
+    if type(axis) is int and -1 <= axis <= 0 and name not in _STRICT_ABOUT_AXES and xp.ndim(x) == 0:
+        axis = None
     if out is None:
         return _core.reduce(_ROWS[name], x, axis, keepdims, dtype, where, initial, ddof)
     values, kind = xp.asarray(x), name.removeprefix("nan")
     is_inexact = values.dtype.kind in "fc"
-    if kind in ("argmin", "argmax") and not xp.can_cast(out, np.intp):
-        raise TypeError(f"{name}: `out` holds positions, which are integers up to int64, not {out.dtype}")
-    if kind in ("mean", "var", "std") and out.dtype.kind not in "fc" and (kind == "std" or kind != name and is_inexact):
-        raise TypeError(f"{name}: `out` must be of a floating-point type, not {out.dtype}")
     if kind in ("sum", "prod", "min", "max") or (kind == "mean" and is_inexact):
         dtype = type_for_out(values, dtype, out)
     elif kind in ("var", "std") and is_inexact and dtype is None:
         dtype = np.finfo(xp.result_type(values, out)).dtype
     if kind in ("min", "max") and np.dtype(dtype).kind == "c":
         dtype = np.finfo(np.dtype(dtype)).dtype
-    return converted_into(_core.reduce(_ROWS[name], values, axis, keepdims, dtype, where, initial, ddof), out)
+    result = _core.reduce(_ROWS[name], values, axis, keepdims, dtype, where, initial, ddof)
+    if result.shape == out.shape:
+        if kind in ("argmin", "argmax") and not xp.can_cast(out, np.intp):
+            raise TypeError(f"{name}: `out` holds positions, which are integers up to int64, not {out.dtype}")
+        if kind in _STRICT_ABOUT_AXES and kind != name and is_inexact and out.dtype.kind not in "fc":
+            raise TypeError(f"{name}: the result may be NaN, which an `out` of {out.dtype} cannot hold")
+    return delivered(result, out) if kind == "std" and out.dtype.kind not in "fc" else converted_into(result, out)
 
 
 def sum(
@@ -198,7 +204,7 @@ def argmax(x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None,
 
 def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
     """How many elements are not zero."""
-    return _core.reduce(_ROWS["count_nonzero"], x, axis, keepdims, None, None, None, 0)
+    return reduced("count_nonzero", x, axis, keepdims, None, None, None, 0, None)
 
 
 def ptp(a: ArrayLike, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False) -> ndarray:

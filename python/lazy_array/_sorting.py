@@ -70,7 +70,7 @@ def argsort(
 ) -> ndarray:
     """The positions along the axis from which `sort` takes its elements."""
     _check_kind(kind)
-    values = xp.asarray(x)
+    values = xp.atleast_1d(x)
     return _core.argsort(values, comparing(less, values), (axis, descending))
 
 

@@ -139,13 +139,17 @@ class ufunc(_core.op_function):
     ) -> ndarray:
         """Folds the elements along axes. The op must be associative."""
         if self.__name__ in _REDUCTIONS:
-            if initial is not None and self.__name__ in ("logical_and", "logical_or"):
+            is_logical = self.__name__ in ("logical_and", "logical_or")
+            if is_logical and dtype is not None and np.dtype(dtype) != bool:
+                raise TypeError(f"{self.__name__} gives bool, so it cannot be folded in {np.dtype(dtype)}")
+            if is_logical and initial is not None:
                 # `all` and `any` have no initial value.
                 return self(self.reduce(array, axis, dtype, None, keepdims, None, where), initial, out=out)
             return reduced(_REDUCTIONS[self.__name__], array, axis, keepdims, dtype, where, initial, 0, out)
         values = self._folded(array, dtype, out)
         identity = np.array(_IDENTITIES[self.__name__]).astype(values.dtype)[()]
         values = values if where is True else xp.where(where, values, identity)
+        axis = None if values.ndim == 0 and axis in (0, -1) else axis
         start = identity if initial is None else values.dtype.type(initial)
         return converted_into(xp.reduce(values, start, self, axis, keepdims=keepdims), out)
 

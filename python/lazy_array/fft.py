@@ -24,7 +24,12 @@ Lengths: TypeAlias = Sequence[int] | None
 
 
 def _transform(name: str, x: ArrayLike, lengths: int | Lengths, axes: Axes, norm: Norm) -> ndarray:
-    return _core.fourier(name, x, lengths, axes, "backward" if norm is None else norm)
+    values = xp.asarray(x)
+    result = _core.fourier(name, values, lengths, axes, "backward" if norm is None else norm)
+    count = values.ndim if axes is None and lengths is None else xp.size(lengths if axes is None else axes)
+    # Along no axis the values stay as they are, and one real result keeps even the precision of float16.
+    keeps_type = count == 0 or (count == 1 and values.dtype == xp.float16 and result.dtype.kind == "f")
+    return (values if count == 0 else result).astype(values.dtype) if keeps_type else result
 
 
 def fft(x: ArrayLike, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> ndarray:

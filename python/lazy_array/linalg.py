@@ -9,6 +9,7 @@ import operator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar, overload
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.linalg import LinAlgError
 
 import lazy_array as xp
@@ -187,6 +188,7 @@ def vector_norm(x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, o
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> ndarray:
     """The norm of order 1, 2, infinity, their negatives, "fro" or "nuc". The 2-norms and "nuc" run on the host."""
+    normalize_axis_index(-2, xp.ndim(x), "matrix_norm")
     result = _core.matrix_norm(x, *_order(ord), None, keepdims)
     return _solved(result) if ord in _SPECTRAL_ORDERS else result
 
