@@ -30,6 +30,25 @@ bool is_gpu(cl_device_id device) {
     return (type & CL_DEVICE_TYPE_GPU) != 0;
 }
 
+/// Without tables, VkFFT takes `native_sin`, whose accuracy is the driver's affair. A CPU has no fast sine anyway.
+bool has_good_fast_sine(cl_device_id device) {
+    constexpr cl_uint nvidia = 0x10DE;
+    constexpr cl_uint amd = 0x1002;
+    cl_uint vendor = 0;
+    clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
+    return is_gpu(device) && (vendor == nvidia || vendor == amd);
+}
+
+/// Whether a real transform is a complex one of half the length and one more pass. VkFFT 1.3 has its own name for that.
+template <class Plan>
+bool is_halved(const Plan& plan) {
+    if constexpr (requires { plan.bigSequenceEvenR2C; }) {
+        return plan.bigSequenceEvenR2C != 0;
+    } else {
+        return plan.multiUploadR2C != 0;
+    }
+}
+
 template <class T>
 void cap(void* number, T most) {
     *static_cast<T*>(number) = std::min(*static_cast<T*>(number), most);
@@ -198,8 +217,7 @@ VkFFTConfiguration vkfft_plan::state::configuration() {
     wanted.inverseReturnToInputBuffer = runs_backwards();
     // Two real rows taken as one complex row would share their NaNs and their rounding errors.
     wanted.disableMergeSequencesR2C = 1;
-    // A CPU has no fast sine.
-    wanted.useLUT = !is_gpu(device);
+    wanted.useLUT = !has_good_fast_sine(device);
     return wanted;
 }
 
@@ -229,7 +247,7 @@ void vkfft_plan::run(cl_mem input, cl_mem output, const vkfft_allocator& allocat
     const VkFFTConfiguration& chosen = application.configuration;
     const bool has_scratch = state_->steps().numAxisUploads[chosen.FFTdim - 1] > 1;
     // A long inverse real transform works in its input.
-    if (input != nullptr && state_->runs_backwards() && (has_scratch || state_->steps().multiUploadR2C != 0)) {
+    if (input != nullptr && state_->runs_backwards() && (has_scratch || is_halved(state_->steps()))) {
         cl_mem copy = allocate(static_cast<std::int64_t>(state_->buffer_bytes));
         redirected.check(
             clEnqueueCopyBuffer(state_->commands, input, copy, 0, 0, state_->buffer_bytes, 0, nullptr, nullptr),
