@@ -78,6 +78,7 @@ struct determinant {
 
 std::vector<handle> singular_values(std::string_view name, handle array, bool wants_vectors, bool full) {
     const node_ref a = matrices_of(name, std::move(array));
+    if (wants_vectors) require_svd_workspace(name, rows_of(a), columns_of(a), is_complex(a->type.id()));
     const std::int64_t least = std::min(rows_of(a), columns_of(a));
     const std::int64_t left = full ? rows_of(a) : least;
     const std::int64_t right = full ? columns_of(a) : least;
@@ -104,6 +105,7 @@ std::vector<handle> singular_values(std::string_view name, handle array, bool wa
 
 std::vector<handle> hermitian_eigenvalues(std::string_view name, handle array, bool upper, bool wants_vectors) {
     const node_ref a = square_matrices_of(name, std::move(array));
+    if (wants_vectors) require_eigenvector_workspace(name, rows_of(a));
     std::vector<result_spec> results{{real_type(a), rows_of(a)}};
     if (wants_vectors) results.push_back({a->type, {rows_of(a), rows_of(a)}});
     return on_host(name, {a}, results, [=]<class T>(operands<T>& given, host_results& out) {

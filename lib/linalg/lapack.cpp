@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include <lazy_array/error.hpp>
 
 #include "lib/core/shared_library.hpp"
@@ -47,6 +49,16 @@ bool succeeded(int status) {
     return status == 0;
 }
 
+/// LAPACK sizes a workspace, and checks that size, in 32-bit arithmetic that overflows unnoticed.
+void require_countable(std::string_view name, std::int64_t rows, std::int64_t columns, double words,
+                       std::string_view values_only) {
+    if (words <= INT32_MAX) return;
+    throw shape_error(
+        fmt::format("{}: a matrix of shape ({}, {}) needs a workspace of {:.0f} numbers, more than LAPACK can count; "
+                    "{} has no such limit",
+                    name, rows, columns, words, values_only));
+}
+
 /// Room for blocks of 64 columns.
 template <class T>
 std::vector<T> workspace_for(const host_matrix<T>& a) {
@@ -74,6 +86,21 @@ void require_lapack(std::string_view name) {
 #else
     refuse(name);
 #endif
+}
+
+void require_svd_workspace(std::string_view name, std::int64_t rows, std::int64_t columns, bool is_complex) {
+    const auto least = static_cast<double>(std::min(rows, columns));
+    const auto most = static_cast<double>(std::max(rows, columns));
+    // A matrix this far from square is first reduced to a triangle, which the workspace holds too.
+    const bool is_oblong = most >= std::floor(least * 11 / 6);
+    const double words = is_complex ? least * std::max(5 * least + 7, 2 * most + 2 * least + 1)
+                                    : (is_oblong ? 4 : 3) * least * least + 7 * least;
+    require_countable(name, rows, columns, words, "svdvals");
+}
+
+void require_eigenvector_workspace(std::string_view name, std::int64_t rows) {
+    const auto order = static_cast<double>(rows);
+    require_countable(name, rows, rows, 1 + 6 * order + 2 * order * order, "eigvalsh");
 }
 
 // The `_work` forms pass a NaN on to the result, as NumPy does, where the others would refuse it.
