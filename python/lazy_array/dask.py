@@ -23,8 +23,8 @@ try:
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError("lazy_array.dask needs Dask: pip install 'lazy-array[dask]'", name="dask") from missing
 
+from dask import callbacks, local
 from dask.array import backends, dispatch
-from dask.callbacks import Callback
 from dask.sizeof import sizeof
 from dask.tokenize import normalize_token
 
@@ -46,6 +46,17 @@ def _arrays_in(result: object) -> Iterator[xp.ndarray]:
 def _after_local_task(key: object, result: object, *state: object) -> None:
     if arrays := list(_arrays_in(result)):
         xp.eval(*arrays)
+
+
+@contextlib.contextmanager
+def _local_callbacks(given: Any = None) -> Iterator[list[Any]]:
+    """Dask's callbacks for one `compute`, after ours.
+
+    A registered callback would not do: Dask hides those from a `compute` that starts during another, and loses them for
+    good if the two end out of order.
+    """
+    with callbacks.local_callbacks(given) as others:
+        yield [callbacks.normalize_callback(callbacks.Callback(posttask=_after_local_task)), *others]
 
 
 def _fit_pool_to_worker() -> None:
@@ -120,7 +131,7 @@ def _register() -> None:
     ]
     for lookup, handler in handlers:
         lookup.register(xp.ndarray, handler)
-    Callback(posttask=_after_local_task).register()
+    local.local_callbacks = _local_callbacks
 
 
 _register()

@@ -5,6 +5,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import lazy_array as xp
@@ -42,6 +43,28 @@ def test_a_chain_of_tasks_is_one_kernel_for_each_chunk():
     chunks = chain(x, y).persist(scheduler="threads")
     assert launches() - before == 4
     assert_same(chunks.compute(), chain(da.from_array(HOST), da.from_array(HOST.T)).compute())
+
+
+def test_tasks_end_in_a_kernel_during_and_after_overlapping_computes():
+    def launches_of_a_persist():
+        before = launches()
+        chain(on_device(HOST), on_device(HOST)).persist(scheduler="sync")
+        return launches() - before
+
+    def start_compute():
+        """A function that lets the compute end."""
+        started, may_end = threading.Event(), threading.Event()
+        task = dask.delayed(lambda: (started.set(), may_end.wait()))()
+        thread = threading.Thread(target=task.compute, kwargs={"scheduler": "sync"}, daemon=True)
+        thread.start()
+        started.wait()
+        return lambda: (may_end.set(), thread.join())
+
+    end_first, end_second = start_compute(), start_compute()
+    during = launches_of_a_persist()
+    end_first()
+    end_second()
+    assert (during, launches_of_a_persist()) == (4, 4)
 
 
 def test_a_reduction_joins_the_kernel_and_lets_go_of_its_chunk():
