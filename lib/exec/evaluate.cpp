@@ -13,6 +13,7 @@
 #include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/deferred.hpp"
+#include "lib/runtime/foreign.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -72,6 +73,7 @@ struct evaluation {
 
 bool is_unobserved(const walk& nodes, const node& owner) {
     if (owner.memory->is_read_only) return false;
+    if (owner.memory->is_borrowed) require_sole_borrower(*owner.memory);
     return owner.memory->is_external || nodes.is_spent(nodes.entries()[owner.walk_position].buffer);
 }
 

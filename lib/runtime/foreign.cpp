@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include <lazy_array/error.hpp>
 
 #include "lib/runtime/opencl.hpp"
@@ -14,6 +16,17 @@ std::shared_ptr<storage> create_over_host(queue& owner, cl_mem_flags flags, void
     cl_mem buffer = clCreateBuffer(native_context(owner), flags, bytes, start, &status);
     check_status(status, fmt::format("making a buffer of {} bytes in host memory", bytes));
     return std::make_shared<storage>(&owner, buffer, bytes, 0);
+}
+
+/// Where the live borrowed buffers start, on devices whose drivers keep a copy of each.
+struct copied_regions {
+    std::mutex mutex;
+    std::map<const storage*, std::uintptr_t> starts;
+};
+
+copied_regions& the_copied_regions() {
+    static auto* const regions = new copied_regions;
+    return *regions;
 }
 
 }  // namespace
@@ -73,7 +86,28 @@ std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t b
     memory->is_external = writable;
     memory->is_read_only = !writable;
     memory->is_borrowed = true;
-    return memory;
+    if (owner.device().traits().is_cpu) return memory;
+    std::shared_ptr<storage> listed(memory.get(), [memory](const storage* ending) {
+        const std::lock_guard lock(the_copied_regions().mutex);
+        the_copied_regions().starts.erase(ending);
+    });
+    const std::lock_guard lock(the_copied_regions().mutex);
+    the_copied_regions().starts[memory.get()] = reinterpret_cast<std::uintptr_t>(start);
+    return listed;
+}
+
+void require_sole_borrower(const storage& memory) {
+    copied_regions& regions = the_copied_regions();
+    const std::lock_guard lock(regions.mutex);
+    const auto own = regions.starts.find(&memory);
+    if (own == regions.starts.end()) return;
+    for (const auto& [other, start] : regions.starts) {
+        if (other == &memory || start >= own->second + memory.bytes || own->second >= start + other->bytes) continue;
+        throw value_error(
+            fmt::format("cannot write to borrowed memory that another array borrows too: {} keeps a copy for each, and "
+                        "one would undo the other's writes; borrow it once and take views, or copy it",
+                        memory.owner->device().name));
+    }
 }
 
 std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes) {

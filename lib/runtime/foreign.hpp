@@ -23,6 +23,8 @@ _cl_context* native_context(queue& ours);
 std::shared_ptr<storage> wrap_buffer(queue& owner, _cl_mem* buffer, std::int64_t bytes);
 /// A buffer over host memory. Unless it is `writable`, the driver is told so, and never copies anything back to it.
 std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes, bool writable);
+/// Throws `value_error` if the driver keeps a copy of this borrowed memory, and another of memory that overlaps it.
+void require_sole_borrower(const storage& memory);
 /// A buffer in page-locked host memory.
 std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes);
 

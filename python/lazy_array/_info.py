@@ -35,8 +35,9 @@ class NamespaceInfo:
         return _core.devices()
 
     def default_dtypes(self, *, device: DeviceLike = None) -> dict[str, np.dtype[Any]]:
-        """The types that Python's numbers get. As in NumPy, they are the same on every device."""
-        kinds = {"real floating": "float64", "complex floating": "complex128", "integral": "int64", "indexing": "int64"}
+        """NumPy's default types; on a device without float64, the widest that it computes in."""
+        real, complex_ = ("float64", "complex128") if _has_doubles(device) else ("float32", "complex64")
+        kinds = {"real floating": real, "complex floating": complex_, "integral": "int64", "indexing": "int64"}
         return {kind: np.dtype(name) for kind, name in kinds.items()}
 
     def dtypes(

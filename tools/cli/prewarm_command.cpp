@@ -16,6 +16,7 @@
 #include <fmt/format.h>
 #include <lazy_array/device.hpp>
 #include <lazy_array/error.hpp>
+#include <lazy_array/prewarm.hpp>
 #include <lazy_array/settings.hpp>
 
 #include "lib/cache/store.hpp"
@@ -97,7 +98,9 @@ private:
         std::fputs(message.c_str(), stderr);
     }
 
+    /// Choosing a device also puts the verdict on an untested driver in the cache, unless strict mode forbids that.
     std::vector<device> chosen_devices() {
+        set_strict(options_.only_checks);
         std::vector<device> chosen;
         for (std::size_t i = 0; i < std::max<std::size_t>(options_.devices.size(), 1); ++i) {
             try {
@@ -106,6 +109,7 @@ private:
                 fail("prewarm", failure.what());
             }
         }
+        set_strict(false);
         return chosen;
     }
 
@@ -188,7 +192,8 @@ void run_prewarm(const prewarm_options& options) {
     // Making room for the later kernels may have evicted earlier ones.
     prewarm_options check = options;
     check.only_checks = true;
-    if (counts.compiled > 0 && run_processes(check, jobs).missing > 0) {
+    if (counts.compiled == 0) return;
+    if (const outcome left = run_processes(check, jobs); left.missing + left.failed > 0) {
         throw error(fmt::format("the kernels do not all fit the cache's limit of {}; raise LAZY_ARRAY_CACHE_LIMIT",
                                 readable_size(cache_limit())));
     }
