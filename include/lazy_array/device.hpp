@@ -42,7 +42,7 @@ std::vector<device> devices();
 /// The device that "gpu", "cpu", an index into `devices()`, or part of a name selects. Throws `device_error`.
 device find_device(std::string_view selector);
 /// Where this thread's new arrays go: the innermost `device_scope`, else the device from `set_device`, else
-/// `LAZY_ARRAY_DEVICE`, else the best GPU, else the CPU.
+/// `LAZY_ARRAY_DEVICE`, else the best GPU with float64, else the CPU. A device whose driver is refused is passed over.
 device current_device();
 /// Sets the default device of all threads. Existing arrays stay where they are.
 void set_device(const device& chosen);
