@@ -225,7 +225,7 @@ OVERRIDES = {
                  "dtype": lambda d: d.dtype(["float64", "float32", "int32"])},
     "random.*integers random.*randint": {"low": among(0, 3, -5, 300), "high": among(None, 3, 9, 256, 2**63),
                                          "dtype": lambda d: d.dtype(REALS)},
-    "random.*permutation": {"x": lambda d: d.count() if d.flag() else d.array()},
+    "random.*permutation": {"x": lambda d: d.count() if d.flag() else d.array(special=0)},
     "random.*shuffle": {"x": own_array},
     "random.*choice": {"a": lambda d: d.among(3, 3, 0) if d.flag() else d.array((3,)),
                        "p": among(None, [0.25, 0.25, 0.5], [0.0, 0.0, 1.0], [0.5, 0.5], [1.5, -1.0, 0.5])},
