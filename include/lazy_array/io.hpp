@@ -60,6 +60,8 @@ public:
     }
 
     detail::handle internal(std::string_view member, std::optional<dtype> type) const;
+    /// The whole .npy file of a member that holds strings, which no array can; nothing for any other member.
+    std::optional<std::string> internal(std::string_view member) const;
 
 private:
     std::string path_;

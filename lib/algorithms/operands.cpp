@@ -12,6 +12,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/times.hpp"
 
 namespace lazy::detail {
 
@@ -96,7 +97,9 @@ node_ref all_equal(const node_ref& a, const node_ref& b, bool equal_nan) {
         const any_array x = array_of(left[i]);
         const any_array y = array_of(right[i]);
         const node_ref same =
-            node_of(equal_nan && is_floating(x.dtype().id()) ? x == y || (isnan(x) && isnan(y)) : x == y);
+            leaves_of(a->type)[i].is_time
+                ? same_times(left[i], right[i], equal_nan)
+                : node_of(equal_nan && is_floating(x.dtype().id()) ? x == y || (isnan(x) && isnan(y)) : x == y);
         all = all ? make_elementwise(op::logical_and, {all, same}) : same;
     }
     if (equal_nan && is_complex(a->type.id()))

@@ -12,6 +12,7 @@
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/movement.hpp"
+#include "lib/ops/times.hpp"
 #include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
@@ -21,7 +22,7 @@ namespace {
 any_array sorts_before(const any_array& a, const any_array& b) {
     const auto keys_of = [](const any_array& value) {
         node_list keys = is_complex(value.dtype().id()) ? node_list{node_of(isnan(value))} : node_list{};
-        keys.append(leaves_of(node_of(value)));
+        keys.append(leaves_of(with_nat_last(node_of(value))));
         return keys;
     };
     const node_list left = keys_of(a);

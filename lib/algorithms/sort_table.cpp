@@ -6,6 +6,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/ops/times.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -80,7 +81,9 @@ sorted_pair sort_parts(std::string_view name, const node_ref& keys, const node_r
         parts.push_back(move_axis(node_of(order.descending ? any_array(!has_nan) : has_nan), axis, last));
     }
     const std::size_t first_key = parts.size();
-    parts.push_back(move_axis(keys, axis, last));
+    // NaT is the least count, so it comes last of itself in descending order.
+    const bool moves_nat = !order.less && !order.descending;
+    parts.push_back(move_axis(moves_nat ? with_nat_last(keys) : keys, axis, last));
     if (carried) parts.push_back(move_axis(carried, axis, last));
     if (groups) parts.push_back(groups);
     const std::size_t key_columns = order.keys = first_key + leaves_of(keys->type).size();
@@ -90,6 +93,7 @@ sorted_pair sort_parts(std::string_view name, const node_ref& keys, const node_r
     const std::size_t given_keys = gives_keys ? key_columns - first_key : 0;
     sorted_pair sorted;
     if (gives_keys) sorted.keys = make_pack(keys->type, sublist(columns, 0, given_keys));
+    if (gives_keys && moves_nat) sorted.keys = with_nat_restored(sorted.keys);
     if (carried) sorted.values = make_pack(carried->type, sublist(columns, given_keys, columns.size() - given_keys));
     if (picks) sorted.values = pick_along(values, sorted.values, axis);
     return sorted;

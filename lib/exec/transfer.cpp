@@ -2,6 +2,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/rehearsal.hpp"
@@ -60,6 +61,7 @@ void download(node_ref value, std::span<std::byte> bytes) {
     require_memory(*value->memory);
     verify_indices(*value);
     value->memory->owner->read(*value->memory, value->numbers[0], bytes);
+    clear_padding(bytes, value->type);
 }
 
 }  // namespace lazy::detail

@@ -26,7 +26,7 @@ node_ref evaluate_dense(node_ref value);
 node_ref evaluate_whole_buffer(node_ref value);
 /// Waits for the index checks that a stored node depends on, and throws `index_error` if one failed.
 void verify_indices(const node& stored);
-/// Evaluates `value`, waits, and copies it to `bytes` in row-major order.
+/// Evaluates `value`, waits, and copies it to `bytes` in row-major order, with zeros for padding.
 void download(node_ref value, std::span<std::byte> bytes);
 
 }  // namespace lazy::detail

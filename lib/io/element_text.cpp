@@ -7,7 +7,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "lib/core/structs.hpp"
 #include "lib/io/float_text.hpp"
+#include "lib/io/time_text.hpp"
+#include "lib/ops/field_axes.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -112,13 +115,53 @@ texts vector_texts(addresses vectors, std::span<const field_info> components, co
     return result;
 }
 
+/// NumPy quotes dates and NaT, and gives durations as counts. Only an element on its own is spelled out.
+texts time_texts(addresses times, time_type type, const element_style& style, bool is_field) {
+    texts result;
+    std::size_t width = 0;
+    for (const std::byte* address : times) {
+        const auto count = value_at<std::int64_t>(address);
+        if (style.is_lone && !is_field) return {time_text(count, type)};
+        result.push_back(type.is_date || count == not_a_time ? fmt::format("'{}'", time_text(count, type))
+                                                             : std::to_string(count));
+        width = std::max(width, result.back().size());
+    }
+    for (std::string& text : result) text.insert(0, width - text.size(), ' ');
+    return result;
+}
+
+texts field_texts(addresses fields, dtype type, const element_style& style) {
+    if (const auto time = time_type_of(type)) return time_texts(fields, *time, style, true);
+    const sub_array* const inner = sub_array_of(type);
+    if (inner == nullptr) return element_texts(fields, type, style);
+    std::vector<const std::byte*> elements;
+    for (const std::byte* address : fields) {
+        for (std::size_t offset = 0; offset < type.itemsize(); offset += inner->element.itemsize())
+            elements.push_back(address + offset);
+    }
+    texts parts = field_texts(elements, inner->element, style);
+    const auto edge = static_cast<std::ptrdiff_t>(style.options.edgeitems);
+    for (std::size_t axis = inner->extents.size(); axis-- > 0;) {
+        const std::int64_t extent = inner->extents[axis];
+        texts rows;
+        for (auto start = parts.begin(); start != parts.end(); start += extent) {
+            texts row(start, start + extent);
+            if (inner->extents.elements() > style.options.threshold && extent > 2 * edge)
+                row.insert(row.erase(row.begin() + edge, row.end() - edge), "...");
+            rows.push_back(fmt::format("[{}]", fmt::join(row, ", ")));
+        }
+        parts = std::move(rows);
+    }
+    return parts;
+}
+
 texts record_texts(addresses records, std::span<const field_info> fields, const element_style& style) {
     texts result(records.size(), "(");
     for (const field_info& field : fields) {
         element_style field_style = style;
         // NumPy writes a complex field in the manner of arrays, even in a lone record.
-        if (is_complex(field.type.id())) field_style.is_lone = false;
-        const texts parts = element_texts(parts_at(records, field.offset), field.type, field_style);
+        if (is_complex(field_element(field.type).id())) field_style.is_lone = false;
+        const texts parts = field_texts(parts_at(records, field.offset), field.type, field_style);
         const char* ending = &field != &fields.back() ? ", " : fields.size() == 1 ? ",)" : ")";
         for (std::size_t i = 0; i < result.size(); ++i) result[i].append(parts[i]).append(ending);
     }
@@ -128,6 +171,7 @@ texts record_texts(addresses records, std::span<const field_info> fields, const 
 }  // namespace
 
 std::vector<std::string> element_texts(addresses elements, dtype type, const element_style& style) {
+    if (const auto time = time_type_of(type)) return time_texts(elements, *time, style, false);
     if (type.id() == type_id::record) return record_texts(elements, type.fields(), style);
     if (type.id() == type_id::vector) return vector_texts(elements, type.fields(), style);
     if (is_complex(type.id())) return complex_texts(elements, real_of(type.id()), style);

@@ -104,6 +104,11 @@ detail::handle npz_file::internal(std::string_view member, std::optional<dtype> 
     return detail::load_member(*reader_, path_, member, type, detail::load_limit());
 }
 
+std::optional<std::string> npz_file::internal(std::string_view member) const {
+    if (!contains(member)) return std::nullopt;
+    return detail::naming_file("load", path_, member, [&] { return reader_->read_text(member, detail::load_limit()); });
+}
+
 std::map<std::string, any_array> load_all(const std::string& path) {
     const auto archive = detail::open_npz(detail::open_for_load(path), path);
     std::map<std::string, any_array> arrays;

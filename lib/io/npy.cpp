@@ -110,6 +110,15 @@ repacking plan_vectors(npy_header& header, dtype type) {
                                needed, held));
 }
 
+void require_data(const npy_source& source, const npy_header& header, std::uint64_t needed) {
+    const std::uint64_t available = source.size - std::min(source.size, header.size);
+    if (needed > available) refuse_truncated(header.extents, needed, available);
+}
+
+void require_within(std::uint64_t limit, std::uint64_t needed) {
+    if (needed > limit) throw io_error(fmt::format("it takes {} bytes, and the load limit leaves {}", needed, limit));
+}
+
 std::string format_header(dtype type, const shape& extents) {
     std::string text =
         fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", format_descr(type), to_string(extents));
@@ -145,11 +154,10 @@ host_array read_npy(const npy_source& source, std::optional<dtype> type, std::ui
     npy_header header = read_header(source);
     const shape stored_extents = header.extents;
     std::uint64_t stored_bytes = checked_bytes(stored_extents, header.element.size);
-    const std::uint64_t available = source.size - std::min(source.size, header.size);
-    if (stored_bytes > available) refuse_truncated(stored_extents, stored_bytes, available);
+    require_data(source, header, stored_bytes);
 
     const dtype element = type ? *type : natural_dtype(header.element);
-    const bool folds_last_axis = element.id() == type_id::vector && header.element.count == 0;
+    const bool folds_last_axis = element.id() == type_id::vector && header.element.extents.empty();
     std::optional<row_range> rows;
     if (choose) {
         if (header.extents.size() <= (folds_last_axis ? 1U : 0U)) throw io_error("it holds one element, and no rows");
@@ -161,9 +169,7 @@ host_array read_npy(const npy_source& source, std::optional<dtype> type, std::ui
     if (header.extents.size() > max_rank) {
         throw io_error(fmt::format("it has {} axes; the limit is {}", header.extents.size(), max_rank));
     }
-    if (const auto needed = std::max(stored_bytes, checked_bytes(header.extents, element.itemsize())); needed > limit) {
-        throw io_error(fmt::format("it takes {} bytes, and the load limit leaves {}", needed, limit));
-    }
+    require_within(limit, std::max(stored_bytes, checked_bytes(header.extents, element.itemsize())));
 
     host_bytes bytes(stored_bytes);
     const std::size_t read =
@@ -171,6 +177,24 @@ host_array read_npy(const npy_source& source, std::optional<dtype> type, std::ui
     if (read != stored_bytes) refuse_truncated(stored_extents, stored_bytes, read);
     const auto count = static_cast<std::size_t>(header.extents.elements());
     return {element, header.extents, header.layout, repack(std::move(bytes), count, plan)};
+}
+
+std::optional<std::string> read_npy_text(const npy_source& source, std::uint64_t limit) {
+    std::string content;
+    const auto read_and_keep = [&](std::span<std::byte> bytes) {
+        const std::size_t count = source.read(bytes);
+        content.append(reinterpret_cast<const char*>(bytes.data()), count);
+        return count;
+    };
+    const npy_header header = read_header({read_and_keep, source.size});
+    if (!header.element.is_text) return std::nullopt;
+    const std::uint64_t needed = checked_bytes(header.extents, header.element.size);
+    require_data(source, header, needed);
+    require_within(limit, needed);
+    content.resize(header.size + needed);
+    const std::size_t read = source.read(std::as_writable_bytes(std::span(content)).subspan(header.size));
+    if (read != needed) refuse_truncated(header.extents, needed, read);
+    return content;
 }
 
 npy_file encode_npy(host_array array) {

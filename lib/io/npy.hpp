@@ -32,6 +32,9 @@ using row_choice = std::function<row_range(std::int64_t)>;
 host_array read_npy(const npy_source& source, std::optional<dtype> type, std::uint64_t limit,
                     const row_choice& choose = {});
 
+/// The file's bytes as they are, if its elements are strings. Otherwise it reads only the header, and gives nothing.
+std::optional<std::string> read_npy_text(const npy_source& source, std::uint64_t limit);
+
 /// An .npy file in two parts.
 struct npy_file {
     std::string header;

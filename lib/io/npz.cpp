@@ -100,7 +100,8 @@ entry_positions::const_iterator npz_reader::locate(std::string_view member) cons
     return found != entries_.end() ? found : entries_.find(member);
 }
 
-host_array npz_reader::read(std::string_view member, std::optional<dtype> type, std::uint64_t limit) const {
+template <class Read>
+auto npz_reader::read_entry(std::string_view member, const Read& read) const {
     const std::lock_guard lock(mutex_);
     const zip_uint64_t index = locate(member)->second;
     zip_stat_t status;
@@ -115,12 +116,20 @@ host_array npz_reader::read(std::string_view member, std::optional<dtype> type, 
     if (status.comp_method == ZIP_CM_STORE) size = std::min(size, file_size);
     if (status.comp_method == ZIP_CM_DEFLATE) size = std::min(size, file_size * max_deflate_ratio);
     const auto read_bytes = [&](std::span<std::byte> bytes) { return read_member(opened.get(), bytes); };
-    host_array array = read_npy({read_bytes, size}, type, limit);
+    auto content = read(npy_source{read_bytes, size});
 
     // The checksum is compared only when a read meets the end.
     std::array<std::byte, 4096> rest{};
-    if (read_bytes(rest) == rest.size()) throw io_error("it holds much more than its header describes");
-    return array;
+    if (content && read_bytes(rest) == rest.size()) throw io_error("it holds much more than its header describes");
+    return content;
+}
+
+host_array npz_reader::read(std::string_view member, std::optional<dtype> type, std::uint64_t limit) const {
+    return *read_entry(member, [&](const npy_source& source) { return std::optional(read_npy(source, type, limit)); });
+}
+
+std::optional<std::string> npz_reader::read_text(std::string_view member, std::uint64_t limit) const {
+    return read_entry(member, [&](const npy_source& source) { return read_npy_text(source, limit); });
 }
 
 void check_member_name(std::string_view name) {

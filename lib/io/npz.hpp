@@ -29,8 +29,13 @@ public:
     bool contains(std::string_view member) const { return locate(member) != entries_.end(); }
     /// Reads a member that it contains.
     host_array read(std::string_view member, std::optional<dtype> type, std::uint64_t limit) const;
+    /// As `read_npy_text`, for a member that it contains.
+    std::optional<std::string> read_text(std::string_view member, std::uint64_t limit) const;
 
 private:
+    /// Calls `read` with a member's bytes. If that gives a value, it has read them all, and they are verified.
+    template <class Read>
+    auto read_entry(std::string_view member, const Read& read) const;
     entry_positions::const_iterator locate(std::string_view member) const;
 
     file file_;

@@ -7,22 +7,51 @@
 #include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
+#include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
+#include "lib/core/time_type.hpp"
+
 namespace lazy::detail {
 namespace {
 
-/// Adds a move for each real number of `type`, which has the same layout on both sides.
-void add_moves(dtype type, std::size_t from, std::size_t to, bool is_swapped, std::vector<number_move>& moves) {
-    if (!is_compound(type.id())) {
-        moves.push_back({from, to, type.id(), is_swapped});
-        return;
+using move_list = std::vector<number_move>;
+
+/// Adds a move for each real number of `type`, from the device's layout to the declared one.
+void add_packing_moves(dtype type, std::size_t from, std::size_t to, move_list& moves) {
+    if (const sub_array* inner = sub_array_of(type)) {
+        for (std::size_t i = 0; i < static_cast<std::size_t>(inner->extents.elements()); ++i) {
+            add_packing_moves(inner->element, from + i * inner->element.itemsize(),
+                              to + i * declared_size(inner->element), moves);
+        }
+    } else if (type.fields().empty()) {
+        moves.push_back({from, to, leaves_of(type)[0].type, false});
     }
-    for (const field_info& field : type.fields()) {
-        add_moves(field.type, from + field.offset, to + field.offset, is_swapped, moves);
+    for (std::size_t i = 0; i < type.fields().size(); ++i) {
+        const field_info& field = type.fields()[i];
+        add_packing_moves(field.type, from + field.offset, to + declared_offset(type, i), moves);
     }
 }
 
-void match(const stored_type& stored, dtype type, std::size_t from, std::size_t to, std::vector<number_move>& moves) {
-    if (type.id() == type_id::record && !stored.fields.empty()) {
+/// Whether a stored number or date, or a sub-array of them, can be read as `type`.
+bool reads_as(dtype held, dtype type) {
+    if (held == type || (is_time(held) && type == type_id::int64)) return true;
+    const sub_array* const inner = sub_array_of(held);
+    return inner != nullptr && type.id() == type_id::vector && inner->extents == shape{std::ssize(type.fields())} &&
+           reads_as(inner->element, component_of(type));
+}
+
+void match(const stored_type& stored, dtype type, std::size_t from, std::size_t to, move_list& moves) {
+    const sub_array* const inner = sub_array_of(type);
+    if (inner != nullptr && inner->extents == stored.extents) {
+        const auto count = static_cast<std::size_t>(inner->extents.elements());
+        stored_type element = stored;
+        element.extents = {};
+        element.size /= count;
+        for (std::size_t i = 0; i < count; ++i)
+            match(element, inner->element, from + i * element.size, to + i * inner->element.itemsize(), moves);
+        return;
+    }
+    if (type.id() == type_id::record && !type.fields().empty() && !stored.fields.empty() && stored.extents.empty()) {
         for (const field_info& field : type.fields()) {
             const auto found = std::ranges::find(stored.fields, field.name, &stored_type::name);
             if (found == stored.fields.end()) {
@@ -35,12 +64,13 @@ void match(const stored_type& stored, dtype type, std::size_t from, std::size_t 
         }
         return;
     }
-    if (const dtype held = natural_dtype(stored); held != type) {
+    if (const dtype held = natural_dtype(stored); !reads_as(held, type)) {
         throw type_error(fmt::format("{} holds {}, not {}; load that type and use astype",
                                      stored.name.empty() ? "it" : "its field " + python_string(stored.name),
                                      held.name(), type.name()));
     }
-    add_moves(type, from, to, stored.is_swapped, moves);
+    for (const leaf part : leaves_of(type))
+        moves.push_back({from + part.offset, to + part.offset, part.type, stored.is_swapped});
 }
 
 template <std::size_t Size>
@@ -84,9 +114,8 @@ repacking plan_unpacking(const stored_type& stored, dtype type) {
 }
 
 repacking plan_packing(dtype type) {
-    repacking plan{{}, type.itemsize(), type.itemsize()};
-    add_moves(type, 0, 0, false, plan.moves);
-    if (type.id() == type_id::vector) plan.to_stride = plan.moves.size() * component_of(type).itemsize();
+    repacking plan{{}, type.itemsize(), declared_size(type)};
+    add_packing_moves(type, 0, 0, plan.moves);
     return plan;
 }
 

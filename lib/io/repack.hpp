@@ -26,7 +26,7 @@ struct repacking {
 
 /// How stored elements become `type`; fields are matched by name. Throws `type_error` if they do not match.
 repacking plan_unpacking(const stored_type& stored, dtype type);
-/// How elements of `type` are stored: padding becomes zero, and a vector on its own loses it.
+/// How elements of `type` are stored: in their declared layout, with zeros for padding.
 repacking plan_packing(dtype type);
 
 /// Moves `count` elements, in place where it can. Any true bool becomes 1.

@@ -25,28 +25,34 @@ void write_npy(const file& opened, const npy_file& content) {
     opened.write(content.data.span());
 }
 
-std::vector<npz_member> encode_members(const std::string& path, const named_arrays& arrays) {
+std::vector<npz_member> encode_members(const std::string& path, const std::vector<archive_entry>& entries) {
     if (is_stream(path)) throw io_error("an .npz file cannot be written to a device or a pipe");
     std::set<std::string_view> names;
     std::vector<const handle*> addresses;
-    for (const auto& [name, array] : arrays) {
+    for (const auto& [name, content] : entries) {
         check_member_name(name);
         if (!names.insert(name).second) throw value_error(fmt::format("two arrays are called \"{}\"", name));
-        addresses.push_back(&array);
+        if (const auto* array = std::get_if<any_array>(&content)) addresses.push_back(array);
     }
     eval(addresses);
 
     std::vector<npz_member> members;
-    for (const auto& [name, array] : arrays) members.push_back({name, encode_npy(download(array))});
+    for (const auto& [name, content] : entries) {
+        const auto* const array = std::get_if<any_array>(&content);
+        members.push_back({name, array != nullptr ? encode_npy(download(*array))
+                                                  : npy_file{std::get<std::string>(content), host_bytes(0)}});
+    }
     return members;
 }
 
-void save_archive(const std::string& path, const named_arrays& arrays, bool compress) {
-    const std::vector<npz_member> members = encode_members(path, arrays);
-    replace_file(path, [&](const file& temporary) { write_npz(temporary, members, compress); });
-}
-
 }  // namespace
+
+void save_archive(const std::string& path, const std::vector<archive_entry>& entries, bool compress) {
+    naming_file(compress ? "savez_compressed" : "savez", path, {}, [&] {
+        const std::vector<npz_member> members = encode_members(path, entries);
+        replace_file(path, [&](const file& temporary) { write_npz(temporary, members, compress); });
+    });
+}
 
 void save_member(const std::string& path, const std::string& member, const any_array& array) {
     naming_file("save", path, member, [&] {
@@ -75,11 +81,11 @@ void save(const std::string& path, const detail::handle& array) {
 }
 
 void savez(const std::string& path, const named_arrays& arrays) {
-    detail::naming_file("savez", path, {}, [&] { detail::save_archive(path, arrays, false); });
+    detail::save_archive(path, {arrays.begin(), arrays.end()}, false);
 }
 
 void savez_compressed(const std::string& path, const named_arrays& arrays) {
-    detail::naming_file("savez_compressed", path, {}, [&] { detail::save_archive(path, arrays, true); });
+    detail::save_archive(path, {arrays.begin(), arrays.end()}, true);
 }
 
 }  // namespace lazy

@@ -10,6 +10,9 @@
 #include <lazy_array/detail/promotion.hpp>
 #include <lazy_array/error.hpp>
 
+#include "lib/core/structs.hpp"
+#include "lib/core/time_type.hpp"
+
 namespace lazy::detail {
 namespace {
 
@@ -31,35 +34,41 @@ stored_type parse_type_string(std::string_view text) {
     }
     if (text.starts_with('O')) throw io_error("it holds pickled Python objects, which are never loaded");
     if (text == "?") text = "b1";
-    // Dates and durations are counts of the unit in brackets.
-    if (text == "M8" || text == "m8" || text.starts_with("M8[") || text.starts_with("m8[")) text = "i8";
+    if (text.starts_with("M8") || text.starts_with("m8")) {
+        const auto time = parse_time_type(name_of({text[0] == 'M', {}}).append(text.substr(2)));
+        if (!time) throw io_error(fmt::format("its element type {} is unknown", result.spelling));
+        result.single = dtype_of(*time);
+        result.size = result.single->itemsize();
+        return result;
+    }
 
     const char* end = text.data() + text.size();
     if (text.size() < 2 || std::from_chars(text.data() + 1, end, result.size).ptr != end) {
         throw io_error(fmt::format("its element type {} is unknown", result.spelling));
     }
     if (result.size > max_stored_itemsize) refuse_size();
+    result.is_text = text[0] == 'U' || text[0] == 'S';
     if (text[0] == 'U') result.size *= 4;
     for (int i = 0; i < static_cast<int>(type_id::vector); ++i) {
         const auto id = static_cast<type_id>(i);
-        if (type_letter(id) == text[0] && size_of(id) == result.size) result.number = id;
+        if (type_letter(id) == text[0] && size_of(id) == result.size) result.single = id;
     }
     return result;
 }
 
 stored_type make_sub_array(stored_type element, const python_literal& shape) {
     const std::vector<python_literal> extents = shape.is == kind::tuple ? shape.items : std::vector{shape};
+    lazy::shape outer;
     for (const python_literal& extent : extents) {
         if (extent.is != kind::integer || extent.number < 0) throw io_error("its header has a bad sub-array shape");
         const auto count = static_cast<std::size_t>(extent.number);
         if (count > max_stored_itemsize || element.size * count > max_stored_itemsize) refuse_size();
         element.size *= count;
         element.spelling += fmt::format(" x {}", count);
-        const bool fits_vector = count == 2 || count == 3 || count == 4 || count == 8 || count == 16;
-        if (!fits_vector || element.count != 0) element.number.reset();
-        element.count = count;
-        element.fields.clear();
+        outer.push_back(extent.number);
     }
+    outer.append(element.extents);
+    element.extents = std::move(outer);
     return element;
 }
 
@@ -95,41 +104,27 @@ stored_type parse_record(const std::vector<python_literal>& fields) {
     return record;
 }
 
-std::size_t alignment_of(dtype type) {
-    if (type.id() == type_id::vector) return type.itemsize();
-    if (type.id() != type_id::record) return size_of(real_of(type.id()));
-    std::size_t alignment = 1;
-    for (const field_info& field : type.fields()) alignment = std::max(alignment, alignment_of(field.type));
-    return alignment;
+/// The dtype of one element of a stored type that may be a sub-array.
+dtype element_dtype(const stored_type& stored) {
+    if (stored.single) return *stored.single;
+    if (stored.fields.empty() || stored.size == 0) throw type_error("it has no numbers");
+    std::vector<field_info> fields;
+    for (const stored_type& field : stored.fields) fields.push_back({field.name, natural_dtype(field), field.offset});
+    return declared_record(std::move(fields), stored.size / static_cast<std::size_t>(stored.extents.elements()));
 }
 
-std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
-
-dtype natural_record(const stored_type& stored) {
-    std::vector<field_info> fields;
-    std::size_t alignment = 1;
-    std::size_t end = 0;
-    bool offsets_suit = true;
-    for (const stored_type& field : stored.fields) {
-        const dtype type = natural_dtype(field);
-        fields.push_back({field.name, type, field.offset});
-        alignment = std::max(alignment, alignment_of(type));
-        offsets_suit = offsets_suit && field.offset >= end && field.offset % alignment_of(type) == 0;
-        end = field.offset + type.itemsize();
-    }
-    if (offsets_suit && end <= stored.size && stored.size % alignment == 0) return dtype::record(fields, stored.size);
-
-    end = 0;
-    for (field_info& field : fields) {
-        field.offset = round_up(end, alignment_of(field.type));
-        end = field.offset + field.type.itemsize();
-    }
-    return dtype::record(fields, round_up(end, alignment));
+std::string format_field(const field_info& field) {
+    const std::string name = python_string(field.name);
+    if (const sub_array* inner = sub_array_of(field.type))
+        return fmt::format("({}, {}, {})", name, format_descr(inner->element), to_string(inner->extents));
+    if (field.type.id() != type_id::vector) return fmt::format("({}, {})", name, format_descr(field.type));
+    return fmt::format("({}, {}, ({},))", name, format_descr(component_of(field.type)), field.type.fields().size());
 }
 
 std::string format_record(dtype type) {
     std::vector<field_info> fields(type.fields().begin(), type.fields().end());
-    std::sort(fields.begin(), fields.end(), [](const auto& a, const auto& b) { return a.offset < b.offset; });
+    for (std::size_t i = 0; i < fields.size(); ++i) fields[i].offset = declared_offset(type, i);
+    std::ranges::sort(fields, {}, &field_info::offset);
     std::vector<std::string> items;
     std::size_t end = 0;
     const auto pad_to = [&](std::size_t offset) {
@@ -137,13 +132,10 @@ std::string format_record(dtype type) {
     };
     for (const field_info& field : fields) {
         pad_to(field.offset);
-        const dtype component = component_of(field.type);
-        const std::size_t count = component == field.type ? 1 : field.type.fields().size();
-        items.push_back(fmt::format("({}, {}{})", python_string(field.name), format_descr(component),
-                                    count == 1 ? "" : fmt::format(", ({},)", count)));
-        end = field.offset + count * component.itemsize();
+        items.push_back(format_field(field));
+        end = field.offset + declared_size(field.type);
     }
-    pad_to(type.itemsize());
+    pad_to(declared_size(type));
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
@@ -159,19 +151,24 @@ stored_type parse_descr(const python_literal& descr) {
 }
 
 std::string format_descr(dtype type) {
+    if (const auto time = time_type_of(type))
+        return fmt::format("'{}{}8{}'", native_order, time->is_date ? 'M' : 'm', suffix_of(time->unit));
     if (type.id() == type_id::record) return format_record(type);
     return fmt::format("'{}{}{}'", type.itemsize() == 1 ? '|' : native_order, type_letter(type.id()), type.itemsize());
 }
 
 dtype natural_dtype(const stored_type& stored) {
-    if (!stored.fields.empty()) return natural_record(stored);
-    if (stored.number && stored.count == 0) return *stored.number;
-    if (stored.number && (is_integer(*stored.number) || is_floating(*stored.number))) {
-        return dtype::vector(*stored.number, static_cast<int>(stored.count));
+    try {
+        const dtype element = element_dtype(stored);
+        if (stored.extents.empty() || !stored.name.empty()) return dtype_of(sub_array{element, stored.extents});
+        // No array has the type of a field with a shape.
+        return dtype::vector(element, stored.extents.size() == 1 ? static_cast<int>(stored.extents[0]) : 0);
+    } catch (const type_error&) {
+        throw io_error(
+            fmt::format("{} {}, which arrays cannot hold",
+                        stored.name.empty() ? "its elements are" : "its field " + python_string(stored.name) + " is",
+                        stored.spelling));
     }
-    throw io_error(fmt::format(
-        "{} {}, which arrays cannot hold",
-        stored.name.empty() ? "its elements are" : "its field " + python_string(stored.name) + " is", stored.spelling));
 }
 
 dtype component_of(dtype type) { return type.id() == type_id::vector ? type.fields().front().type : type; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <lazy_array/dtype.hpp>
+#include <lazy_array/shape.hpp>
 
 #include "lib/io/python_literal.hpp"
 
@@ -16,12 +17,15 @@ inline constexpr std::size_t max_stored_itemsize = std::size_t{1} << 20;
 
 /// How a file lays out an element, or one field of it.
 struct stored_type {
-    /// A number's type, or that of the numbers of a sub-array. Nothing for a record, or for what arrays cannot hold.
-    std::optional<type_id> number = {};
-    /// The extent of a sub-array; 0 for a single value.
-    std::size_t count = 0;
+    /// A number's or a date's type, or that of the elements of a sub-array. Nothing for a record, or for what arrays
+    /// cannot hold.
+    std::optional<dtype> single = {};
+    /// The shape of a sub-array, of whose elements the other members but `size` speak.
+    shape extents = {};
     std::size_t size = 0;
     bool is_swapped = false;
+    /// Whether it is a string, of bytes or of Unicode.
+    bool is_text = false;
     std::vector<stored_type> fields = {};
     /// As the header has it, for messages.
     std::string spelling = {};
@@ -33,11 +37,10 @@ struct stored_type {
 
 /// Reads a header's `descr`. Throws `io_error` if it is malformed or holds Python objects.
 stored_type parse_descr(const python_literal& descr);
-/// The `descr` of a number or a record.
+/// The `descr` of a number, a date or a record, in its declared layout.
 std::string format_descr(dtype type);
 
-/// The dtype for a stored type. A record keeps its offsets if they suit a C struct, and otherwise gets a C struct's.
-/// Throws `io_error` if arrays cannot hold it.
+/// The dtype for a stored type, in the host's byte order. Throws `io_error` if arrays cannot hold it.
 dtype natural_dtype(const stored_type& stored);
 
 /// A vector's component, else the type itself.

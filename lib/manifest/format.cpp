@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/core/extents.hpp"
+#include "lib/core/structs.hpp"
+#include "lib/core/time_type.hpp"
 #include "lib/manifest/manifest.hpp"
 
 namespace lazy::detail {
@@ -33,7 +35,13 @@ json from_type(dtype type) {  // NOLINT(misc-no-recursion)
     if (type.id() < type_id::vector) return type.name();
     if (type.id() == type_id::vector)
         return {{"vector", type.fields()[0].type.name()}, {"count", type.fields().size()}};
+    if (is_time(type)) return dtype(type_id::int64).name();
     json fields = json::array();
+    if (const sub_array* inner = sub_array_of(type)) {
+        for (std::size_t offset = 0; offset < type.itemsize(); offset += inner->element.itemsize())
+            fields.push_back(
+                {{"name", std::to_string(fields.size())}, {"type", from_type(inner->element)}, {"offset", offset}});
+    }
     for (const field_info& field : type.fields()) {
         fields.push_back({{"name", from_text(field.name)}, {"type", from_type(field.type)}, {"offset", field.offset}});
     }

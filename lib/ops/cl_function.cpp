@@ -24,7 +24,13 @@ node_ref pointer_to(const function_state& state) {
 handle call_foreign(const foreign_function& function, std::span<operand> arguments) {
     foreign_signature signature{function.source, function.name, function.result, {}};
     node_list inputs;
+    const auto require_opencl_type = [&](dtype type) {
+        if (!type.is_date() && !type.is_duration()) return;
+        throw type_error(fmt::format("{}: OpenCL C has no {}; convert it with astype", function.name, type.name()));
+    };
+    require_opencl_type(function.result);
     const auto pass = [&](const node_ref& value) {
+        require_opencl_type(value->type);
         signature.parameters.emplace_back(value->type);
         inputs.append(leaves_of(value));
     };

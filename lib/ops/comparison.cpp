@@ -4,7 +4,10 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/reductions.hpp>
 
+#include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/times.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -53,14 +56,17 @@ handle array_equal(handle a, handle b, bool equal_nan) {
     const node_ref left = node_of(std::move(a));
     const node_ref right = node_of(std::move(b));
     if (left->extents != right->extents) return handle_of(make_constant(false, type_id::bool_));
-    if (left->type.id() != type_id::record || left->type != right->type) {
+    if (!have_same_fields(left->type, right->type)) {
         return all_true(same_values(array_of(left), array_of(right), equal_nan));
     }
     const node_list others = leaves_of(right);
     const node_ref* other = others.begin();
     node_ref every;
+    const leaf* described = leaves_of(left->type).data();
     for (const node_ref& part : leaves_of(left)) {
-        const node_ref same = node_of(same_values(array_of(part), array_of(*other++), equal_nan));
+        const node_ref same = described++->is_time
+                                  ? same_times(part, *other++, equal_nan)
+                                  : node_of(same_values(array_of(part), array_of(*other++), equal_nan));
         every = every ? make_elementwise(op::logical_and, {every, same}) : same;
     }
     return all_true(array_of(std::move(every)));

@@ -10,6 +10,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/field_axes.hpp"
 #include "lib/ops/manipulation.hpp"
 #include "lib/ops/masks.hpp"
 
@@ -91,7 +92,7 @@ handle pack(dtype type, std::span<operand> fields) {
     }
     node_list leaves;
     for (std::size_t i = 0; i < fields.size(); ++i) {
-        leaves.append(leaves_of(settle(operand_as("pack", std::move(fields[i]), type.fields()[i].type))));
+        leaves.append(leaves_of(field_from(std::move(fields[i]), type.fields()[i].type)));
     }
     return handle_of(make_pack(type, std::move(leaves)));
 }
@@ -106,6 +107,9 @@ handle component(handle array, std::int64_t position) {
 
 handle to_vectors(handle array, int count) {
     const node_ref rows = node_of(std::move(array));
+    if (const sub_array* field = sub_array_of(rows->type); field != nullptr && field->extents.size() == 1)
+        return handle_of(
+            make_pack(dtype::vector(field->element, static_cast<int>(field->extents[0])), leaves_of(rows)));
     if (rows->extents.empty() || rows->extents.back() > 16 || (count != 0 && rows->extents.back() != count)) {
         throw shape_error(fmt::format("to_vectors: the last extent of shape {} is not {}", to_string(rows->extents),
                                       count != 0 ? std::to_string(count) : "2, 3, 4, 8 or 16"));

@@ -5,6 +5,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/times.hpp"
 
 namespace lazy::detail {
 
@@ -17,6 +18,7 @@ bool fits(scalar value, type_id type) {
 }
 
 node_ref constant_of(std::string_view name, scalar value, dtype type) {
+    if (converts_as_time(value.id(), type)) return cast_time(make_constant(value, type_id::int64), type);
     const type_id id = component_type(type).id();
     if (id == type_id::record || (is_complex(value.id()) && !is_complex(id) && id != type_id::bool_)) {
         throw type_error(fmt::format("{}: a {} number is not a {}", name, is_complex(value.id()) ? "complex" : "single",
@@ -39,6 +41,7 @@ node_ref convert(node_ref value, dtype type) {
     const dtype from = value->type;
     if (from == type) return value;
     if (!is_compound(from.id()) && !is_compound(type.id())) return make_cast(std::move(value), type.id());
+    if (converts_as_time(from, type)) return cast_time(value, type);
     const auto targets = leaves_of(type);
     node_list leaves = leaves_of(value);
     if (have_same_fields(from, type)) return make_broadcast(make_pack(type, std::move(leaves)), value->extents);
@@ -48,6 +51,9 @@ node_ref convert(node_ref value, dtype type) {
             real = make_elementwise(op::logical_or, {real, make_cast(leaves[1], type.id())});
         return make_broadcast(std::move(real), value->extents);
     }
+    const sub_array* const field = sub_array_of(type);
+    if (field != nullptr && from.id() == type_id::vector && field->extents == shape{std::ssize(from.fields())})
+        return make_pack(type, leaves_of(convert(value, with_components(from, field->element))));
     if (!is_compound(from.id()) && type.id() != type_id::record) {
         leaves.resize(targets.size(), is_complex(type.id()) ? make_literal(0, targets[0].type) : value);
     } else if (type.id() == type_id::record || is_complex(from.id()) != is_complex(type.id()) ||
@@ -61,12 +67,20 @@ node_ref convert(node_ref value, dtype type) {
 handle astype(handle array, dtype type) {
     node_ref value = peek(std::move(array));
     if (value->type == type) return handle_of(std::move(value));
-    if (auto parts = element_mask(*value)) return handle_of(make_masked(convert(parts->values, type), parts->mask));
-    return handle_of(convert(settle(std::move(value)), type));
+    const auto cast = [&](node_ref settled) {
+        return is_time(settled->type) || is_time(type) ? cast_time(settled, type) : convert(std::move(settled), type);
+    };
+    if (auto parts = element_mask(*value)) return handle_of(make_masked(cast(parts->values), parts->mask));
+    return handle_of(cast(settle(std::move(value))));
 }
 
 node_ref operand_as(std::string_view name, operand&& value, dtype type) {
-    return value.weak ? constant_of(name, value.value, type) : peek(astype(std::move(value.array), type));
+    if (value.weak) return constant_of(name, value.value, type);
+    if (const dtype from = value.array.dtype(); (is_time(from) || is_time(type)) && !converts_as_time(from, type)) {
+        throw type_error(
+            fmt::format("{}: {} does not fit an array of {}; convert it with astype", name, from.name(), type.name()));
+    }
+    return peek(astype(std::move(value.array), type));
 }
 
 void require_dtype(const handle& array, dtype type) {

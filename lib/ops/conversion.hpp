@@ -10,7 +10,7 @@ namespace lazy::detail {
 bool fits(scalar value, type_id type);
 /// A 0-d constant of a number or vector type. Throws `type_error`, starting with `name`, if `value` does not fit it.
 node_ref constant_of(std::string_view name, scalar value, dtype type);
-/// `astype` on a settled node.
+/// `astype` on a settled node, except that dates and durations never become numbers, or each other.
 node_ref convert(node_ref value, dtype type);
 /// An operand as a node of `type`. A pending extent stays pending.
 node_ref operand_as(std::string_view name, operand&& value, dtype type);

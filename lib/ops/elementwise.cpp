@@ -9,9 +9,11 @@
 #include <lazy_array/elementwise.hpp>
 
 #include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/times.hpp"
 #include "lib/ops/value_checks.hpp"
 
 namespace lazy {
@@ -162,14 +164,23 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
 /// Vectors take every op component by component, beside other vectors of their length or single numbers.
 /// Structs take only `where`.
 node_ref apply_to_leaves(op operation, const input_list& inputs, dtype model) {
+    if (is_time(model)) {
+        node_list operands;
+        for (const input& each : inputs)
+            operands.push_back(each.array ? each.array : constant_of(info(operation).name, each.value, each.type()));
+        if (node_ref result = apply_to_times(operation, operands)) return result;
+        refuse(operation, inputs);
+    }
     small_vector<node_list, 3> leaves;
     for (const input& each : inputs) {
         const bool is_condition = operation == op::where && leaves.empty();
         const bool is_real = !is_compound(each.type().id());
-        const bool suits = model.id() == type_id::record
-                               ? operation == op::where && (is_condition ? is_real : each.type() == model)
-                               : is_real || (each.type().id() == type_id::vector &&
-                                             each.type().fields().size() == model.fields().size());
+        const bool suits =
+            model.id() == type_id::record
+                ? operation == op::where &&
+                      (is_condition ? is_real : each.type() == model || have_same_fields(each.type(), model))
+                : is_real ||
+                      (each.type().id() == type_id::vector && each.type().fields().size() == model.fields().size());
         if (!suits) refuse(operation, inputs);
         leaves.push_back(is_real ? node_list(leaves_of(model).size(), each.array) : leaves_of(each.array));
     }

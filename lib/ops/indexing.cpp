@@ -7,6 +7,7 @@
 
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/ops/field_axes.hpp"
 #include "lib/ops/masks.hpp"
 
 namespace lazy::detail {
@@ -152,8 +153,8 @@ private:
 };
 
 node_ref read_field(node_ref value, std::size_t position) {
-    if (auto parts = element_mask(*value)) return make_masked(make_field(parts->values, position), parts->mask);
-    return make_field(settle(std::move(value)), position);
+    if (auto parts = element_mask(*value)) return make_masked(field_with_axes(parts->values, position), parts->mask);
+    return field_with_axes(settle(std::move(value)), position);
 }
 
 }  // namespace
@@ -213,6 +214,7 @@ handle read_part(handle array, const access_step& step) {
     if (const auto* order = std::get_if<transpose_step>(&step)) return transpose(std::move(array), order->permutation);
     if (const auto* other = std::get_if<reshape_step>(&step)) return reshape(std::move(array), other->extents);
     node_ref source = node_of(std::move(array));
+    if (sub_array_of(source->type) != nullptr) return handle_of(part_of_field(source, std::get<index_list>(step)));
     if (const handle* chosen = sole_mask(step)) {
         node_ref mask = node_of(*chosen);
         check_mask(mask->extents, source->extents, 0);

@@ -6,7 +6,9 @@
 
 #include <lazy_array/device.hpp>
 #include <lazy_array/kernel.hpp>
+#include <lazy_array/memory.hpp>
 
+#include "lib/core/padding.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/transfer.hpp"
@@ -37,6 +39,8 @@ _cl_mem* native_buffer(detail::handle& array) {
     detail::node& stored = detail::make_whole_buffer(array);
     detail::require_memory(*stored.memory);
     detail::verify_indices(stored);
+    // Mapping clears the padding.
+    if (!stored.memory->is_external && detail::has_padding(stored.type)) detail::map_for_writing(array);
     stored.memory->is_external = true;
     return stored.memory->buffer;
 }

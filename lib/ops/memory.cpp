@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <new>
+
 #include <lazy_array/memory.hpp>
 
 #include "codegen/kernel_spec.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/conversion.hpp"
@@ -18,7 +22,21 @@ std::shared_ptr<std::byte> map_node(const node& stored, bool writable) {
     if (stored.bytes() == 0) return nullptr;
     require_memory(*stored.memory);
     verify_indices(stored);
-    return map_to_host(stored.memory, stored.numbers[0], stored.bytes(), writable);
+    std::shared_ptr<std::byte> mapped = map_to_host(stored.memory, stored.numbers[0], stored.bytes(), writable);
+    const std::span elements(mapped.get(), static_cast<std::size_t>(stored.bytes()));
+    // The padding of shared memory is its owner's, who may keep other fields there.
+    if (stored.memory->is_borrowed || stored.memory->is_external || is_padding_clear(elements, stored.type))
+        return mapped;
+    if (!writable) {
+        // Kernels may be reading the memory, so a copy is cleared. Vectors need their full alignment.
+        constexpr std::align_val_t alignment{alignof(vec<double, 16>)};
+        std::shared_ptr<std::byte> own(static_cast<std::byte*>(::operator new(elements.size(), alignment)),
+                                       [](std::byte* start) { ::operator delete(start, alignment); });
+        std::ranges::copy(elements, own.get());
+        mapped = std::move(own);
+    }
+    clear_padding({mapped.get(), elements.size()}, stored.type);
+    return mapped;
 }
 
 }  // namespace
@@ -106,7 +124,7 @@ struct pinned_bytes::state {
     std::int64_t size;
     std::shared_ptr<std::byte> mapped;
     std::shared_ptr<pending_copy> copy;
-    /// The index checks of the array last downloaded, without its memory.
+    /// The type and the index checks of the array last downloaded, without its memory.
     node_ref checked;
 };
 
@@ -117,8 +135,12 @@ pinned_bytes::pinned_bytes(std::size_t count, std::size_t itemsize) {
 
 std::span<std::byte> pinned_bytes::wait() const {
     state_->finish();
-    if (state_->checked) verify_indices(*std::exchange(state_->checked, {}));
-    return {state_->mapped.get(), static_cast<std::size_t>(state_->size)};
+    const std::span bytes(state_->mapped.get(), static_cast<std::size_t>(state_->size));
+    if (const node_ref downloaded = std::exchange(state_->checked, {})) {
+        clear_padding(bytes, downloaded->type);
+        verify_indices(*downloaded);
+    }
+    return bytes;
 }
 
 handle pinned_bytes::upload(dtype type, const shape& extents) const {

@@ -13,6 +13,7 @@
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/reducers.hpp"
+#include "lib/ops/times.hpp"
 #include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
@@ -186,6 +187,7 @@ void require_selection(std::string_view name, const node_ref& result, const node
 }  // namespace
 
 handle reduce(reduction kind, handle array, const reduce_options& options, std::optional<dtype> type) {
+    if (is_time(array.dtype())) return reduce_times(kind, std::move(array), options, type);
     const std::string_view name = info(kind).name;
     const bool finds_position =
         is_any_of(kind, {reduction::argmin, reduction::argmax, reduction::nanargmin, reduction::nanargmax});

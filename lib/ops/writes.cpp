@@ -8,6 +8,7 @@
 
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/core/structs.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/indexing.hpp"
@@ -193,7 +194,7 @@ node_ref updated(handle old, op operation, operand value) {
         throw type_error(fmt::format("{}: a result of {} does not fit an array of {}", info(operation).name,
                                      result.dtype().name(), type.name()));
     }
-    node_ref after = peek(astype(std::move(result), type));
+    node_ref after = operand_as(info(operation).name, std::move(result), type);
     if (after->extents != before->extents) {
         throw shape_error(fmt::format("{}: a result of shape {} does not fit an array of shape {}",
                                       info(operation).name, to_string(after->extents), to_string(before->extents)));
@@ -208,6 +209,30 @@ bool is_in_place_already(const handle& array, step_span steps, const node& value
     if (std::any_of(steps.begin(), steps.end(), has_index_arrays)) return false;
     const node_ref part = follow(array, steps);
     return part->is_stored() && part->extents == value.extents && part->numbers == value.numbers;
+}
+
+/// The first step that adds a field's axes, or the number of steps.
+std::size_t first_field_with_axes(dtype type, step_span steps) {
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        if (!is_field(steps[i])) continue;
+        type = type.fields()[std::get<field_step>(steps[i]).position].type;
+        if (sub_array_of(type) != nullptr) return i;
+    }
+    return steps.size();
+}
+
+/// Writes to a copy of the part that the first `count` steps lead to, and then writes that copy back.
+void write_in_two_stages(handle& array, step_span steps, std::size_t count, node_ref value) {
+    handle part = handle_of(make_copy(follow(array, steps.first(count))));
+    write(part, steps.subspan(count), std::move(value));
+    write(array, steps.first(count), node_of(std::move(part)));
+}
+
+/// Whether `write_view` can follow the steps: they lead to a strided part of the stored array.
+bool is_strided_part(const handle& array, step_span steps) {
+    if (std::any_of(steps.begin(), steps.end(), has_index_arrays)) return false;
+    evaluate(node_of(array));
+    return follow(array, steps)->is_stored();
 }
 
 void write_path(const part_path& path, node_ref value) {
@@ -254,6 +279,11 @@ void write(handle& array, step_span steps, node_ref value) {
             value = std::move(whole);
             steps = outer;
         }
+    }
+    // Positions in the array cannot tell the elements of a field with a shape apart.
+    if (const std::size_t field = first_field_with_axes(array.dtype(), steps);
+        field < steps.size() && peek(array)->open == 0 && !is_strided_part(array, steps)) {
+        return write_in_two_stages(array, steps, field + 1 < steps.size() ? field + 1 : field, std::move(value));
     }
     // A field of a pending value is replaced in the graph, which is also how an operator changes a struct.
     while (!steps.empty() && std::all_of(steps.begin(), steps.end(), is_field) && !node_of(array)->is_stored()) {

@@ -49,7 +49,6 @@ const module_part part([](nb::module_& module) {
         .def_prop_ro("shape", attribute<&handle::shape>, "The extents. After a mask, this runs the count.")
         .def_prop_ro("ndim", attribute<&handle::ndim>, "The number of axes.")
         .def_prop_ro("size", attribute<&handle::size>, "The number of elements.")
-        .def_prop_ro("nbytes", attribute<&handle::nbytes>, "The bytes that the elements take without gaps.")
         .def_prop_ro("strides", attribute<&handle::strides>, "The bytes between neighbours along each axis.")
         .def_prop_ro("is_evaluated", attribute<&handle::is_evaluated>,
                      "Whether the values are in device memory or queued to be, rather than an expression.")

@@ -64,6 +64,7 @@ void outlive_base(array_object& view) {
     node_ref part = peek(view.value);
     std::destroy_at(&view.value);
     std::construct_at(&view.value, part.release());
+    view.is_read_only = state_of(view.base).is_read_only;
     view.base.reset();
 }
 
@@ -177,6 +178,11 @@ bool may_block(const handle& value) {
 write_access::write_access(nb::handle array) : target_(&await(array)) {
     outlive_base(*target_);
     root_ = &root_of(*target_);
+    if (root_->is_read_only) {
+        throw value_error(
+            "assignment: the array is read-only, since no write would reach the file or buffer that it came from; "
+            "write to a copy of it, or share writable memory with asarray(..., copy=False)");
+    }
     root_->is_being_written = true;
 }
 

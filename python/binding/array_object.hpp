@@ -17,6 +17,8 @@ struct array_object {
     nb::object base;
     /// For a view, an alias.
     handle value{nullptr};
+    /// For a base: whether it stands for memory elsewhere that a write would not reach.
+    bool is_read_only = false;
     std::atomic<bool> is_being_written{false};
     bool has_bounded_growth = false;
     bool keeps_base = false;

@@ -123,7 +123,9 @@ detail::operand operand_beside(nb::handle object, dtype beside) {
 }
 
 detail::operand assigned_value(nb::handle object, dtype type) {
-    if (PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()))
+    // Only the type can tell what a list stands for, or a date that is text, None or one of Python's own.
+    const bool spells_time = (type.is_date() || type.is_duration()) && !nb::hasattr(object, "dtype");
+    if (spells_time || PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()))
         return snapshot(nb::module_::import_("lazy_array").attr("asarray")(object, to_python(type)));
     if (detail::is_integer(type.id()) && !is_array(object) && !PyLong_Check(object.ptr())) {
         const std::optional<dtype> given = known_dtype(object.type());

@@ -1,10 +1,12 @@
 // Element types to and from NumPy's. A vector is a subarray dtype there, such as `(float32, (4,))`.
+// As a field, that is an ordinary field with a shape.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
-#include "python/binding/conversions.hpp"
+#include "lib/core/structs.hpp"
+#include "lib/core/time_type.hpp"
+#include "python/binding/bind.hpp"
 
 namespace lazy::python {
 namespace {
@@ -33,34 +35,50 @@ const known_number& known(std::size_t id) {
     return known_numbers[id];
 }
 
-std::size_t alignment_of(dtype type) {
-    std::size_t alignment = type.fields().empty() ? type.itemsize() : 1;
-    for (const field_info& field : type.fields()) alignment = std::max(alignment, alignment_of(field.type));
-    return alignment;
-}
-
-/// A struct keeps NumPy's layout if a device can read that; otherwise it is laid out as a C compiler would.
+/// A struct keeps NumPy's layout, even one that a device cannot read.
 dtype record_of(nb::handle described) {
     std::vector<field_info> fields;
     for (const nb::handle name : described.attr("names")) {
         const nb::object entry = described.attr("fields")[name];
-        fields.push_back(
-            {from_python<std::string>(name), from_python<dtype>(entry[0]), from_python<std::uint64_t>(entry[1])});
+        detail::sub_array type{type_id::bool_, {}};
+        nb::object element = entry[0];
+        for (; !element.attr("subdtype").is_none(); element = element.attr("base"))
+            type.extents.append(from_python<shape>(element.attr("shape")));
+        type.element = from_python<dtype>(element);
+        fields.push_back({from_python<std::string>(name), dtype_of(type), from_python<std::uint64_t>(entry[1])});
     }
-    try {
-        return dtype::record(fields, from_python<std::uint64_t>(described.attr("itemsize")));
-    } catch (const type_error&) {
-        const auto round_up = [](std::size_t size, std::size_t step) { return (size + step - 1) / step * step; };
-        std::size_t end = 0;
-        std::size_t widest = 1;
-        for (field_info& field : fields) {
-            field.offset = round_up(end, alignment_of(field.type));
-            end = field.offset + field.type.itemsize();
-            widest = std::max(widest, alignment_of(field.type));
-        }
-        return dtype::record(std::move(fields), round_up(end, widest));
-    }
+    return detail::declared_record(std::move(fields), from_python<std::uint64_t>(described.attr("itemsize")));
 }
+
+enum class layout : std::uint8_t { declared, device };
+
+nb::object describe(dtype type, layout chosen) {
+    if (type.id() < type_id::vector) return nb::borrow(known(static_cast<std::size_t>(type.id())).described);
+    if (detail::is_time(type)) return numpy_dtype(to_python(type.name()));
+    if (type.id() == type_id::vector)
+        return numpy_dtype(nb::make_tuple(to_python(type.fields()[0].type), nb::make_tuple(type.fields().size())));
+    if (const detail::sub_array* inner = detail::sub_array_of(type))
+        return numpy_dtype(nb::make_tuple(describe(inner->element, chosen), to_python(inner->extents)));
+    nb::list names;
+    nb::list formats;
+    nb::list offsets;
+    for (const field_info& field : type.fields()) {
+        offsets.append(chosen == layout::device ? field.offset : detail::declared_offset(type, names.size()));
+        names.append(to_python(field.name));
+        formats.append(describe(field.type, chosen));
+    }
+    nb::dict description;
+    description["names"] = names;
+    description["formats"] = formats;
+    description["offsets"] = offsets;
+    description["itemsize"] = chosen == layout::device ? type.itemsize() : detail::declared_size(type);
+    return numpy_dtype(description);
+}
+
+const module_part part([](nb::module_& module) {
+    bind_raw(module, "device_dtype",
+             [](nb::handle type) { return describe(from_python<dtype>(type), layout::device); });
+});
 
 }  // namespace
 
@@ -77,31 +95,20 @@ dtype read(nb::handle object, as<dtype> /*unused*/) {
     const nb::object described = numpy_dtype(object);
     if (const std::optional<dtype> type = known_dtype(described)) return *type;
     if (!described.attr("names").is_none()) return record_of(described);
-    if (described.attr("subdtype").is_none()) return dtype::from_name(from_python<std::string>(described.attr("name")));
+    if (described.attr("subdtype").is_none()) {
+        const dtype type = dtype::from_name(from_python<std::string>(described.attr("name")));
+        if (from_python<bool>(described.attr("isnative"))) return type;
+        throw type_error(fmt::format(
+            "dtype: arrays have the host's byte order, so none can hold '{}'; asarray converts a NumPy array of that "
+            "type, and asnumpy(x).astype(...) makes one",
+            from_python<std::string>(described.attr("str"))));
+    }
     const auto extents = from_python<shape>(described.attr("shape"));
     if (extents.size() != 1)
         throw type_error(fmt::format("dtype: a vector has one axis, not shape {}", to_string(extents)));
     return dtype::vector(from_python<dtype>(described.attr("base")), static_cast<int>(extents[0]));
 }
 
-nb::object to_python(dtype type) {
-    if (type.id() < type_id::vector) return nb::borrow(known(static_cast<std::size_t>(type.id())).described);
-    if (type.id() == type_id::vector)
-        return numpy_dtype(nb::make_tuple(to_python(type.fields()[0].type), nb::make_tuple(type.fields().size())));
-    nb::list names;
-    nb::list formats;
-    nb::list offsets;
-    for (const field_info& field : type.fields()) {
-        names.append(to_python(field.name));
-        formats.append(to_python(field.type));
-        offsets.append(field.offset);
-    }
-    nb::dict description;
-    description["names"] = names;
-    description["formats"] = formats;
-    description["offsets"] = offsets;
-    description["itemsize"] = type.itemsize();
-    return numpy_dtype(description);
-}
+nb::object to_python(dtype type) { return describe(type, layout::declared); }
 
 }  // namespace lazy::python

@@ -68,6 +68,14 @@ nb::object map_for_writing(nb::handle array) {
     }));
 }
 
+/// For a new array, which no other thread knows yet.
+nb::object refuse_writes(nb::handle array) {
+    if (!is_array(array)) throw type_error("only a lazy_array array can be made read-only");
+    array_object& state = *nb::inst_ptr<array_object>(array);
+    (state.base.is_valid() ? *nb::inst_ptr<array_object>(state.base) : state).is_read_only = true;
+    return nb::borrow(array);
+}
+
 nb::bytes item_bytes(nb::handle array) {
     const handle value = snapshot(array);
     std::vector<std::byte> bytes(value.dtype().itemsize());
@@ -83,6 +91,7 @@ const module_part part([](nb::module_& module) {
     bind_raw(module, "download", download);
     bind_raw(module, "map", map);
     bind_raw(module, "map_for_writing", map_for_writing);
+    bind_raw(module, "refuse_writes", refuse_writes);
     bind_raw(module, "item_bytes", item_bytes);
 });
 

@@ -71,7 +71,7 @@ bool fills_part(nb::handle value, nb::handle array, const access_step& step) {
     if (!is_array(value) || !is_temporary(value) || value.is(array) || count_of<handle>(step) > 0) return false;
     const array_object& state = *nb::inst_ptr<array_object>(value);
     handle whole = snapshot(array);
-    if (state.base.is_valid() || may_block(state.value) || may_block(whole)) return false;
+    if (state.base.is_valid() || state.is_read_only || may_block(state.value) || may_block(whole)) return false;
     const handle part = read_part(std::move(whole), step);
     return part.dtype() == state.value.dtype() && part.shape() == state.value.shape();
 }
@@ -80,7 +80,8 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
     require_writable(array);
     access_step step = step_of(array, key);
     dtype type = snapshot(array).dtype();
-    if (const auto* field = std::get_if<detail::field_step>(&step)) type = type.fields()[field->position].type;
+    if (std::holds_alternative<detail::field_step>(step))
+        type = without_gil([&step, whole = snapshot(array)] { return read_part(whole, step).dtype(); });
     detail::operand source = assigned_value(value, type);
     // In `u[1:] = f(u)` the interpreter holds the right side until the write is done, where it would count as an
     // observer of `u`. So a temporary gives its values up meanwhile, and gets them back from the part.

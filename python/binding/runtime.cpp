@@ -6,6 +6,7 @@
 #include <lazy_array/print.hpp>
 #include <lazy_array/settings.hpp>
 
+#include "lib/io/save.hpp"
 #include "python/binding/bind.hpp"
 
 namespace lazy::python {
@@ -104,9 +105,7 @@ void add_settings(nb::module_& module) {
 }
 
 void add_files(nb::module_& module) {
-    bind(module, "load", [](const std::string& path, const std::optional<std::string>& member) {
-        return member ? load(path, *member) : load(path);
-    });
+    bind(module, "load", [](const std::string& path) { return load(path); });
     nb::class_<npz_file>(module, "npz_file")
         .def("__init__",
              [](npz_file* self, nb::handle path) {
@@ -114,11 +113,25 @@ void add_files(nb::module_& module) {
              })
         .def("members", [](const npz_file& self) { return to_python(self.members()); })
         .def("load", [](const npz_file& self, nb::handle member) {
-            return to_python(without_gil([&self, name = from_python<std::string>(member)] { return self.load(name); }));
+            const auto name = from_python<std::string>(member);
+            if (const auto text = without_gil([&] { return self.internal(name); }))
+                return nb::object(nb::bytes(text->data(), text->size()));
+            return to_python(without_gil([&] { return self.load(name); }));
         });
     bind(module, "save", &save);
-    bind(module, "savez", [](const std::string& path, const named_arrays& arrays, bool compresses) {
-        compresses ? savez_compressed(path, arrays) : savez(path, arrays);
+    bind_raw(module, "savez", [](nb::handle path, nb::handle members, nb::handle compresses) {
+        std::vector<detail::archive_entry> entries;
+        for (const nb::handle member : members) {
+            auto name = from_python<std::string>(member[0]);
+            if (const nb::object content = member[1]; nb::isinstance<nb::bytes>(content)) {
+                entries.emplace_back(std::move(name), std::string(PyBytes_AS_STRING(content.ptr()), nb::len(content)));
+            } else {
+                entries.emplace_back(std::move(name), from_python<any_array>(content));
+            }
+        }
+        without_gil([&entries, name = from_python<std::string>(path), compress = from_python<bool>(compresses)] {
+            detail::save_archive(name, entries, compress);
+        });
     });
 }
 

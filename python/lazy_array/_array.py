@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NoReturn
 
-import numpy as np
-
 import lazy_array as xp
 
 from . import (
@@ -66,7 +64,12 @@ class ndarray(_core.array_base):
     @property
     def itemsize(self) -> int:
         """The bytes of one element."""
-        return _core.itemsize(self.dtype)
+        return _exchange.itemsize(self.dtype)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that the elements take without gaps."""
+        return self.size * self.itemsize
 
     @property
     def flat(self) -> _indices.Flat:
@@ -262,10 +265,7 @@ class ndarray(_core.array_base):
             raise ValueError(f"version {api_version!r} of the array API standard is not supported")
         return xp
 
-    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
-        host = _exchange.mapped(self) if copy is False else _exchange.asnumpy(self)
-        return np.asarray(host, dtype, copy=False if copy is False else None)
-
+    __array__ = _exchange.to_numpy
     __array_priority__ = 100.0
     __array_ufunc__ = _dispatch.array_ufunc
     __array_function__ = _dispatch.array_function

@@ -33,7 +33,7 @@ class Device:
 class npz_file:
     def __init__(self, path: object, /) -> None: ...
     def members(self) -> tuple[str, ...]: ...
-    def load(self, member: str, /) -> ndarray: ...
+    def load(self, member: str, /) -> ndarray | bytes: ...
 
 class array_base:
     @property
@@ -44,8 +44,6 @@ class array_base:
     def ndim(self) -> int: ...
     @property
     def size(self) -> int: ...
-    @property
-    def nbytes(self) -> int: ...
     @property
     def strides(self) -> tuple[int, ...]: ...
     @property
@@ -123,6 +121,8 @@ reduction_rows: dict[str, int]
 dtype: Callable[[object], np.dtype[Any]]
 fold_type: Callable[..., np.dtype[Any]]
 itemsize: Callable[[object], int]
+device_dtype: Callable[[object], np.dtype[Any]]
+refuse_writes: Callable[[ndarray], ndarray]
 is_row_major: Callable[[ndarray], bool]
 is_scalar: Callable[[object], bool]
 layout_strides: Callable[[ndarray], tuple[int, ...]]

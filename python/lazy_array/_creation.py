@@ -73,7 +73,8 @@ def asarray(
     """An array with the values of an array, a NumPy array, a buffer, a number or nested lists.
 
     Host values are copied, so changing them later changes nothing here. With `copy=False` the array lies over their
-    memory instead: expressions read it when they run, and writes reach it by the next `synchronize`.
+    memory instead: expressions read it when they run, and writes reach it by the next `synchronize`. The copy of a
+    memory map or a buffer refuses writes, which would not reach it, unless `copy=True` asks for one.
     """
     if order is not None:
         layout = layout_for(order, obj)
@@ -97,10 +98,8 @@ def asarray(
         return placed(_core.stack([asarray(each, wanted) for each in obj], 0), device)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("asarray: a masked array would lose its mask; pass its data or its filled values")
-    host = np.asarray(obj, None if wanted is None else wanted.base, copy=False if copy is False else None)
     with xp.device_scope(device):
-        dtype = _core.dtype(host.dtype) if wanted is None else wanted
-        return _core.as_writable(_exchange.from_host(host, dtype, borrow=copy is False))
+        return _exchange.from_object(obj, wanted, copy=copy)
 
 
 def array(
@@ -132,8 +131,9 @@ def ascontiguousarray(a: object, dtype: DTypeLike = None) -> ndarray:
 
 
 def frombuffer(buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: int = 0) -> ndarray:
-    """A copy of the elements in a buffer."""
-    return asarray(np.frombuffer(buffer, np.dtype(dtype), count, offset), dtype)
+    """A copy of the elements in a buffer. It refuses writes, which would not reach the buffer."""
+    element = _core.dtype(dtype)
+    return _exchange.from_object(np.frombuffer(buffer, element, count, offset), element, copy=None, shared=True)
 
 
 def copy(a: ArrayLike, order: str = "K") -> ndarray:
@@ -187,7 +187,7 @@ def full(
 
 def _like(x: ArrayLike, dtype: DTypeLike, shape: ShapeLike | None) -> tuple[ShapeLike, DTypeLike]:
     model = x if isinstance(x, (xp.ndarray, np.ndarray)) else np.asarray(x)
-    return model.shape if shape is None else shape, model.dtype if dtype is None else dtype
+    return model.shape if shape is None else shape, _exchange.native(model.dtype) if dtype is None else dtype
 
 
 def _order_like(x: ArrayLike, order: str) -> str:

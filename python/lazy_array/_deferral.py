@@ -6,6 +6,7 @@ lose that, so a call that meets one is made by NumPy, which knows how to ask.
 
 from __future__ import annotations
 
+import datetime
 import functools
 import inspect
 import operator
@@ -79,7 +80,7 @@ def _on_host(argument: Any) -> Any:
 
 
 def _on_device(result: Any) -> Any:
-    if type(result) is np.ndarray and result.dtype.kind in "biufc":
+    if type(result) is np.ndarray and result.dtype.kind in "biufcMm":
         return xp.array(result)
     if isinstance(result, (list, tuple)):
         return getattr(result, "_make", type(result))(map(_on_device, result))
@@ -113,7 +114,8 @@ def operator_answer(name: str, left: Any, right: Any) -> Any:
     if compares and (other is None or (isinstance(other, (str, bytes)) and array.dtype.kind in "biufc")):
         return _core.full(array.shape, name == "not_equal", None)
     # Any other library's array has its turn next. Only `==` and `!=` would end in an answer if nobody has one.
-    if isinstance(other, np.ndarray) or (compares and not hasattr(other, "__array_ufunc__")):
+    is_converted = isinstance(other, (np.ndarray, datetime.date, datetime.timedelta))
+    if is_converted or (compares and not hasattr(other, "__array_ufunc__")):
         return _on_device(_OPERATORS[name](_on_host(left), _on_host(right)))
     return NotImplemented
 

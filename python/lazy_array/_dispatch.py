@@ -34,7 +34,7 @@ def _call(function: Callable[..., Any], arguments: Sequence[Any], keywords: dict
     if not isinstance(out, np.ndarray):
         return function(*arguments, **keywords)
     # As in `host += x`: the device does the work, and the result is copied back.
-    staged = xp.asarray(out)
+    staged = xp.array(out)
     function(*arguments, **{**keywords, "out": staged})
     out[...] = np.asarray(staged)
     return out

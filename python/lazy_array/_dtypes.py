@@ -15,7 +15,9 @@ from ._typing import ArrayLike, DTypeLike
 if TYPE_CHECKING:
     from ._array import ndarray
 
-__all__ = ["can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isrealobj", "result_type", "vector_dtype"]
+__all__ = [
+    "can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isnat", "isrealobj", "result_type", "vector_dtype",
+]  # fmt: skip
 
 
 def dtype_of(x: object) -> Any:
@@ -78,3 +80,11 @@ def iscomplexobj(x: ArrayLike, /) -> bool:
 def isrealobj(x: ArrayLike, /) -> bool:
     """Whether the elements are not complex numbers."""
     return not iscomplexobj(x)
+
+
+def isnat(x: ArrayLike, /) -> ndarray:
+    """Whether each date or duration is NaT."""
+    times = xp.asarray(x)
+    if times.dtype.kind not in "Mm":
+        raise TypeError(f"isnat: takes dates or durations, not {times.dtype}; use isnan for numbers")
+    return xp.isnan(times)

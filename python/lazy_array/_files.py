@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from . import _core
 from ._typing import ArrayLike
@@ -17,8 +20,27 @@ __all__ = ["load", "save", "savez", "savez_compressed"]
 Path = str | os.PathLike[str]
 
 
-class NpzFile(Mapping[str, "ndarray"]):
-    """The arrays of an .npz file by name. Each is read when it is asked for, from the file that was opened."""
+def _encoded(member: object) -> object:
+    """Strings, which no array holds, as the bytes of their .npy file; anything else as it is."""
+    first = member
+    while isinstance(first, (list, tuple)) and first:
+        first = first[0]
+    if not isinstance(first, (str, bytes)) and not (isinstance(first, np.ndarray) and first.dtype.kind in "SU"):
+        return member
+    stream = io.BytesIO()
+    np.save(stream, np.asarray(member), allow_pickle=False)
+    return stream.getvalue()
+
+
+def _decoded(member: ndarray | bytes) -> Any:
+    return np.load(io.BytesIO(member)) if isinstance(member, bytes) else _core.as_writable(member)
+
+
+class NpzFile(Mapping[str, Any]):
+    """The arrays of an .npz file by name. Each is read when it is asked for, from the file that was opened.
+
+    A member that holds strings is a NumPy array.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = os.path.abspath(path)
@@ -27,13 +49,13 @@ class NpzFile(Mapping[str, "ndarray"]):
         self.files = list(archive.members())
         self._names = {*self.files, *(f"{name}.npy" for name in self.files)}
 
-    def __getitem__(self, name: str) -> ndarray:
+    def __getitem__(self, name: str) -> Any:
         if name not in self:
             raise KeyError(f"{self._path} has no array {name!r}; it holds {self.files}")
         archive = self._archive
         if archive is None:
             raise ValueError(f"load: {self._path} is closed; read its arrays before the `with` block ends")
-        return archive.load(name)
+        return _decoded(archive.load(name))
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -55,11 +77,23 @@ class NpzFile(Mapping[str, "ndarray"]):
         self.close()
 
 
-def load(file: Path, *, member: str | None = None) -> Any:
-    """The array in an .npy file, one member of an .npz file, or else a mapping of all its members."""
+def load(file: Path, mmap_mode: str | None = None, *, member: str | None = None) -> Any:
+    """The array in an .npy file, one member of an .npz file, or else a mapping of all its members.
+
+    An array is always read whole. With `mmap_mode="r"` it refuses writes, and with "c" they stay out of the file.
+    """
+    if member is not None:
+        return _decoded(_core.npz_file(file).load(member))
     with open(file, "rb") as stream:
-        is_archive = stream.read(2) == b"PK"
-    return NpzFile(file) if is_archive and member is None else _core.load(file, member)
+        if stream.read(2) == b"PK":
+            return NpzFile(file)
+    if mmap_mode not in (None, "r", "c"):
+        raise ValueError(
+            f'load: mmap_mode is "r" or "c", not {mmap_mode!r}, since no write to the array reaches the file; save it,'
+            " or write through asarray(numpy.load(file, 'r+'), copy=False)"
+        )
+    array = _core.as_writable(_core.load(file))
+    return _core.refuse_writes(array) if mmap_mode == "r" else array
 
 
 def _ending_in(suffix: str, file: Path) -> str:
@@ -71,14 +105,15 @@ def save(file: Path, arr: ArrayLike) -> None:
     _core.save(_ending_in(".npy", file), arr)
 
 
-def _members(unnamed: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[tuple[str, ArrayLike]]:
-    return [*named.items(), *((f"arr_{position}", each) for position, each in enumerate(unnamed))]
+def _members(unnamed: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[tuple[str, object]]:
+    members = [*named.items(), *((f"arr_{position}", each) for position, each in enumerate(unnamed))]
+    return [(name, _encoded(member)) for name, member in members]
 
 
 def savez(file: Path, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
     """Evaluates the arrays together and writes an .npz file. Those without a name become arr_0, arr_1, ...
 
-    Nothing is ever pickled, whatever `allow_pickle` says.
+    Strings are stored as NumPy stores them. Nothing is ever pickled, whatever `allow_pickle` says.
     """
     _core.savez(_ending_in(".npz", file), _members(args, kwds), False)
 

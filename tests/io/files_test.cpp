@@ -81,7 +81,8 @@ TEST_SUITE("files") {
     TEST_CASE_FIXTURE(scratch_directory, "a struct's fields are matched by name") {
         const std::string file = path() / "a.npy";
         lazy::save(file, lazy::from_host(std::vector<particle>{{1, {2, 3, 4}, 5.5}, {6, {7, 8, 9}, 10.5}}));
-        CHECK(lazy::load(file).dtype() == lazy::dtype::of<particle>());
+        CHECK(lazy::load(file)["position"].shape() == lazy::shape{2, 3});
+        CHECK(lazy::load(file).as<particle>().to_vector()[1].position == lazy::float3{7, 8, 9});
         CHECK(lazy::load<particle>(file).to_vector()[1].position == lazy::float3{7, 8, 9});
         const std::vector<weight> weights = lazy::load<weight>(file).to_vector();
         CHECK(weights[1].mass == 10.5);
@@ -155,5 +156,9 @@ TEST_SUITE("files") {
         REQUIRE(quotes.size() == 1047);
         CHECK(quotes[0].close == 100.34);
         CHECK(quotes[0].date == 12649);  // 19 August 2004
+        const lazy::any_array dates = lazy::load(*file, "price_data")["date"];
+        CHECK(dates.dtype().is_date());
+        CHECK(to_string(min(dates)) == "2004-08-19");
+        CHECK(to_string(max(dates) - min(dates)) == "1517 days");
     }
 }

@@ -53,7 +53,7 @@ class Files(Case):
         for name in expected.dtype.names or ():
             self.assert_same(actual[name], expected[name])
         if not expected.dtype.names:
-            expected = expected.astype("i8" if expected.dtype.kind in "Mm" else expected.dtype.newbyteorder("="))
+            expected = expected.astype(expected.dtype.newbyteorder("="))
             self.assertEqual(actual.dtype, expected.dtype)
             np.testing.assert_array_equal(actual, expected)
 
@@ -94,11 +94,12 @@ class Files(Case):
             {"names": ["x", "y"], "formats": ["f4", "i2"], "offsets": [4, 17], "itemsize": 23},
             [("id", "i1"), ("inner", inner), ("z", "c8"), ("h", "f2"), ("day", "M8[D]")],
             [("position", "f4", (3,)), ("mass", "f4"), ("tags", ">u2", (16,))],
+            [("grid", "f4", (2, 5)), ("pair", inner, (2,)), ("waits", ">m8[25s]", (3,))],
             [("kernel", "f4"), ("half", "i4"), ('it\'s "odd"\\\n', "u1"), ("größe", "f4")],
             [("温度", "f4"), (("a title", "b"), "f4")],
         ]
         self.check_contents([written(sample(layout, (1500,)), version=(3, 0)) for layout in layouts])
-        self.check_contents([written(sample(layouts[5]), version=(1, 0))])
+        self.check_contents([written(sample(layouts[6]), version=(1, 0))])
 
     def test_stored_compressed_and_zip64_archives(self):
         arrays = {"x": sample("f4", (300, 200)), "größe/y": sample(">i2"), "empty": sample("f8", (0,))}
@@ -108,6 +109,14 @@ class Files(Case):
             np.savez_compressed(self.folder / "zip64.npz", **arrays)
         self.assertIn(b"PK\x06\x06", (self.folder / "zip64.npz").read_bytes())
         self.check_inputs([f"{file}.npz:{name}" for file in ("stored", "deflated", "zip64") for name in arrays])
+
+    def test_dates_keep_their_unit_and_fields_their_axes(self):
+        table = [("2024-03-01T12", "2024-06-01", [1, 2, 3]), ("NaT", "2024-01-01", [4, 5, 6])]
+        np.save(self.folder / "log.npy", np.array(table, [("at", "M8[h]"), ("until", "M8[D]"), ("p", "f4", (3,))]))
+        results = 't["at"] < t["until"], t["until"] - t["at"], max(t["until"]), mean(t["p"], axis=-1)'
+        printed = self.lazy_array("eval", f'{results}, astype(t["at"], "datetime64[M]")', "t=log.npy")
+        self.assertEqual(printed, "[ True False]\n[ 2196 'NaT']\n2024-06-01\n[2. 5.]\n['2024-03'     'NaT']\n")
+        self.assertIn("not defined for datetime64[h]", self.refusal("eval", 'sum(t["at"])', "t=log.npy"))
 
     def test_python_2_lengths(self):
         (self.folder / "old.npy").write_bytes(described("u'<i2'", "(2L,)", b"\x01\x00\x02\x00"))
@@ -135,7 +144,7 @@ class Files(Case):
             (written(np.zeros(1, [("a", "f4"), ("b", object)])), "pickle"),
             (b"\x80\x04K\x01.", "pickle"),
             (written(np.array(["text"])), "'<U4'"),
-            (written(np.zeros(1, [("grid", "f4", (2, 2))])), "field 'grid'"),
+            (written(np.zeros(1, [("grid", "S2", (2, 2))])), "field 'grid'"),
             (terabyte, "needs 1099511627776 bytes"),
             (described(shape=f"({2**40}, {2**40}, 0)"), "too large"),
             (described(shape="(-1,)"), "non-negative"),
