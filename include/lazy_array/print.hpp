@@ -8,7 +8,7 @@
 #if __has_include(<fmt/base.h>)
 #include <fmt/base.h>
 #else
-#include <fmt/format.h>
+#include <fmt/core.h>
 #endif
 
 #include <lazy_array/array.hpp>

@@ -1,5 +1,7 @@
 #include "lib/io/float_text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
