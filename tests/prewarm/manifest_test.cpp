@@ -32,8 +32,9 @@ std::string refusal_of(const std::string& line) {
 TEST_SUITE("manifest") {
     TEST_CASE("format 1 is read, planned and written as the fixtures have it") {
         const std::string text = read_file(source_path("tests/fixtures/v1.manifest")) +
-                                 read_file(source_path("tests/fixtures/v1_kinds.manifest"));
-        REQUIRE(lines_of(text).size() >= 14);
+                                 read_file(source_path("tests/fixtures/v1_kinds.manifest")) +
+                                 read_file(source_path("tests/fixtures/v1_algorithms.manifest"));
+        REQUIRE(lines_of(text).size() >= 49);
         for (const manifest_line& line : lines_of(text)) {
             const manifest_entry entry = read_entry(line.text);
             CHECK(write_entry(entry) == line.text);

@@ -93,6 +93,14 @@ class Prewarm(Case):
         for kernel in ("map", "compact", "scan", "count_slots", "radix_pass", "sort_network"):
             self.assertIn(f"compiled {kernel} for", result.stdout + result.stderr)
 
+    def test_every_algorithm_kernel_in_format_1_still_compiles(self):
+        shared = {"compact", "count_slots", "fold_segments", "merge_pass", "scan", "scan_columns", "scatter"}
+        shared |= {"select_digit", "select_pass"}
+        own = {"cpu": {"radix_pass", "sort_network"}, "gpu": {"radix_count", "radix_move", "scatter_runs"}}
+        for schedule, kernels in own.items():
+            result = self.prewarm(SOURCE / "tests/fixtures/v1_algorithms.manifest", LAZY_ARRAY_SCHEDULE=schedule)
+            self.assertEqual(set(re.findall(r"compiled (\w+) for", result.stderr)), shared | kernels)
+
     def test_a_cache_that_cannot_be_written_fails_prewarming(self):
         result = self.prewarm("-e", "-a", "a=int8[1]", status=1, LAZY_ARRAY_CACHE_DIR="/dev/null/cache")
         self.assertIn("cannot be kept in the cache", result.stderr)

@@ -1,0 +1,32 @@
+"""Pickles that the first release wrote open whole."""
+
+import pickle
+from pathlib import Path
+
+import lazy_array as xp
+import numpy as np
+import pytest
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+NUMBER_TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
+
+
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_arrays_of_every_kind_keep_their_type_shape_and_values(protocol):
+    arrays = pickle.loads((FIXTURES / f"v1_arrays_protocol{protocol}.pickle").read_bytes())
+    assert all(type(each) is xp.ndarray for each in arrays.values())
+    expected = {np.dtype(each).name: np.arange(6).reshape(2, 3).astype(each) for each in NUMBER_TYPES}
+    expected["scalar"] = np.array(3.5)
+    expected["empty"] = np.zeros((0, 3), "int16")
+    expected["transposed"] = np.arange(6).reshape(2, 3).T
+    expected["special"] = np.array([np.nan, np.inf, -0.0, 5e-324])
+    for name, wanted in expected.items():
+        found = arrays.pop(name)
+        assert (found.dtype, found.shape, found.tobytes()) == (wanted.dtype, wanted.shape, wanted.tobytes()), name
+
+    assert arrays.pop("record").tolist() == [(1, 2.5), (3, 4.5)]
+    vectors = arrays.pop("vector")
+    assert (vectors.shape, vectors.dtype, vectors.tolist()) == ((2,), np.dtype(("f4", (3,))), [[0, 1, 2], [3, 4, 5]])
+    particles = arrays.pop("record_with_vector")
+    assert (particles["position"].tolist(), particles["mass"].tolist()) == ([[1, 2, 3], [4, 5, 6]], [7, 8])
+    assert not arrays
