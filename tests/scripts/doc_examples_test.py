@@ -1,13 +1,17 @@
-"""The C++ examples in the README and the docs compile.
+"""The C++ examples in the README and the docs compile and run.
 
 A block with `int main(` is a whole program. One after `<!-- example: declarations -->` is at namespace scope. The other
 blocks of a page are statements of one function, each in a scope inside the one before.
 """
 
+import os
 import re
 import shlex
+import signal
 
-from harness import BUILD, COMPILER, SOURCE, Case, main
+from harness import BUILD, COMPILER, ONE_MACHINE, SOURCE, Case, import_numpy, main
+
+np = import_numpy()
 
 BLOCK = re.compile(r"^(<!-- example: declarations -->\s*)?^ *```(?:cpp|c\+\+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 INCLUDE = re.compile(r"^ *#include.*$", re.MULTILINE)
@@ -22,7 +26,8 @@ PREAMBLE = """
 #include <lazy_array/lazy_array.hpp>
 using lazy::lazy_array, lazy::any_array, lazy::slice, lazy::none, lazy::newaxis, lazy::ellipsis;
 """
-FLAGS = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-unused", "-Wno-unused-parameter"]
+MPI_HEADER = "<lazy_array/mpi.hpp>"
+FLAGS = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-Wno-unused", "-Wno-unused-parameter"]
 
 
 def programs(name, text):
@@ -37,26 +42,51 @@ def programs(name, text):
             (declarations if block[1] else statements).append(INCLUDE.sub("", code))
     if declarations or statements:
         body = "".join("{\n" + code for code in statements) + "}" * len(statements)
-        whole.append("\n".join([PREAMBLE, *includes, *declarations, "void examples() {", body, "}"]))
+        start = "return lazy::mpi::run(examples);" if MPI_HEADER in "".join(includes) else "return examples();"
+        function = ["int examples() {", body, "return 0; }", f"int main() {{ {start} }}"]
+        whole.append("\n".join([PREAMBLE, *includes, *declarations, *function]))
     return whole
+
+
+def write_inputs(folder):
+    """The files that the examples load."""
+    table = np.arange(12, dtype="f4").reshape(4, 3)
+    for name in ("a", "b", "points", "samples"):
+        np.save(folder / f"{name}.npy", table)
+    np.savez(folder / "dem.npz", elevation=table.astype("i2"))
+    np.savez(folder / "run.npz", a=table)
+    np.savez(folder / "prices.npz", price_data=np.array([("2024-01-01", 1.5)], [("date", "M8[D]"), ("close", "f8")]))
 
 
 class Examples(Case):
     def compile(self, program, status=0):
-        package = "lazy_array_mpi" if "<lazy_array/mpi.hpp>" in program else "lazy_array"
+        package = "lazy_array_mpi" if MPI_HEADER in program else "lazy_array"
         if not (BUILD / f"meson-uninstalled/{package}-uninstalled.pc").exists():
             self.skipTest(f"{package} is not built")
-        flags = self.execute("pkg-config", "--cflags", "--with-path", BUILD / "meson-uninstalled", package).stdout
-        return self.execute(*COMPILER, *FLAGS, *shlex.split(flags), "-xc++", "-", input=program, status=status)
+        flags = self.execute("pkg-config", "--cflags", "--libs", "--with-path", BUILD / "meson-uninstalled", package)
+        command = [*COMPILER, *FLAGS, "-xc++", "-", "-xnone", "-o", "example", *shlex.split(flags.stdout)]
+        return self.execute(*command, input=program, status=status)
 
-    def test_every_example_compiles(self):
+    def run_example(self, program, status=0):
+        self.compile(program)
+        write_inputs(self.folder)
+        libraries = os.pathsep.join([str(BUILD / "lib"), str(BUILD / "lib/mpi"), os.environ.get("LD_LIBRARY_PATH", "")])
+        return self.execute(
+            "./example", status=status, env={**ONE_MACHINE, "LD_LIBRARY_PATH": libraries.rstrip(os.pathsep)}
+        )
+
+    def test_every_example_runs(self):
         count = 0
         for page in [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]:
             for program in programs(page.name, page.read_text()):
                 count += 1
                 with self.subTest(page.name):
-                    self.compile(program)
+                    self.run_example(program)
         self.assertGreater(count, 0)
+
+    def test_an_example_that_throws_fails(self):
+        (program,) = programs("page.md", "```cpp\nlazy::zeros(2) + lazy::zeros(3);\n```\n")
+        self.assertIn("do not broadcast", self.run_example(program, status=-signal.SIGABRT).stderr)
 
     def test_a_broken_example_is_reported_at_its_line(self):
         (program,) = programs("page.md", "```cpp\nint a = 1;\n```\ntext\n```cpp\nlazy::no_such_function(a);\n```\n")

@@ -12,6 +12,22 @@ BUILD = Path(os.environ.get("LAZY_ARRAY_BUILD_DIR", SOURCE / "build"))
 COMMAND = BUILD / "tools/cli/lazy-array"
 COMPILER = os.environ.get("CXX", "c++").split()
 SKIPPED_STATUS = 77
+# Open MPI's settings: any user, more ranks than cores, and no network. Other MPIs pass over them.
+ONE_MACHINE = {
+    "OMPI_ALLOW_RUN_AS_ROOT": 1,
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
+    "OMPI_MCA_rmaps_base_oversubscribe": 1,
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": 1,
+    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": 0,
+    # What Open MPI's unloaded modules leak has no name to suppress it by.
+    "LSAN_OPTIONS": "detect_leaks=0",
+}
 
 os.environ.setdefault("LAZY_ARRAY_DEVICE", "cpu")
 os.umask(0o022)
