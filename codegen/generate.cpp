@@ -247,6 +247,7 @@ std::string generate_source(const kernel_spec& spec, const device_traits& device
                              : spec.kind == skeleton::map  ? map_kernel(kernel)
                              : spec.kind == skeleton::rows ? rows_kernel(kernel, passes)
                                                            : columns_kernel(kernel, passes);
+    if (spec.spilled) functions.insert(0, holes().fill(find_template("spilled_arguments", device)));
     return program_header(spec, device) + '\n' + kernel.snippets.text() + functions + body;
 }
 

@@ -37,7 +37,7 @@ struct term {
 using affine = small_vector<term, 3>;
 
 enum class opcode : std::uint8_t {
-    /// In drafts only: the same as its operand.
+    /// In drafts only: the same as its first operand. Any others are computed too, even if nothing uses them.
     alias,
     /// Argument `immediate`; in a draft, the constant node of that number.
     argument,

@@ -21,7 +21,6 @@ typedef struct {
 $if spilled
 #define PARAMETERS ${parameters}constant arguments* spilled
 #define ARGUMENTS ${arguments}spilled
-#define p (*spilled)
 $else
 #define PARAMETERS ${parameters}const arguments p
 #define ARGUMENTS ${arguments}p
@@ -67,3 +66,7 @@ $else
 #define COUNT_AT(column) (int)min((index_t)LANES, p.columns - (column))
 $end
 $end
+
+// It follows the prelude, whose functions have variables of this name.
+//: spilled_arguments
+#define p (*spilled)

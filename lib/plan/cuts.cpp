@@ -150,6 +150,9 @@ std::optional<store_reason> cut_rules::reason_to_cut(const merged_node& needed,
         any_request([](const request& each) { return each.at.overhangs; })) {
         return store_reason::overhang;
     }
+    // A kernel names a loop's state by its level, which the loop that asks for this one may have too.
+    if (source.kind == node_kind::loop && any_request([](const request& each) { return each.at.in_loop; }))
+        return store_reason::nested_loop;
     if (source.kind == node_kind::reduce) {
         const bool is_alone = coincide(requests);
         if (any_request([&](const request& each) {

@@ -15,6 +15,7 @@ std::string_view reason_text(store_reason reason) {
         case store_reason::overlap: return "a cut: the write overlaps what it reads";
         case store_reason::overhang:
             return "a cut: it is joined to other arrays, but not safe to compute past its ends";
+        case store_reason::nested_loop: return "a cut: another loop indexes the result of this one";
         default: return "a result";
     }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/graph/node.hpp"
+
 namespace lazy::detail {
 
 int cost_within(const draft& kernel, axis_set loops) {
@@ -58,6 +60,20 @@ affine draft_builder::import_place(const affine& place) const {
     return copy;
 }
 
+void draft_builder::keep_unused(value& alias) const {
+    if (alias.operands.size() == 1) return;
+    const int first = *std::min_element(alias.operands.begin(), alias.operands.end());
+    std::vector<bool> is_used(target_.values.size());
+    is_used[alias.operands[0]] = true;
+    for (int id = alias.operands[0]; id > first; --id) {
+        if (is_used[id]) for_each_operand(target_.values[id], [&](int operand) { is_used[operand] = true; });
+    }
+    if (std::ranges::all_of(alias.operands, [&](int operand) { return is_used[operand]; })) return;
+    alias.code = opcode::call;
+    alias.type = target_.values[alias.operands[0]].type;
+    alias.text = intern_text("{0}");
+}
+
 int draft_builder::import(int root) {
     std::vector<int> stack{root};
     structural_key key;
@@ -73,6 +89,7 @@ int draft_builder::import(int root) {
             value copy = pooled;
             for (int& operand : copy.operands) operand = imported_.at(operand);
             copy.place = import_place(pooled.place);
+            if (copy.code == opcode::alias) keep_unused(copy);
             if (copy.code == opcode::alias) {
                 imported_[id] = copy.operands[0];
             } else {

@@ -56,6 +56,8 @@ public:
 
 private:
     int import(int root);
+    /// Turns an alias into a value of its own if its first operand does not need the others.
+    void keep_unused(value& alias) const;
     affine import_place(const affine& place) const;
 
     const std::vector<value>& pool_;

@@ -218,11 +218,25 @@ private:
             case node_kind::view:
             case node_kind::overhang:
             case node_kind::reshape:
-            case node_kind::gather:
                 return alias_of(need(inputs[0], wanted.task, look_through(id, wanted), wanted.per_element));
+            case node_kind::gather: return expand_gather(id, wanted);
             case node_kind::reduce: return expand_reduction(id, wanted, is_alone);
             default: throw std::logic_error("the planner met a node that evaluation should have resolved");
         }
+    }
+
+    /// A source that is constant along an axis has no use for the index. That must still be checked, and a reduction
+    /// in it has its loops in the task.
+    value expand_gather(int id, const request& wanted) {
+        const auto& inputs = nodes_[id].inputs;
+        const location at = look_through(id, wanted);
+        value read = alias_of(need(inputs[0], wanted.task, at, wanted.per_element));
+        for (std::size_t axis = 0; axis < at.coordinates.size(); ++axis) {
+            const std::int64_t follows = source(id).numbers[axis + 1];
+            if (follows < 0 && (source(id).numbers[0] != 0 || nodes_[inputs[-follows]].has_reduction))
+                read.operands.push_back(at.coordinates[axis][0].source);
+        }
+        return read;
     }
 
     /// The location in the source of a node that only rearranges it.
@@ -234,6 +248,7 @@ private:
         }
         location at{{}, wanted.at.overhangs || current.kind == node_kind::overhang, wanted.at.in_function};
         at.in_function = at.in_function || (current.kind == node_kind::gather && current.open);
+        at.in_loop = wanted.at.in_loop || (current.kind == node_kind::gather && nodes_[id].open_loops != 0);
         const index_map map(current.numbers, current.extents.size());
         for (std::size_t axis = 0; axis < inner.size(); ++axis) {
             affine coordinate;

@@ -19,7 +19,10 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
         current.cost = std::min(current.cost + nodes[input].cost, cost_ceiling);
         current.has_reduction = current.has_reduction || nodes[input].has_reduction;
         current.largest_source = std::max(current.largest_source, nodes[input].largest_source);
+        current.open_loops |= nodes[input].open_loops;
     }
+    if (source.kind == node_kind::carried) current.open_loops = open_loop(static_cast<int>(source.numbers[0]));
+    if (source.kind == node_kind::loop) current.open_loops &= ~open_loop(static_cast<int>(source.numbers[0]));
     if (source.kind == node_kind::stored)
         current.largest_source = bytes_spanned(source.type, source.extents, source.numbers);
     if (source.kind == node_kind::reduce) {

@@ -18,6 +18,8 @@ struct merged_node {
     /// The cost of one element if nothing below it were stored, counting a long reduction as a load.
     int cost = 0;
     bool has_reduction = false;
+    /// The loops whose state it depends on, as in `node::open`.
+    std::uint8_t open_loops = 0;
     std::int64_t largest_source = 0;
 };
 

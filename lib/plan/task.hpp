@@ -17,6 +17,7 @@ enum class store_reason : std::uint8_t {
     kernel_size,
     overlap,
     overhang,
+    nested_loop,
 };
 
 /// An array that a plan stores in new memory, in row-major order.
@@ -64,6 +65,8 @@ struct location {
     bool overhangs = false;
     /// Whether it is inside a reduction's function, where no loop exists.
     bool in_function = false;
+    /// Whether the coordinates depend on the state of a user's loop.
+    bool in_loop = false;
 
     friend bool operator==(const location&, const location&) = default;
 };

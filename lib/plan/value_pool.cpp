@@ -45,7 +45,7 @@ location value_pool::reshape(const location& at, const shape& from, const shape&
     for (std::size_t axis = 0; axis < from.size(); ++axis) add_scaled(flat, at.coordinates[axis], from_strides[axis]);
     // A remainder is written as a difference of quotients, so that the quotients cancel in the address of an array
     // whose axes follow on from one another.
-    location result{{}, at.overhangs, at.in_function};
+    location result{{}, at.overhangs, at.in_function, at.in_loop};
     const shape to_strides = dense_strides(to, 1);
     affine outer;
     for (std::size_t axis = 0; axis < to.size(); ++axis) {
@@ -62,7 +62,7 @@ location value_pool::reshape(const location& at, const shape& from, const shape&
 }
 
 location broadcast_location(const location& at, const shape& operand) {
-    location result{{}, at.overhangs && !operand.empty(), at.in_function};
+    location result{{}, at.overhangs && !operand.empty(), at.in_function, at.in_loop && !operand.empty()};
     const std::size_t skipped = at.coordinates.size() - operand.size();
     for (std::size_t axis = 0; axis < operand.size(); ++axis) {
         result.coordinates.push_back(operand[axis] == 1 ? affine{} : at.coordinates[skipped + axis]);
