@@ -80,6 +80,7 @@ library_sources = files(
   'manifest/summary.cpp',
   'manifest/validation.cpp',
   'ops/borders.cpp',
+  'ops/braced_lists.cpp',
   'ops/cl_function.cpp',
   'ops/comparison.cpp',
   'ops/complex.cpp',
@@ -92,6 +93,7 @@ library_sources = files(
   'ops/field_axes.cpp',
   'ops/handles.cpp',
   'ops/host.cpp',
+  'ops/host_memory.cpp',
   'ops/indexing.cpp',
   'ops/interop.cpp',
   'ops/joining.cpp',
@@ -107,6 +109,7 @@ library_sources = files(
   'ops/reductions.cpp',
   'ops/take.cpp',
   'ops/times.cpp',
+  'ops/tracing.cpp',
   'ops/writes.cpp',
   'plan/algorithm_step.cpp',
   'plan/binding.cpp',
@@ -135,6 +138,10 @@ library_sources = files(
   'runtime/ptx_assembler.cpp',
   'runtime/queue.cpp',
   'runtime/work_groups.cpp',
+  'trace/batch.cpp',
+  'trace/guards.cpp',
+  'trace/loops.cpp',
+  'trace/rewrite.cpp',
 )
 
 subdir('linalg')

@@ -16,6 +16,8 @@ suites = [
   'engine/operators_test.cpp',
   'engine/arithmetic_test.cpp',
   'engine/fusion_test.cpp',
+  'engine/generated_code_test.cpp',
+  'engine/lambdas_test.cpp',
   'engine/large_views_test.cpp',
   'engine/layouts_test.cpp',
   'engine/memory_test.cpp',
@@ -32,6 +34,7 @@ suites = [
   'ops/accuracy_test.cpp',
   'ops/complex_test.cpp',
   'ops/elements_test.cpp',
+  'ops/host_memory_test.cpp',
   'ops/monte_carlo_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
@@ -52,7 +55,11 @@ gpu_schedule_suites = [
   'engine/reductions_test.cpp',
   'engine/short_axes_test.cpp',
   'algorithms/types_test.cpp',
+  'engine/lambdas_test.cpp',
+  'engine/large_views_test.cpp',
+  'engine/layouts_test.cpp',
   'engine/random_graph_test.cpp',
+  'engine/writes_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
   'prewarm/precompile_test.cpp',
@@ -77,7 +84,7 @@ test_program = executable(
   include_directories: private_include,
   cpp_args: compiler.get_supported_arguments('-ffp-contract=off'),
   cpp_pch: 'pch/standard_headers.hpp',
-  dependencies: [lazy_array, doctest, opencl, threads],
+  dependencies: [lazy_array, doctest, opencl, threads, dependency('eigen3', required: false, include_type: 'system')],
 )
 
 # What tools/sanitize builds for its quick run.
@@ -131,7 +138,7 @@ if get_option('python').enabled()
   test(
     'python',
     interpreter,
-    args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'python'],
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir() / 'python'],
     env: test_environment + {'PYTHONPATH': meson.project_build_root() / 'python', 'PYTHONDONTWRITEBYTECODE': '1'},
     depends: python_package,
     suite: 'python',

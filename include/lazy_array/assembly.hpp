@@ -27,7 +27,7 @@ struct pad_widths {
     template <std::integral I>
     pad_widths(I width) : list{{width, width}} {}
     pad_widths(integer before, integer after) : list{{before, after}} {}
-    pad_widths(std::initializer_list<sides> each_axis) : list(each_axis) {}
+    pad_widths(std::initializer_list<sides> each_axis);
     pad_widths(std::vector<sides> each_axis) : list(std::move(each_axis)) {}
 
     std::vector<sides> list;

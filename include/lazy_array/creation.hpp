@@ -1,12 +1,12 @@
 #pragma once
 
-#include <iterator>
 #include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 #include <lazy_array/array.hpp>
+#include <lazy_array/detail/host_memory.hpp>
 
 // Apart from `from_host`, these make index arithmetic, not memory.
 namespace lazy {
@@ -23,19 +23,26 @@ template <class T, class Default>
 using chosen_t = std::conditional_t<std::is_void_v<T>, Default, T>;
 
 template <class R>
-concept host_range = element<std::remove_cvref_t<decltype(*std::data(std::declval<const R&>()))>>;
+auto copy_of(const R& values, const wanted_layout& wanted) {
+    using T = std::remove_cv_t<host_element_t<const R>>;
+    return lazy_array<T>(unchecked, copy_from_host(first_element(values), dtype::of<T>(), layout_of(values), wanted));
+}
 
 template <class... N>
 using range_element_t = std::conditional_t<(std::is_integral_v<N> && ...), std::int64_t, double>;
 
 }  // namespace detail
 
-/// A copy of a contiguous range on the current device, with the given shape, in which one extent may be -1.
-template <detail::host_range R>
-auto from_host(const R& values, const shape& extents = -1, order layout = order::row_major) {
-    using T = std::remove_cvref_t<decltype(*std::data(values))>;
-    const std::span<const T> span(std::data(values), std::size(values));
-    return lazy_array<T>(detail::unchecked, detail::from_bytes(std::as_bytes(span), dtype::of<T>(), extents, layout));
+/// A copy, on the current device, of a contiguous range, an Eigen matrix or block, or an `mdspan`, in its own shape.
+template <class R>
+requires detail::host_memory<const R>
+auto from_host(const R& values) { return detail::copy_of(values, {}); }
+/// The same with the given shape, in which one extent may be -1. `layout` says how a range or a vector fills it. An
+/// object with several axes takes its own shape, or one axis for its elements in the order in which it stores them.
+template <class R>
+requires detail::host_memory<const R>
+auto from_host(const R& values, const shape& extents, order layout = order::row_major) {
+    return detail::copy_of(values, {extents, layout});
 }
 inline lazy_array<bool> from_host(const std::vector<bool>& values, const shape& extents = -1,
                                   order layout = order::row_major) {

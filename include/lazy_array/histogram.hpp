@@ -27,7 +27,7 @@ std::vector<scalar> numbers_of(handle array);
 struct histogram_bins {
     template <std::integral I>
     histogram_bins(I number) : count(integer(number).value) {}
-    histogram_bins(std::initializer_list<scalar> list) : edges(std::vector(list)) {}
+    histogram_bins(std::initializer_list<scalar> list);
     template <std::convertible_to<scalar> T>
     histogram_bins(const std::vector<T>& list) : edges(std::vector<scalar>(list.begin(), list.end())) {}
     template <class T>

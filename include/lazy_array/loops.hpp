@@ -14,12 +14,9 @@ namespace lazy {
 namespace detail {
 
 /// A loop while its functions are being traced.
-class loop_builder {
+class loop_builder : trace_scope {
 public:
     explicit loop_builder(std::vector<any_array> initial);
-    loop_builder(const loop_builder&) = delete;
-    loop_builder& operator=(const loop_builder&) = delete;
-    ~loop_builder();
 
     /// How many rounds have been done, as an int32.
     handle counter() const;
@@ -28,37 +25,24 @@ public:
     std::vector<any_array> finish(handle condition, std::span<const any_array> next) const;
 
 private:
+    int level() const { return loop_depth() - 1; }
+
     std::vector<any_array> initial_;
     std::vector<any_array> state_;
-    int level_;
 };
-
-template <class V>
-auto as_arrays(const V& state) {
-    if constexpr (operand_like<V>) {
-        return std::tuple{as_array(state)};
-    } else {
-        return std::apply([](const auto&... part) { return std::tuple{as_array(part)...}; }, state);
-    }
-}
 
 /// `condition` and `body` take the counter and then the parts of the state.
 template <class State, class Condition, class Body>
 auto run_loop(const State& initial, const Condition& condition, const Body& body) {
-    const auto untyped = [](const auto&... part) { return std::vector<any_array>{any_array(part)...}; };
     const auto start = as_arrays(initial);
-    const auto typed = [&](const std::vector<any_array>& parts) {
-        return [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return std::tuple{as_traced<element_t<decltype(std::get<I>(start))>>(parts[I])...};
-        }
-        (std::make_index_sequence<std::tuple_size_v<decltype(start)>>{});
-    };
-    const loop_builder loop(std::apply(untyped, start));
-    const auto arguments = std::tuple_cat(std::tuple{as_traced<std::int32_t>(loop.counter())}, typed(loop.state()));
+    const loop_builder loop(untyped_parts(start));
+    const auto arguments =
+        std::tuple_cat(std::tuple{as_traced<std::int32_t>(loop.counter())}, typed_like<traced>(start, loop.state()));
     const auto next = as_arrays(std::apply(body, arguments));
     static_assert(std::tuple_size_v<decltype(next)> == std::tuple_size_v<decltype(start)>,
                   "a loop's body returns its whole state");
-    auto final_state = typed(loop.finish(as_array(std::apply(condition, arguments)), std::apply(untyped, next)));
+    auto final_state =
+        typed_like<traced>(start, loop.finish(as_array(std::apply(condition, arguments)), untyped_parts(next)));
     if constexpr (operand_like<State>) {
         return std::get<0>(std::move(final_state));
     } else {

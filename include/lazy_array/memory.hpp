@@ -18,6 +18,19 @@ void copy_into(handle& target, operand value);
 /// `keeper` is released once neither an array nor the device uses the memory.
 handle borrow(std::span<const std::byte> bytes, bool writable, dtype type, const shape& extents, order layout,
               std::shared_ptr<void> keeper = {});
+
+/// A temporary is taken only if it is known not to own its elements, as a span is.
+template <class R>
+concept borrowable = host_memory<std::remove_reference_t<R>> &&
+    (std::is_lvalue_reference_v<R> || std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>);
+
+template <class R>
+auto borrowed(R& values, const wanted_layout& wanted) {
+    using T = std::remove_cv_t<host_element_t<R>>;
+    return lazy_array<T>(unchecked, borrow_from_host(first_element(values), !std::is_const_v<host_element_t<R>>,
+                                                     dtype::of<T>(), layout_of(values), wanted));
+}
+
 std::shared_ptr<std::byte> map_for_reading(const handle& array);
 std::shared_ptr<std::byte> map_for_writing(handle& array);
 
@@ -62,13 +75,14 @@ void copyto(lazy_array<T>& target, V&& value) {
 /// An array over the caller's own memory, which a CPU device uses without a copy. The memory must outlive the array
 /// and every expression of it. Expressions read it when they run, not when they are written, and writes to the array
 /// reach it unless it is const. Touch it only through a `host_view`, or on a CPU device after `synchronize`.
-template <detail::host_range R>
-auto borrow(R& values, const shape& extents = -1, order layout = order::row_major) {
-    const std::span span(std::data(values), std::size(values));
-    using element = typename decltype(span)::element_type;
-    using T = std::remove_const_t<element>;
-    return lazy_array<T>(detail::unchecked, detail::borrow(std::as_bytes(span), !std::is_const_v<element>,
-                                                           dtype::of<T>(), extents, layout));
+/// It takes the objects and shapes that `from_host` does.
+template <detail::borrowable R>
+auto borrow(R&& values) {
+    return detail::borrowed(values, {});
+}
+template <detail::borrowable R>
+auto borrow(R&& values, const shape& extents, order layout = order::row_major) {
+    return detail::borrowed(values, {extents, layout});
 }
 
 /// An array's elements in row-major order as a span, while this lives; without a copy on a CPU device.

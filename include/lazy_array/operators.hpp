@@ -50,7 +50,8 @@ handle reduce_with(const traced_function& combine, handle array, std::optional<o
 
 }  // namespace detail
 
-/// `transform(a, b, ..., op)`: the operator applied to the elements of the arrays, which broadcast.
+/// `transform(a, b, ..., op)`: the operator applied to the elements of the arrays, which broadcast. If it gives a
+/// tuple or a pair, the result is a tuple of arrays.
 template <detail::array_like First, class... Rest>
 auto transform(const First& first, const Rest&... rest) {
     const auto all = std::tie(first, rest...);

@@ -39,7 +39,7 @@ dtype product_type(std::string_view name, const node& a, const node& b) {
 node_ref by_blas(std::string_view name, node_ref a, node_ref b, const shape& extents) {
     const dtype type = product_type(name, *a, *b);
     check_shape(name, extents, type.itemsize());
-    if (chosen_method() == matmul_method::fused || extents.elements() == 0) return {};
+    if (chosen_method() == matmul_method::fused || extents.elements() == 0 || a->open != 0 || b->open != 0) return {};
     // Every matrix on the left meets the same one on the right, so they can be one tall matrix.
     if (a->extents.size() > 2 && leading(b->extents, 2).elements() == 1) {
         node_ref tall = make_reshape(a, {leading(a->extents, 1).elements(), a->extents.back()});

@@ -7,6 +7,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/tracing.hpp"
 #include "lib/ops/writes.hpp"
 
 namespace lazy::detail {
@@ -43,28 +44,24 @@ handle call_foreign(const foreign_function& function, std::span<operand> argumen
         if (state.is_pointer) signature.parameters.emplace_back();
         if (state.is_pointer) inputs.push_back(pointer_to(state));
     }
-    // A last operand that differs for each element keeps calls with effects from being hoisted out of their loops.
-    const node_ref shaped = make_broadcasting(function.name, node_kind::foreign, type_id::bool_,
-                                              inputs.empty() ? node_list{make_literal(0, type_id::int32)} : inputs);
-    if (has_effects && shaped->open != 0) {
-        throw value_error(
-            fmt::format("{}: a function with writable state runs once for each element, so it cannot combine, compare "
-                        "or be in a loop",
-                        function.name));
-    }
-    inputs.push_back(has_effects ? make_reshape(make_position(shaped->extents.elements()), shaped->extents)
-                                 : make_literal(0, type_id::int32));
-
     const std::string* const text = intern_text(foreign_text(signature));
-    node_list leaves;
-    for (const leaf part : leaves_of(function.result)) {
-        leaves.push_back(make_broadcasting(function.name, node_kind::foreign, part.type, inputs));
-        leaves.back()->text = text;
-        leaves.back()->numbers.push_back(static_cast<std::int64_t>(leaves.size()) - 1);
-    }
-    node_ref result = make_pack(function.result, std::move(leaves));
-    if (has_effects) evaluate(result);
-    return handle_of(std::move(result));
+    const auto call = [&](node_list operands, node_ref last) {
+        operands.push_back(std::move(last));
+        node_list leaves;
+        for (const leaf part : leaves_of(function.result)) {
+            leaves.push_back(make_broadcasting(function.name, node_kind::foreign, part.type, operands));
+            leaves.back()->text = text;
+            leaves.back()->numbers.push_back(static_cast<std::int64_t>(leaves.size()) - 1);
+        }
+        return make_pack(function.result, std::move(leaves));
+    };
+    if (!has_effects) return handle_of(call(std::move(inputs), make_literal(0, type_id::int32)));
+    // A last operand that differs for each element keeps calls with effects from being hoisted out of their loops.
+    return handle_of(once_for_each_element(function.name, inputs, [&](const node_list& all, const shape& extents) {
+        node_ref result = call(all, make_reshape(make_position(extents.elements()), extents));
+        evaluate(result);
+        return result;
+    }));
 }
 
 }  // namespace lazy::detail

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
 
 #include "lib/ops/field_axes.hpp"
@@ -108,7 +109,14 @@ private:
         }
     }
 
-    void take_array(const node_ref& indices) {
+    void take_array(node_ref indices) {
+        // An operator's read may never happen, so from an empty axis it becomes one that is bad only if it does.
+        if (indices->open != 0 && next_extent() == 0 && is_integer(indices->type.id())) {
+            shape extents = source_->extents;
+            extents[starts_.size()] = 1;
+            source_ = node_of(detail::zeros(extents, source_->type));
+            indices = node_of(maximum(array_of(make_cast(indices, type_id::int64)), 1));
+        }
         arrays_.push_back({extents_.size(), index_array("index", indices, next_extent())});
         take_range({0, 1, next_extent()});
     }

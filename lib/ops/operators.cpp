@@ -1,8 +1,7 @@
-// Traced operators: their parameters, applying them, and folding with them.
+// Folding with a user's operator, and the arrays that operators are given.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/operators.hpp>
@@ -12,32 +11,10 @@
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/movement.hpp"
+#include "lib/ops/tracing.hpp"
 
 namespace lazy::detail {
 namespace {
-
-node_ref parameter_of(dtype type, std::size_t& position) {
-    node_list leaves;
-    for (const leaf part : leaves_of(type)) leaves.push_back(make_parameter(position++, part.type));
-    return make_pack(type, std::move(leaves));
-}
-
-/// A copy of a 0-d node of a function with other inputs, whose shape it takes.
-node_ref with_inputs(const node& original, const node_list& inputs) {
-    const node_kind kind = original.kind();
-    if (kind == node_kind::view || kind == node_kind::reshape) return inputs[0];
-    node_ref copy = make_node(kind, original.type, {});
-    copy->operation = original.operation;
-    copy->fast_math = original.fast_math;
-    copy->numbers = original.numbers;
-    copy->text = original.text;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (kind != node_kind::gather || i > 0) broadcast_into("operator", copy->extents, inputs[i]->extents);
-        add_input(*copy, inputs[i]);
-    }
-    copy->open &= original.open;
-    return copy;
-}
 
 /// The op, if each leaf of the result is one commutative op of that leaf of the two parameters.
 std::optional<op> commutative_op(const node_list& leaves) {
@@ -102,59 +79,6 @@ any_array fold_selection(const traced_function& combine, const masked_parts& sel
 }
 
 }  // namespace
-
-std::vector<any_array> make_parameters(std::span<const dtype> types) {
-    std::vector<any_array> parameters;
-    std::size_t position = 0;
-    for (const dtype type : types) parameters.push_back(array_of(parameter_of(type, position)));
-    return parameters;
-}
-
-traced_function finish_trace(std::vector<any_array> parameters, any_array result) {
-    if (result.ndim() > 0) {
-        throw shape_error(fmt::format("an operator gives one element, not shape {}; index the arrays that it captures",
-                                      to_string(result.shape())));
-    }
-    return {std::move(parameters), std::move(result)};
-}
-
-any_array apply_traced(const traced_function& function, std::span<const any_array> arguments) {
-    node_list values;
-    for (const any_array& each : arguments) values.append(leaves_of(node_of(each)));
-    // Open nodes are never stored, so their inputs can be read without the lock.
-    const node_ref root = node_of(function.result);
-    std::unordered_map<const node*, node_ref> copies;
-    for (std::vector<node*> stack{root.get()}; !stack.empty();) {
-        node& current = *stack.back();
-        const auto is_missing = [&](const node_ref& input) { return !copies.contains(input.get()); };
-        if ((current.open & open_parameter) == 0 || current.kind() == node_kind::parameter) {
-            copies[&current] = (current.open & open_parameter) == 0 ? node_ref(&current) : values[current.numbers[0]];
-        } else if (const node_ref* missing = std::find_if(current.inputs.begin(), current.inputs.end(), is_missing);
-                   missing != current.inputs.end()) {
-            stack.push_back(missing->get());
-            continue;
-        } else {
-            if (!current.extents.empty())
-                throw shape_error("an operator works on single elements; index the arrays that it captures");
-            node_list inputs;
-            for (const node_ref& input : current.inputs) inputs.push_back(copies[input.get()]);
-            copies[&current] = with_inputs(current, inputs);
-        }
-        stack.pop_back();
-    }
-    small_vector<const handle*, 4> all;
-    for (const any_array& each : arguments) all.push_back(&each);
-    return {unchecked, broadcast_with(handle_of(copies[root.get()]), all)};
-}
-
-handle broadcast_with(handle result, std::span<const handle* const> arguments) {
-    // A result whose extent is pending has it from all its arguments.
-    if (peek(result)->kind() == node_kind::masked && arguments.size() == 1) return result;
-    shape extents = result.shape();
-    for (const handle* each : arguments) broadcast_into("operator", extents, each->shape());
-    check_shape("operator", extents, result.dtype().itemsize());
-    return handle_of(make_broadcast(node_of(std::move(result)), extents));
-}
 
 handle coordinates_along(const shape& extents, std::size_t axis) {
     check_shape("generate", extents, 8);

@@ -12,6 +12,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/real_value.hpp"
+#include "lib/ops/tracing.hpp"
 
 namespace lazy {
 namespace detail {
@@ -25,6 +26,7 @@ struct block {
 
 block draw(std::string_view name, philox_state& state, const shape& size) {
     constexpr type_id word = type_id::uint64;
+    refuse_while_tracing(name);
     check_shape(name, size, 16);
     const node_ref positions = make_cast(make_reshape(make_position(size.elements()), size), word);
     const node_list operands{make_elementwise(op::add, {positions, make_constant(state.position, word)}),

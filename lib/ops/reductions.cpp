@@ -194,7 +194,10 @@ handle reduce(reduction kind, handle array, const reduce_options& options, std::
     const bool finds_extreme = is_any_of(kind, {reduction::min, reduction::max, reduction::nanmin, reduction::nanmax});
     node_ref values = peek(std::move(array));
     const dtype model = values->type;
-    if (values->open != 0) throw type_error(fmt::format("{}: a traced value cannot be reduced; use for_loop", name));
+    if (values->kind() == node_kind::carried) {
+        throw type_error(
+            fmt::format("{}: a loop runs separately for each element, so its state has nothing to reduce", name));
+    }
     if (model.id() == type_id::record)
         throw type_error(fmt::format("{}: not defined for {}; reduce a field", name, model.name()));
     if (options.where && (finds_position || (finds_extreme && !options.initial))) {

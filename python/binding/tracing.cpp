@@ -1,9 +1,12 @@
 // Python functions as operators: traced ones, loops, and OpenCL C.
 #include "python/binding/tracing.hpp"
 
+#include <algorithm>
+
 #include <lazy_array/cl_function.hpp>
 #include <lazy_array/loops.hpp>
 
+#include "lib/ops/tracing.hpp"
 #include "python/binding/bind.hpp"
 
 namespace lazy::python {
@@ -25,17 +28,19 @@ nb::object call_with(nb::handle function, const std::vector<any_array>& argument
     return checked(PyObject_CallObject(function.ptr(), to_python(arguments).ptr()));
 }
 
-/// `function` gives a tuple of values; so does this.
-nb::object transform(nb::handle function, nb::handle operands) {
-    const std::vector<any_array> arguments = results_of(operands);
-    std::vector<dtype> types;
-    for (const any_array& each : arguments) types.push_back(each.dtype());
-    const std::vector<any_array> parameters = detail::make_parameters(types);
-    std::vector<any_array> results = results_of(call_with(function, parameters));
-    without_gil([&] {
-        for (any_array& each : results) each = apply_traced(detail::finish_trace(parameters, each), arguments);
-    });
-    return to_python(std::move(results));
+/// `function` gives a tuple of values; so does this. With `twice`, it must give the same ones when it is called again.
+nb::object transform(nb::handle function, nb::handle operands, bool twice) {
+    detail::element_trace tracing(results_of(operands));
+    const std::vector<any_array> results = results_of(call_with(function, tracing.elements()));
+    const std::vector<any_array> again = twice ? results_of(call_with(function, tracing.elements())) : results;
+    return to_python(without_gil([&] {
+        if (!std::ranges::equal(results, again, detail::is_same_trace)) {
+            throw value_error(
+                "vectorize: two calls of the function gave different results, but one call stands for all elements; "
+                "pass random numbers and counters as array arguments");
+        }
+        return tracing.finish(results);
+    }));
 }
 
 /// `condition` and `body` take the counter and then the parts of the state; `body` gives a tuple.
@@ -66,9 +71,8 @@ const module_part part([](nb::module_& module) {
 }  // namespace
 
 detail::traced_function read(nb::handle object, as<detail::traced_function> /*unused*/) {
-    std::vector<any_array> parameters = detail::make_parameters(from_python<std::vector<dtype>>(object[1]));
-    any_array result = result_of(call_with(object[0], parameters));
-    return detail::finish_trace(std::move(parameters), std::move(result));
+    const detail::function_trace tracing(from_python<std::vector<dtype>>(object[1]));
+    return tracing.finish(result_of(call_with(object[0], tracing.parameters())));
 }
 
 }  // namespace lazy::python

@@ -41,6 +41,10 @@ def comparing(op: Operator | None, x: ndarray) -> Traced | None:
 def transform(*arrays_and_op: Any) -> Any:
     """`transform(a, b, ..., op)`: the operator on the elements of arrays, which broadcast. It may give a tuple."""
     *arrays, op = arrays_and_op
+    return _apply(op, arrays, traces_twice=False)
+
+
+def _apply(op: Operator, arrays: Sequence[ArrayLike], *, traces_twice: bool) -> Any:
     gives_tuple = False
 
     def results(*elements: ndarray) -> tuple[Any, ...]:
@@ -49,7 +53,7 @@ def transform(*arrays_and_op: Any) -> Any:
         gives_tuple = isinstance(result, tuple)
         return tuple(result) if gives_tuple else (result,)
 
-    outputs = _core.transform(results, arrays)
+    outputs = _core.transform(results, arrays, traces_twice)
     return outputs if gives_tuple else outputs[0]
 
 
@@ -67,14 +71,17 @@ def reduce(
 
 
 class vectorize:
-    """An operator as a function of arrays, with the methods of a ufunc. It serves as a decorator."""
+    """An operator as a function of arrays, with the methods of a ufunc. It serves as a decorator.
+
+    NumPy calls the function for each element. Here it is traced twice, and refused if the two traces differ.
+    """
 
     def __init__(self, pyfunc: Operator) -> None:
         functools.update_wrapper(self, pyfunc, updated=())
         self._op = pyfunc
 
     def __call__(self, *operands: ArrayLike) -> Any:
-        return transform(*operands, self._op)
+        return _apply(self._op, operands, traces_twice=True)
 
     def reduce(self, array: ArrayLike, axis: Axes = 0, *, keepdims: bool = False) -> ndarray:
         """Folds along the axes, in order. The operator must be associative."""

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import operator
+import random
 
 import lazy_array as xp
 import numpy as np
@@ -69,3 +70,30 @@ def test_a_function_in_opencl_c():
     assert scaled([1, 0]).tolist() == [18, 14]
     with pytest.raises(xp.CompileError, match="missing"):
         xp.cl_function("int f(int x) { return missing; }", "f", "i4", ["i4"])([1]).tolist()
+
+
+def test_an_element_is_one_element():
+    a, x = xp.asarray([[1, 2, 3], [4, 5, 6]]), xp.asarray([1, 2, 4])
+    assert xp.generate(2, lambda i: a[i].sum()).tolist() == [6, 15]
+    assert xp.generate(2, lambda i: a[i][1] + a[i] @ x).tolist() == [19, 43]
+    assert xp.transform(x, lambda v: xp.argmin(abs(v - x))).tolist() == [0, 1, 2]
+    assert xp.generate(3, lambda i: xp.where(i < 2, x[i + 1], 0)).tolist() == [2, 4, 0]
+    assert xp.generate(2, lambda i: xp.generate(3, lambda j: 10 * i + j).sum()).tolist() == [3, 33]
+    with pytest.raises(IndexError):
+        xp.generate(3, lambda i: xp.where(i > 0, x[i + 1], 0)).tolist()
+    with pytest.raises(TypeError, match="sort"):
+        xp.generate(2, lambda i: xp.sort(a[i])[0])
+
+
+def test_vectorize_refuses_a_function_whose_calls_differ():
+    counter, generator = itertools.count(), np.random.default_rng(0)
+    for function in (
+        lambda x: x + random.random(),
+        lambda x: x + generator.normal(),
+        lambda x: (x, next(counter)),
+        lambda x: xp.asarray(generator.random(3))[x],
+        lambda x: x + xp.random.rand(),
+    ):
+        with pytest.raises(ValueError, match="different results|same numbers"):
+            xp.vectorize(function)([0, 1, 2])
+    assert xp.vectorize(lambda i: xp.asarray([5.0, np.nan, 7.0])[i] * 2)([2, 0]).tolist() == [14, 10]

@@ -27,6 +27,18 @@ int main() {
 """
 OUTPUT = "3 [[1. 2. 3.]\n [4. 5. 6.]]\n(2, 3) float32 [3. 2. 1.]\n"
 
+BRACED_LISTS = """\
+#include <iostream>
+#include <lazy_array/lazy_array.hpp>
+
+auto padded() { return pad(lazy::ones<float>({10, 20}), {{4, 4}, {0, 0}}, lazy::pad_mode::reflect).shape(); }
+auto vectors() { return lazy::lazy_array<lazy::double4>{lazy::double4{1, 1, 0, 0}}; }
+auto edges() { return histogram(lazy::ones(2), {-1.0, -1.0, 0.0, 0.0}).edges; }
+auto extents() { return lazy::zeros({4, 4, 0, 0}).shape(); }
+
+int main() { std::cout << padded() << ' ' << vectors() << ' ' << edges() << ' ' << extents(); }
+"""
+
 CMAKE_PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(user CXX)
@@ -74,6 +86,13 @@ class Installed(Case):
         headers = (self.folder / "headers").read_text().split()
         self.assertIn(str(self.prefix / "include/lazy_array/array.hpp"), headers)
         self.assertEqual([path for path in headers if path.endswith(tuple(HEAVY_HEADERS))], [])
+
+    def test_braced_lists_survive_the_optimiser(self):
+        # GCC 12.2 copies such constants wrongly for AVX-512, which this shows on a CPU that has it.
+        (self.folder / "lists.cpp").write_text(BRACED_LISTS)
+        self.execute(*COMPILER, "-std=c++20", "-O2", "-march=native", "lists.cpp", "-o", "lists", *self.flags())
+        output = self.execute("./lists", env={"LD_LIBRARY_PATH": self.libraries}).stdout
+        self.assertEqual(output, "(18, 20) [[1. 1. 0. 0.]] [-1. -1.  0.  0.] (4, 4, 0, 0)")
 
     def test_by_cmake(self):
         (self.folder / "CMakeLists.txt").write_text(CMAKE_PROJECT)

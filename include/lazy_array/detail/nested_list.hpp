@@ -9,15 +9,16 @@
 namespace lazy::detail {
 
 [[noreturn]] void throw_ragged_literal();
+std::vector<std::byte> literal_bytes(std::span<const std::byte> element);
 
 /// One item of an array literal: an element, or a braced list of items.
 template <class T>
 class nested_list {
 public:
     template <class U>
-    requires std::is_convertible_v<const U&, T> nested_list(const U& value) : bytes_(sizeof(T)) {
+    requires std::is_convertible_v<const U&, T> nested_list(const U& value) {
         const T converted = static_cast<T>(value);
-        __builtin_memcpy(bytes_.data(), &converted, sizeof(T));
+        bytes_ = literal_bytes(std::as_bytes(std::span(&converted, 1)));
     }
     nested_list(std::initializer_list<nested_list> items) : extents_(items.size()) {
         if (items.size() > 0) extents_.append(items.begin()->extents_);

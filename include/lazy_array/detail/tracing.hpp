@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <tuple>
 #include <type_traits>
@@ -63,15 +64,83 @@ traced<T> as_traced(handle value) {
     return {unchecked, std::move(value)};
 }
 
+/// A tuple of arrays from a value, or from a tuple or pair of values.
+template <class V>
+auto as_arrays(const V& values) {
+    if constexpr (operand_like<V>) {
+        return std::tuple{as_array(values)};
+    } else {
+        return std::apply([](const auto&... part) { return std::tuple{as_array(part)...}; }, values);
+    }
+}
+
+template <class... T>
+std::vector<any_array> untyped_parts(const std::tuple<lazy_array<T>...>& parts) {
+    return std::apply([](const auto&... part) { return std::vector<any_array>{any_array(part)...}; }, parts);
+}
+
+/// `parts` under the class template `As`, with the element types of `model`.
+template <template <class> class As, class... T>
+std::tuple<As<T>...> typed_like(const std::tuple<lazy_array<T>...>& /*model*/, std::vector<any_array> parts) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return std::tuple<As<T>...>{As<T>(unchecked, std::move(parts[I]))...};
+    }
+    (std::index_sequence_for<T...>{});
+}
+
 /// An operator as an expression of 0-d parameters, whose leaves are numbered one after another.
 struct traced_function {
     std::vector<any_array> parameters;
     any_array result;
 };
 
-std::vector<any_array> make_parameters(std::span<const dtype> types);
-/// Throws `shape_error` unless the function gives one element.
-traced_function finish_trace(std::vector<any_array> parameters, any_array result);
+/// Lives while this thread is in a user's function, which is called once to stand for every element or round.
+class trace_scope {
+public:
+    trace_scope(const trace_scope&) = delete;
+    trace_scope& operator=(const trace_scope&) = delete;
+
+protected:
+    enum class purpose : std::uint8_t { elements, function, loop };
+
+    explicit trace_scope(purpose kind);
+    ~trace_scope();
+    /// How many loops this is or lies in.
+    int loop_depth() const { return loop_depth_; }
+
+private:
+    friend struct trace_stack;
+    trace_scope* outer_;
+    purpose kind_;
+    int loop_depth_;
+};
+
+/// The tracing of an operator that an algorithm calls.
+class function_trace : trace_scope {
+public:
+    explicit function_trace(std::span<const dtype> types);
+    const std::vector<any_array>& parameters() const { return parameters_; }
+    /// Throws `shape_error` unless the function gives one element.
+    traced_function finish(const any_array& result) const;
+
+private:
+    std::vector<any_array> parameters_;
+};
+
+/// The tracing of an operator that is applied to the elements of arrays, which broadcast.
+class element_trace : trace_scope {
+public:
+    explicit element_trace(std::vector<any_array> arguments);
+    const std::vector<any_array>& elements() const { return elements_; }
+    /// The arrays of all elements' results. Throws `shape_error` unless each result is one element.
+    std::vector<any_array> finish(std::span<const any_array> results) const;
+
+private:
+    friend struct trace_stack;
+    std::vector<any_array> arguments_;
+    std::vector<any_array> elements_;
+};
+
 /// The function applied to arrays of its parameters' types, without tracing it again.
 any_array apply_traced(const traced_function& function, std::span<const any_array> arguments);
 /// `result` broadcast to the shape that it and the arguments have in common.
@@ -80,20 +149,34 @@ handle broadcast_with(handle result, std::span<const handle* const> arguments);
 /// Calls an operator once, with a parameter of each type. `T` may be `dynamic`.
 template <class... T, class F>
 traced_function trace(const F& function, std::conditional_t<true, dtype, T>... types) {
-    std::vector<any_array> parameters = make_parameters(std::array<dtype, sizeof...(T)>{types...});
-    any_array result = [&]<std::size_t... I>(std::index_sequence<I...>) {
-        return as_array(function(as_traced<T>(parameters[I])...));
+    const function_trace tracing(std::array<dtype, sizeof...(T)>{types...});
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return tracing.finish(as_array(function(as_traced<T>(tracing.parameters()[I])...)));
     }
     (std::index_sequence_for<T...>{});
-    return finish_trace(std::move(parameters), std::move(result));
 }
 
-/// Applies an operator to arrays, element by element.
+/// Applies an operator to arrays, element by element. An operator that gives a tuple gives a tuple of arrays.
 template <class F, class... T>
 auto invoke(const F& function, const lazy_array<T>&... arrays) {
-    auto result = as_array(function(traced<T>(arrays)...));
-    const std::array<const handle*, sizeof...(T)> arguments{&arrays...};
-    return decltype(result)(unchecked, broadcast_with(std::move(result), arguments));
+    if constexpr (formula_like<F>) {
+        // A formula is elementwise throughout, and the arrays in it broadcast with its arguments.
+        auto result = as_array(function(arrays...));
+        const std::array<const handle*, sizeof...(T)> arguments{&arrays...};
+        return decltype(result)(unchecked, broadcast_with(std::move(result), arguments));
+    } else {
+        const std::tuple<lazy_array<T>...> arguments{arrays...};
+        element_trace tracing(
+            untyped_parts(arguments));  // NOLINT(misc-const-correctness): calls with effects add to it
+        const auto returned = std::apply(function, typed_like<traced>(arguments, tracing.elements()));
+        const auto parts = as_arrays(returned);
+        auto results = typed_like<lazy_array>(parts, tracing.finish(untyped_parts(parts)));
+        if constexpr (operand_like<decltype(returned)>) {
+            return std::get<0>(std::move(results));
+        } else {
+            return results;
+        }
+    }
 }
 
 }  // namespace detail

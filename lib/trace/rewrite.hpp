@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "lib/graph/build.hpp"
+
+// Rewriting the open nodes of a traced function. Those are never stored, so their inputs can be read without the lock.
+namespace lazy::detail {
+
+/// Whether a parameter or a part of a loop's state is one that is being bound.
+using is_variable = std::function<bool(const node&)>;
+
+/// The inputs that a node takes its variables from: all but the functions of a reduction, which binds theirs.
+std::span<const node_ref> free_inputs(const node& user);
+
+/// The nodes from `roots` down that depend on the variables, each after its inputs, the first input first.
+/// `bits` are the variables' bits of `node::open`.
+std::vector<node*> dependents(const node_list& roots, std::uint8_t bits, const is_variable& selects = {});
+
+/// A node like `original` with other free inputs and extents.
+node_ref with_inputs(const node& original, const node_list& inputs, shape extents);
+
+/// Replaces each node of `order` by what `rule` makes of it and of its replaced inputs, and gives the new roots.
+node_list rewrite(const node_list& roots, std::span<node* const> order,
+                  const std::function<node_ref(node& original, node_list inputs)>& rule);
+
+}  // namespace lazy::detail
