@@ -65,7 +65,7 @@ def einsum(
     if len(set(kept)) < len(kept) or not set(unnamed) <= set(kept) <= known:
         raise ValueError(f"einsum: the output of {subscripts!r} does not follow from its inputs")
     result = xp.asarray(_in_steps(factors, kept, optimize) if optimize else _summed(factors, kept), common)
-    return result if out is None else delivered(result.astype(out.dtype, casting=casting, copy=False), out)
+    return result[()] if out is None else delivered(result.astype(out.dtype, casting=casting, copy=False), out)
 
 
 def _from_lists(arguments: Sequence[Any]) -> tuple[str, tuple[Any, ...]]:

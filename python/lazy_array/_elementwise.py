@@ -53,7 +53,7 @@ def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
 def where(condition: ArrayLike, x1: Any = None, x2: Any = None, /) -> ndarray | tuple[ndarray, ...]:
     """`x1` where the condition is true, else `x2`. Without those two, `nonzero`."""
-    return xp.nonzero(condition) if x1 is None and x2 is None else _where(condition, x1, x2)
+    return xp.nonzero(condition) if x1 is None and x2 is None else xp.asarray(_where(condition, x1, x2))
 
 
 def select(condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0) -> ndarray:
@@ -67,7 +67,7 @@ def select(condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], defau
     result = xp.asarray(otherwise, xp.result_type(*choices, otherwise))
     for condition, choice in zip(reversed(conditions), reversed(choices), strict=True):
         result = _where(condition, choice, result)
-    return result
+    return xp.asarray(result)
 
 
 def _operand(x: ArrayLike) -> Any:
@@ -177,6 +177,11 @@ def isneginf(x: ArrayLike, /) -> ndarray:
     return _real("isneginf", x) == -math.inf
 
 
+def _unless_single(result: ndarray) -> ndarray:
+    """The array itself, or for a 0-d one its scalar."""
+    return result[()] if result.ndim == 0 else result
+
+
 def nan_to_num(
     x: ArrayLike,
     /,
@@ -193,7 +198,7 @@ def nan_to_num(
         raise ValueError("nan_to_num: copy=False writes to one of our arrays; make one with asarray")
     values = xp.asarray(x)
     if values.dtype.kind not in "fc":
-        return values.copy() if copy else values
+        return _unless_single(values.copy() if copy else values)
     largest = xp.finfo(values).max
     cases = [
         (_table.isnan, nan),
@@ -213,19 +218,21 @@ def nan_to_num(
     result = (
         make_complex(replaced(values.real), replaced(values.imag)) if values.dtype.kind == "c" else replaced(values)
     )
-    return delivered(result, None if copy else values)
+    return _unless_single(delivered(result, None if copy else values))
 
 
 def real(x: ArrayLike, /) -> ndarray:
     """A view of the real parts; a real array itself."""
     values = xp.asarray(x)
-    return values["real"] if values.dtype.kind == "c" else values
+    parts = values["real"] if values.dtype.kind == "c" else values
+    return parts[()] if xp.isscalar(x) else parts
 
 
 def imag(x: ArrayLike, /) -> ndarray:
     """A view of the imaginary parts; zeros for a real array."""
     values = xp.asarray(x)
-    return values["imag"] if values.dtype.kind == "c" else xp.zeros_like(values)
+    parts = values["imag"] if values.dtype.kind == "c" else xp.zeros_like(values)
+    return parts[()] if xp.isscalar(x) else parts
 
 
 def conj(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:

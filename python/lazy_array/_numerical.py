@@ -127,7 +127,7 @@ def _interpolated(x: ArrayLike, knots: ArrayLike, fp: ArrayLike, left: Any, righ
     )
     is_lost = xp.isnan(at) & (len(places) > 1)
     cases = [is_lost, at < places[0], at > places[-1], at == places[low]]
-    return xp.select(cases, [math.nan, end(left, 0), end(right, -1), values[low]], inside)
+    return xp.select(cases, [math.nan, end(left, 0), end(right, -1), values[low]], inside)[()]
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:

@@ -36,7 +36,7 @@ def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """The sum of products over the last axis of each."""
-    return tensordot(a, b, (-1, -1) if xp.ndim(a) and xp.ndim(b) else 0)
+    return tensordot(a, b, (-1, -1) if xp.ndim(a) and xp.ndim(b) else 0)[()]
 
 
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
@@ -52,7 +52,7 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarr
 def tensordot(x1: ArrayLike, x2: ArrayLike, /, axes: int | Sequence[int | Sequence[int]] = 2) -> ndarray:
     """The sum of products over the last so many axes of `x1` and the first of `x2`, or over two lists of axes."""
     first, second = axes if isinstance(axes, Iterable) else (range(-axes, 0), range(axes))
-    return _core.tensordot(x1, x2, first, second)
+    return xp.asarray(_core.tensordot(x1, x2, first, second))
 
 
 def trace(a: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike = None) -> ndarray:

@@ -226,7 +226,7 @@ def average(
     axes = None if axis is None else normalize_axis_tuple(axis, values.ndim, "average")
     if weights is None:
         result = mean(values, axes, keepdims=keepdims)
-        return (result, xp.full_like(result, values.size / (result.size or 1))) if returned else result
+        return (result, xp.full_like(result, values.size / (result.size or 1))[()]) if returned else result
     factors = xp.asarray(weights)
     if factors.shape != values.shape:
         if axes is None:
@@ -241,7 +241,7 @@ def average(
     if any(total == 0):
         raise ZeroDivisionError("average: the weights add up to 0")
     result = sum(values * factors, axes, keepdims=keepdims) / total
-    return (result, xp.broadcast_to(total, result.shape).copy()) if returned else result
+    return (result, xp.broadcast_to(total, result.shape).copy()[()]) if returned else result
 
 
 amin = min

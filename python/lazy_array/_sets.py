@@ -96,7 +96,7 @@ def isin(x1: ArrayLike, x2: ArrayLike, /, assume_unique: bool = False, invert: b
     """Whether each element of `x1` equals one of `x2`, or with `invert`, none."""
     elements = xp.asarray(x1)
     found = _core.isin(elements, sought(x2, elements))
-    return ~found if invert else found
+    return xp.asarray(~found if invert else found)
 
 
 def histogram(

@@ -76,7 +76,14 @@ def argsort(
 
 def lexsort(keys: Iterable[ArrayLike], axis: int = -1) -> ndarray:
     """The positions that sort by the last key, then by the one before, and so on."""
-    first, *others = keys
+    columns = [xp.asarray(each) for each in keys]
+    if not columns:
+        raise TypeError("lexsort: takes one key or more")
+    first, *others = columns
+    if any(each.shape != first.shape for each in others):
+        raise ValueError(f"lexsort: keys of shapes {[each.shape for each in columns]} differ")
+    if first.ndim == 0:
+        return argsort(first, axis)[0]
     order = argsort(first, axis)
     for key in others:
         order = xp.take_along_axis(order, argsort(xp.take_along_axis(key, order, axis), axis), axis)
@@ -118,7 +125,8 @@ def top_k(x: ArrayLike, k: int, /, axis: int | None = -1, *, largest: bool = Tru
 
 def median(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
     """The middle element, or the mean of the middle two; NaN if there is one."""
-    return _core.median(a, (axis, keepdims))
+    result = _core.median(a, (axis, keepdims))
+    return xp.asarray(result) if keepdims else result
 
 
 def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
@@ -137,7 +145,9 @@ def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = 
     else:
         dtype = None if type(q) in (int, float) else fractions.dtype
         result = _core.quantile(a, listed, fractions.ndim == 0, (axis, keepdims), dtype)
-    return result.reshape(fractions.shape + result.shape[1:]) if fractions.ndim == 2 else result
+    if fractions.ndim == 2:
+        result = result.reshape(fractions.shape + result.shape[1:])
+    return xp.asarray(result) if keepdims else result
 
 
 def percentile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
