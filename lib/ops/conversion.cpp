@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lib/core/leaves.hpp"
+#include "lib/core/numpy_class.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
@@ -28,8 +29,9 @@ node_ref constant_of(std::string_view name, scalar value, dtype type) {
         const std::string digits = value.id() == type_id::uint64
                                        ? std::to_string(static_cast<std::uint64_t>(value.integer()))
                                        : std::to_string(value.integer());
-        throw type_error(fmt::format("{}: the scalar {} does not fit {}; convert the array with astype first", name,
-                                     digits, type.name()));
+        throw also<type_error>(numpy_class::overflow,
+                               fmt::format("{}: the scalar {} does not fit {}; convert the array with astype first",
+                                           name, digits, type.name()));
     }
     if (is_complex(id))
         return make_pack(type, {make_constant(value.real(), real_of(id)), make_constant(value.imag(), real_of(id))});

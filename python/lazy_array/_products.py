@@ -9,6 +9,7 @@ import lazy_array as xp
 
 from . import _core
 from ._assembly import delivered
+from ._errors import both
 from ._typing import ArrayLike, DTypeLike
 
 if TYPE_CHECKING:
@@ -21,7 +22,10 @@ __all__ = [
 
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The sum of products over the last axis of `a` and the last but one, or only one, of `b`."""
-    return delivered(_core.dot(a, b), out)
+    product = _core.dot(a, b)
+    if out is not None and out.dtype != product.dtype:
+        raise both(ValueError, TypeError)(f"dot: `out` must have the product's type, {product.dtype}, not {out.dtype}")
+    return delivered(product, out)
 
 
 def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:

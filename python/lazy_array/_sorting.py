@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 import lazy_array as xp
 
 from . import _core
+from ._errors import both
 from ._operators import comparing
 from ._typing import ArrayLike, Axes, Operator
 
@@ -129,6 +131,11 @@ def median(a: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarra
     return xp.asarray(result) if keepdims else result
 
 
+def _extents_along(a: ArrayLike, axis: Axes) -> Iterable[int]:
+    shape = xp.shape(a)
+    return shape if axis is None else [shape[each] for each in normalize_axis_tuple(axis, len(shape), "quantile")]
+
+
 def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
     """The value below which the fraction `q` of the elements lie, interpolated linearly. The axes of `q` come first.
 
@@ -138,6 +145,8 @@ def quantile(a: ArrayLike, q: ArrayLike, axis: Axes = None, *, keepdims: bool = 
     if fractions.ndim > 2:
         raise ValueError(f"quantile: the fractions have two axes at most, not shape {fractions.shape}")
     listed = fractions.astype(float, casting="same_kind").ravel().tolist()
+    if listed and 0 in _extents_along(a, axis):
+        raise both(IndexError, ValueError)(f"quantile: shape {xp.shape(a)} has no elements along the axis {axis}")
     if fractions.dtype.kind in "biu" and listed and set(listed) <= {0, 1}:
         # Nothing is interpolated, so integers keep their type and all their digits.
         ends = [(xp.max if each else xp.min)(a, axis, keepdims=keepdims) for each in listed]

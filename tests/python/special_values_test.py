@@ -66,6 +66,13 @@ def test_a_slice_of_only_nans_has_no_position(name):
         np.asarray(xp.array([10, 20])[getattr(xp, name)(prices, 1)])
 
 
+@pytest.mark.parametrize(("initial", "error"), [(nan, ValueError), (-inf, OverflowError), (128.0, OverflowError)])
+def test_an_initial_value_that_no_integer_has_is_refused(initial, error):
+    for module in np, xp:
+        with pytest.raises(error):
+            module.max(module.array([1, 2], "int8"), initial=initial)
+
+
 def test_weights_that_add_up_to_zero_give_no_average():
     with pytest.raises(ZeroDivisionError):
         xp.average(xp.array([1.0, 2.0]), weights=[1, -1])

@@ -32,6 +32,38 @@ def _is_slip(found):
     return isinstance(found.theirs, (ZeroDivisionError, AttributeError)) or re.search(stumbles, str(found.theirs))
 
 
+def _they_say(pattern):
+    return lambda found: re.search(pattern, str(found.theirs))
+
+
+def _gives(name, test):
+    return lambda found: name in found.call.given and test(found.call.given[name])
+
+
+def _has_empty_operand(found):
+    return any(each.size == 0 for each in found.call.operands)
+
+
+def _is_complex_infinity(found):
+    """Whether the results differ only where both are complex and not finite."""
+    ours, theirs = found.ours, found.theirs
+    return theirs.dtype.kind == "c" and np.allclose(*np.where(np.isfinite([ours, theirs]), [ours, theirs], 0), 1e-4)
+
+
+def _is_lone_integer(found):
+    given = [each for name, each in found.call.given.items() if name in ("x", "x1", "x2")]
+    return "dtype" in found.call.given and given and all(re.fullmatch(r"-?\d+", repr(each)) for each in given)
+
+
+def _passes_through_floats(found):
+    """Whether NumPy adds these integers as floats."""
+    dtypes = {each.dtype for each in found.call.operands}
+    return found.theirs.dtype.kind in "iu" and ("weights" in found.call.given or "uint64" in dtypes)
+
+
+_PRODUCTS = "*dot inner *matmul *matmul__ einsum convolve cov corrcoef"
+_HARMLESS = "'equiv'|numpy boolean subtract|ufunc 'positive'|`kind` and keyword|ufunc '(sqrt|divide)' output"
+_INTEGER_DTYPE = _gives("dtype", lambda dtype: np.dtype(dtype).kind in "biu")
 _ORDERING = "*min *max *minimum* *maximum* fmin.* fmax.* less* greater* ndarray.__[lg][te]__ *clip ptp median"
 
 
@@ -42,6 +74,23 @@ ACCEPTED = [
     (_ORDERING, "refused exception", _is_complex, "Complex numbers have no order"),
     ("*.reduce *.accumulate", "refused exception", _says("not associative"), "Folds are split between cores"),
     ("*.at", "refused exception", _says("at is not supported"), "Only sums are scattered"),
+    ("*.at", "refused", _says("complex.* cannot be added"), "NumPy drops the imaginary parts, with a warning"),
+    ("*.at", "accepted", _they_say("out of bounds"), "A bad index raises when the array is read"),
+    ("*.at histogram", "values", _passes_through_floats, "Sums of integers are exact"),
+    ("*", "accepted", _they_say(_HARMLESS), "The call has one meaning, which NumPy has no loop or rule for"),
+    ("*", "accepted refused", _is_lone_integer,
+     "A Python integer by itself adapts to `dtype`, as it does beside an array"),
+    ("where", "refused", _says("does not fit"), "NumPy wraps the number around"),
+    ("select", "accepted", _they_say("'same_kind'"), "A Python integer adapts to an unsigned type"),
+    ("nanmean nanvar nanstd", "accepted", _they_say("dimension 0"), "The axis 0 of a 0-d array serves for every type"),
+    ("*cum* *.accumulate", "refused", _says("fit an `out`"), "NumPy broadcasts a scan into a larger `out`"),
+    ("*var *std", "values", _INTEGER_DTYPE, "Only the result is converted to integers, and not the mean"),
+    ("*dot bincount linalg.pinv", "dtype", _has_empty_operand, "The type does not depend on the size"),
+    ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
+    ("histogram", "refused", _says("at least two edges"), "There is no bin"),
+    ("gradient", "exception", _says("elements or more"), "NumPy fails before its own check"),
+    ("fft.*", "refused", _says("norm can be"), "NumPy checks the norm only if there is an axis"),
+    (_PRODUCTS, "values", _is_complex_infinity, "Which part of a complex infinity is NaN depends on the BLAS"),
 ]  # fmt: skip
 
 
