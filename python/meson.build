@@ -39,6 +39,7 @@ binding_sources = files(
   'binding/module.cpp',
   'binding/operators.cpp',
   'binding/runtime.cpp',
+  'binding/signals.cpp',
   'binding/tracing.cpp',
 )
 

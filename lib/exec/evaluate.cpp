@@ -77,6 +77,13 @@ bool is_unobserved(const walk& nodes, const node& owner) {
     return owner.memory->is_external || nodes.is_spent(nodes.entries()[owner.walk_position].buffer);
 }
 
+/// A rough measure of what evaluating `root` takes.
+double work_in(const node& root) {
+    const std::int64_t bytes =
+        root.kind() == node_kind::assign ? root.bytes() : std::max(root.bytes(), root.largest_source);
+    return static_cast<double>(bytes) * root.depth;
+}
+
 std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
     refuse_forked_child();
     engine& state = the_engine();
@@ -110,6 +117,13 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
             build_kernels(lock, entry, target.device());
             continue;
         }
+        if (target.is_behind()) {
+            lock.unlock();
+            target.catch_up();
+            lock.lock();
+            continue;
+        }
+        target.add_work(work_in(*wanted.roots.front()));
         const queue_hand_over ordered(target, owners);
         state.runner.run(*entry, state.nodes, target);
         return {write_outcome::done, &target};

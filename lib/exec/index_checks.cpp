@@ -12,9 +12,16 @@
 namespace lazy::detail {
 
 bool index_checks::verdict::is_bad() {
-    const std::lock_guard lock(mutex);
-    if (report) report->owner->read(*report, 0, std::as_writable_bytes(std::span(fault)));
-    report.reset();
+    std::unique_lock lock(mutex);
+    if (const std::shared_ptr<storage> unread = report) {
+        // A signal handler that runs during the wait may ask too.
+        lock.unlock();
+        decltype(fault) found{};
+        unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(found)));
+        lock.lock();
+        std::ranges::copy(found, fault);
+        report.reset();
+    }
     return fault[0] != 0;
 }
 

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+#include <thread>
 #include <unordered_map>
 
 #include <lazy_array/error.hpp>
 
 #include "codegen/generate.hpp"
+#include "lib/core/interruption.hpp"
 #include "lib/exec/recording.hpp"
 #include "lib/exec/strict.hpp"
 
@@ -14,7 +17,22 @@ namespace lazy::detail {
 namespace {
 
 struct kernel_entry {
-    std::mutex building;
+    /// The kernel, from `make` if there is none yet. One thread makes it while the others wait.
+    program* get(const std::function<std::unique_ptr<program>()>& make) {
+        std::unique_lock lock(building, std::try_to_lock);
+        while (!lock && is_interruptible() && !lock.try_lock()) {
+            std::this_thread::sleep_for(interruption_period);
+            check_interruption();
+        }
+        if (!lock) lock.lock();
+        if (built) return built.get();
+        std::unique_ptr<program> made = make();
+        if (!built) built = std::move(made);
+        return built.get();
+    }
+
+    /// A signal handler that runs during `make` may need this very kernel, and make it first.
+    std::recursive_mutex building;
     std::unique_ptr<program> built;
 };
 
@@ -46,10 +64,7 @@ kernel_source source_of(const hardware& device, const device_traits& traits, con
 }
 
 program* find_kernel(hardware& device, const device_traits& traits, const kernel_spec& spec) {
-    kernel_entry& entry = entry_for(device, traits, spec);
-    const std::lock_guard lock(entry.building);
-    if (!entry.built) entry.built = program::load(device, source_of(device, traits, spec));
-    return entry.built.get();
+    return entry_for(device, traits, spec).get([&] { return program::load(device, source_of(device, traits, spec)); });
 }
 
 std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_source& source) {
@@ -61,10 +76,8 @@ std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_sourc
 
 program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec) {
     if (program* const found = find_kernel(device, traits, spec)) return *found;
-    kernel_entry& entry = entry_for(device, traits, spec);
-    const std::lock_guard lock(entry.building);
-    if (!entry.built) entry.built = program::compile(device, source_of(device, traits, spec));
-    return *entry.built;
+    const auto compile = [&] { return program::compile(device, source_of(device, traits, spec)); };
+    return *entry_for(device, traits, spec).get(compile);
 }
 
 }  // namespace lazy::detail

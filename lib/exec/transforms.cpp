@@ -6,6 +6,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/interruption.hpp"
 #include "lib/exec/recording.hpp"
 #include "lib/exec/strict.hpp"
 #include "lib/runtime/foreign.hpp"
@@ -98,6 +99,7 @@ void run_transform(queue& target, const transform_spec& spec, const storage& inp
     static auto* const cache = new transform_cache;
     if (recording_number() != 0) record(spec);
     const std::lock_guard lock(cache->mutex);
+    const auto locked = without_reentry();
     cache->find(target, spec).run(input, output);
 }
 

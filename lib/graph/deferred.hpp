@@ -28,7 +28,9 @@ public:
     /// Runs the algorithm unless it has run, and gives one of its results. Call it without `graph_mutex`.
     node_ref result(const node_list& inputs, std::size_t position) {
         const std::lock_guard lock(mutex_);
-        if (results_.empty()) results_ = run_(inputs);
+        if (!results_.empty()) return results_[position];
+        node_list computed = run_(inputs);
+        if (results_.empty()) results_ = std::move(computed);
         return results_[position];
     }
 
@@ -39,7 +41,8 @@ private:
     std::string name_;
     function run_;
     bool fuses_store_;
-    std::mutex mutex_;
+    /// A signal handler that runs during the algorithm may need its result too.
+    std::recursive_mutex mutex_;
     node_list results_;
 };
 

@@ -1,5 +1,7 @@
 #include "lib/graph/node.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
@@ -66,7 +68,11 @@ void node_ref::drop(node* target) noexcept {
 }
 
 std::mutex& graph_mutex() {
-    static auto* const mutex = new std::mutex;
+    static std::mutex* const mutex = [] {
+        // A forked child must get as far as being refused, even if another thread held this at the fork.
+        pthread_atfork(nullptr, nullptr, [] { std::construct_at(&graph_mutex()); });
+        return new std::mutex;
+    }();
     return *mutex;
 }
 

@@ -15,12 +15,20 @@
 #include "lib/ops/writes.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/program.hpp"
+#include "lib/runtime/signal_handlers.hpp"
 
 namespace lazy {
 
 device adopt(_cl_command_queue* queue) { return device(detail::adopt_queue(queue)); }
-_cl_context* native_context(const device& owner) { return detail::native_context(owner.internal()); }
-_cl_command_queue* native_queue(const device& owner) { return detail::native_queue(owner.internal()); }
+_cl_context* native_context(const device& owner) {
+    detail::expect_division_by_zero();
+    return detail::native_context(owner.internal());
+}
+
+_cl_command_queue* native_queue(const device& owner) {
+    detail::expect_division_by_zero();
+    return detail::native_queue(owner.internal());
+}
 
 namespace detail {
 

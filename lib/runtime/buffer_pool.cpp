@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
+#include <memory>
+#include <span>
 
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>
@@ -21,6 +22,10 @@ std::atomic<std::int64_t> memory_limit{0};
 std::atomic<std::int64_t> pool_limit{-1};
 
 constexpr std::int64_t huge_page = std::int64_t{2} << 20;
+/// A pool may always keep so much,
+constexpr std::int64_t least_allowance = std::int64_t{32} << 20;
+/// and can earn room for so many times its peak, beside the peak itself.
+constexpr std::int64_t most_peaks_earned = 3;
 
 /// Sizes are rounded up by a sixteenth at most, so that arrays of nearly one size share buffers.
 std::int64_t capacity_for(std::int64_t bytes) {
@@ -28,22 +33,41 @@ std::int64_t capacity_for(std::int64_t bytes) {
     return detail::divide_up(std::max<std::int64_t>(bytes, 1), step) * step;
 }
 
+/// Memory straight from the system, which gets it back at once, as it may not from `free`.
+struct mapped_pages {
+    explicit mapped_pages(std::size_t bytes)
+        : size(bytes), start(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {}
+    mapped_pages(const mapped_pages&) = delete;
+    mapped_pages& operator=(const mapped_pages&) = delete;
+    ~mapped_pages() {
+        if (start != MAP_FAILED) munmap(start, size);
+    }
+
+    std::size_t size;
+    void* start;
+};
+
+/// Destroys `owned` once the driver is done with `buffer`.
+template <class T>
+void destroy_after(cl_mem buffer, std::unique_ptr<T> owned) {
+    clSetMemObjectDestructorCallback(
+        buffer, [](cl_mem /*unused*/, void* object) { delete static_cast<T*>(object); }, owned.release());
+}
+
 /// On a CPU, first touching ordinary pages costs several times the kernel that does it.
 cl_mem create_on_huge_pages(cl_context context, std::int64_t capacity, cl_int& status) {
     const auto size = static_cast<std::size_t>(detail::divide_up(capacity, huge_page) * huge_page);
-    void* const pages = std::aligned_alloc(huge_page, size);
+    auto pages = std::make_unique<mapped_pages>(size + huge_page);
     status = CL_OUT_OF_HOST_MEMORY;
-    if (pages == nullptr) return nullptr;
+    if (pages->start == MAP_FAILED) return nullptr;
+    void* aligned = pages->start;
+    std::size_t room = pages->size;
+    std::align(huge_page, size, aligned, room);
 #ifdef MADV_HUGEPAGE
-    madvise(pages, size, MADV_HUGEPAGE);
+    madvise(aligned, size, MADV_HUGEPAGE);
 #endif
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, capacity, pages, &status);
-    if (buffer == nullptr) {
-        std::free(pages);
-    } else {
-        clSetMemObjectDestructorCallback(
-            buffer, [](cl_mem /*unused*/, void* memory) { std::free(memory); }, pages);
-    }
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, capacity, aligned, &status);
+    if (buffer != nullptr) destroy_after(buffer, std::move(pages));
     return buffer;
 }
 
@@ -71,7 +95,12 @@ storage::~storage() {
     if (buffer == nullptr) return;
     if (is_forked_child()) return;
     if (capacity == 0) {
-        if (is_borrowed) clFinish(owner->driver().commands.get());
+        if (is_borrowed && keeper && owner->has_abandoned_work()) {
+            // The program has just refused to wait for this work.
+            destroy_after(buffer, std::make_unique<std::shared_ptr<void>>(std::move(keeper)));
+        } else if (is_borrowed) {
+            clFinish(owner->driver().commands.get());
+        }
         clReleaseMemObject(buffer);
     } else {
         owner->pool().give_back(*this);
@@ -108,13 +137,45 @@ std::shared_ptr<storage> buffer_pool::allocate(std::int64_t bytes) {
 
 cl_mem buffer_pool::take(std::int64_t capacity) {
     const std::lock_guard lock(mutex_);
-    const auto found = free_.find(capacity);
-    if (found == free_.end() || found->second.empty()) return nullptr;
-    cl_mem buffer = found->second.back();
-    found->second.pop_back();
-    pooled_ -= capacity;
-    counters.bytes_pooled -= capacity;
-    return buffer;
+    size_class& wanted = sizes_[capacity];
+    if (!wanted.idle.empty()) {
+        cl_mem buffer = wanted.idle.back().buffer;
+        wanted.idle.pop_back();
+        pooled_ -= capacity;
+        counters.bytes_pooled -= capacity;
+        note_use(capacity);
+        return buffer;
+    }
+    const std::int64_t peak = std::max(peak_, in_use_ + capacity);
+    const std::int64_t most_earned = most_peaks_earned * peak;
+    if (wanted.missed > 0 && evicted_ - wanted.evicted_at <= most_earned) {
+        --wanted.missed;
+        earned_ = std::min(earned_ + capacity, most_earned);
+    }
+    shrink_to(std::max(least_allowance, peak) + earned_);
+    return nullptr;
+}
+
+void buffer_pool::note_use(std::int64_t capacity) noexcept {
+    in_use_ += capacity;
+    peak_ = std::max(peak_, in_use_);
+}
+
+void buffer_pool::shrink_to(std::int64_t bytes) noexcept {
+    const auto age_order = [](const auto& entry) {
+        return entry.second.idle.empty() ? UINT64_MAX : entry.second.idle.front().serial;
+    };
+    while (pooled_ > bytes) {
+        auto& [capacity, oldest] = *std::ranges::min_element(sizes_, {}, age_order);
+        const auto count = std::min(std::ssize(oldest.idle), divide_up(pooled_ - bytes, capacity));
+        for (const idle_buffer& each : std::span(oldest.idle).first(count)) release(each.buffer, capacity);
+        oldest.idle.erase(oldest.idle.begin(), oldest.idle.begin() + count);
+        pooled_ -= count * capacity;
+        counters.bytes_pooled -= count * capacity;
+        evicted_ += count * capacity;
+        oldest.missed += count;
+        oldest.evicted_at = evicted_;
+    }
 }
 
 cl_mem buffer_pool::create(std::int64_t capacity) {
@@ -131,22 +192,20 @@ cl_mem buffer_pool::create(std::int64_t capacity) {
     if (is_allocation_failure(status)) return nullptr;
     check_status(status, "allocating a buffer");
     device.allocated += capacity;
+    const std::lock_guard lock(mutex_);
+    note_use(capacity);
     return buffer;
 }
 
 void buffer_pool::give_back(const storage& memory) noexcept {
     counters.bytes_in_use -= memory.bytes;
     const std::int64_t limit = pool_limit < 0 ? owner_.device().memory_bytes / 4 : pool_limit.load();
+    const std::lock_guard lock(mutex_);
+    in_use_ -= memory.capacity;
     if (memory.is_external || memory.capacity > limit) return release(memory.buffer, memory.capacity);
-    std::unique_lock lock(mutex_);
-    if (pooled_ + memory.capacity > limit) {
-        // Starting afresh drops the sizes that the program has moved on from.
-        lock.unlock();
-        trim();
-        lock.lock();
-    }
+    shrink_to(limit - memory.capacity);
     try {
-        free_[memory.capacity].push_back(memory.buffer);
+        sizes_[memory.capacity].idle.push_back({memory.buffer, ++returns_});
     } catch (const std::bad_alloc&) {
         return release(memory.buffer, memory.capacity);
     }
@@ -161,11 +220,10 @@ void buffer_pool::release(cl_mem buffer, std::int64_t capacity) noexcept {
 
 void buffer_pool::trim() noexcept {
     const std::lock_guard lock(mutex_);
-    for (const auto& [capacity, buffers] : free_) {
-        for (cl_mem buffer : buffers) release(buffer, capacity);
-    }
-    free_.clear();
-    counters.bytes_pooled -= std::exchange(pooled_, 0);
+    shrink_to(0);
+    sizes_.clear();
+    peak_ = in_use_;
+    evicted_ = earned_ = 0;
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -12,6 +13,7 @@
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/signal_handlers.hpp"
 
 #ifdef LAZY_ARRAY_CLBLAST_FOLDER
 #include <clblast_c.h>
@@ -95,6 +97,8 @@ bool is_clblast_compiled(const hardware& device, const gemm_call& call) {
 void clblast_gemm(queue& target, const gemm_call& call, const storage& a, const storage& b, const storage& result) {
     target.limit_backlog();
     const std::lock_guard lock(compiled().mutex);
+    std::optional<handler_guard> compiling;
+    if (!compiled().keys.contains(compiled_routines::key_of(target.device(), call))) compiling.emplace();
     check_status(launch{target, call, a.buffer, b.buffer, result.buffer}(), "multiplying matrices with CLBlast");
     if (compiled().keys.insert(compiled_routines::key_of(target.device(), call)).second) ++counters.kernels_compiled;
     ++counters.kernels_launched;

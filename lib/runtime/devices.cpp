@@ -11,9 +11,12 @@
 #include <lazy_array/device.hpp>
 #include <lazy_array/error.hpp>
 
+#include "lib/core/interruption.hpp"
 #include "lib/core/log.hpp"
 #include "lib/core/settings.hpp"
 #include "lib/runtime/driver_cache.hpp"
+#include "lib/runtime/driver_room.hpp"
+#include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy {
@@ -30,7 +33,7 @@ std::string lower_case(std::string_view text) {
     return result;
 }
 
-std::vector<device> enumerate_devices() {
+std::vector<device> start_drivers() {
     const detail::driver_cache_scope usable_cache;
     std::vector<device> found;
     std::vector<cl::Platform> platforms;
@@ -48,6 +51,15 @@ std::vector<device> enumerate_devices() {
             found.emplace_back(detail::queue::make(*new detail::hardware(std::move(objects))));
         }
     }
+    return found;
+}
+
+std::vector<device> enumerate_devices() {
+    detail::require_room_to_start();
+    detail::note_driver_starting();
+    std::vector<device> found;
+    const auto whole = detail::uninterrupted();
+    detail::run_on_driver_thread([&] { found = start_drivers(); });
     detail::note_driver_started();
     return found;
 }

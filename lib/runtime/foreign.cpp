@@ -117,6 +117,7 @@ std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes) {
 std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, std::int64_t offset, std::int64_t bytes,
                                        bool writable) {
     cl_command_queue commands = native_queue(*memory->owner);
+    memory->owner->wait_interruptibly();
     cl_int status = CL_SUCCESS;
     void* const start =
         clEnqueueMapBuffer(commands, memory->buffer, CL_TRUE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), offset,

@@ -11,8 +11,10 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>
 
+#include "lib/core/interruption.hpp"
 #include "lib/core/settings.hpp"
 #include "lib/runtime/driver_check.hpp"
+#include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy {
@@ -136,7 +138,9 @@ hardware::driver_objects& hardware::driver() {
     std::call_once(opened_, [this] {
         if (objects_->context.get() != nullptr) return;
         cl_int status = CL_SUCCESS;
-        objects_->context = cl::Context(objects_->device, nullptr, nullptr, nullptr, &status);
+        const auto whole = uninterrupted();
+        run_on_driver_thread(
+            [&] { objects_->context = cl::Context(objects_->device, nullptr, nullptr, nullptr, &status); });
         check_status(status, fmt::format("opening {}", name));
     });
     return *objects_;

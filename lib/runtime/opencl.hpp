@@ -24,8 +24,9 @@ struct hardware::driver_objects {
 
 struct queue::driver_objects {
     cl::CommandQueue commands;
-    /// Marks the previous batch of launches; see `queue::limit_backlog`.
+    /// These mark the ends of the last batch of launches, and of the one before if nobody has waited for it yet.
     cl::Event batch;
+    cl::Event overdue_batch = {};
 };
 
 }  // namespace lazy::detail

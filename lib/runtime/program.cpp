@@ -6,22 +6,30 @@
 #include <chrono>
 #include <cstdlib>
 #include <map>
+#include <optional>
 
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>
 
 #include "lib/cache/store.hpp"
+#include "lib/core/interruption.hpp"
 #include "lib/core/log.hpp"
 #include "lib/runtime/counters.hpp"
+#include "lib/runtime/driver_check.hpp"
+#include "lib/runtime/driver_room.hpp"
+#include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/signal_handlers.hpp"
 #include "lib/runtime/work_groups.hpp"
 
 namespace lazy::detail {
 namespace {
 
+/// What a user's OpenCL C starts with, inside a generated kernel.
+constexpr std::string_view directive = "\n#line 1 \"";
+
 /// NVIDIA's log ignores `#line`, so its positions are turned into those of the user's own source here.
 std::string with_line_directives(std::string log, std::string_view source) {
-    constexpr std::string_view directive = "\n#line 1 \"";
     constexpr std::string_view unnamed = "<kernel>:";
     for (std::size_t at = 0; (at = log.find(unnamed, at)) != std::string::npos; ++at) {
         char* end = nullptr;
@@ -39,6 +47,7 @@ std::string with_line_directives(std::string log, std::string_view source) {
 
 /// A null kernel if the driver rejects the binary.
 cl::Kernel load_kernel(hardware& device, const std::vector<unsigned char>& binary, const std::string& name) {
+    require_room_to_load(device, binary.size());
     const auto& driver = device.driver();
     cl_int status = CL_SUCCESS;
     const cl::Program loaded(driver.context, {driver.device}, {binary}, nullptr, &status);
@@ -46,12 +55,20 @@ cl::Kernel load_kernel(hardware& device, const std::vector<unsigned char>& binar
     return {loaded, name.c_str()};
 }
 
-cl::Program build(hardware& device, const kernel_source& source) {
+/// Clang counts its errors on standard error unless it has this option, which PoCL does not list. PoCL splits options
+/// at spaces to check them and at any white space to use them, so it is passed on as the tail of a definition.
+std::string quiet_options(const hardware& device) {
+    const bool is_pocl = device.platform == pocl_platform;
+    return device.build_options + (is_pocl ? " -DLAZY_ARRAY_QUIET\t-fno-caret-diagnostics" : "");
+}
+
+cl::Program build_source(hardware& device, const kernel_source& source) {
+    require_room_to_compile(device, source.text.size());
     const auto& driver = device.driver();
     cl_int status = CL_SUCCESS;
     cl::Program built(driver.context, source.text, false, &status);
     check_status(status, "creating a program");
-    status = built.build({driver.device}, device.build_options.c_str());
+    status = built.build({driver.device}, quiet_options(device).c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         const std::string path = save_failed_source(source.text);
         throw compile_error(
@@ -61,6 +78,16 @@ cl::Program build(hardware& device, const kernel_source& source) {
     }
     check_status(status, "compiling a kernel");
     return built;
+}
+
+void save_binary(const hardware& device, const cl::Program& built, std::string_view source) {
+    if (!has_room_for_binary(device)) {
+        if (log_enabled()) log_line("the kernel is not cached, for lack of room to ask the driver for its binary");
+        return;
+    }
+    for (const auto& binary : built.getInfo<CL_PROGRAM_BINARIES>()) {
+        if (!binary.empty()) store_binary({source, device.build_options, device.identity}, binary);
+    }
 }
 
 void log_time(std::string_view action, const kernel_source& source, std::chrono::steady_clock::time_point start) {
@@ -88,16 +115,29 @@ struct program::driver_objects {
 };
 
 program::program(const kernel_source& source)
-    : objects_(std::make_unique<driver_objects>()), name_(source.name), group_size_(source.group_size) {}
+    : objects_(std::make_unique<driver_objects>()), name_(source.name), group_size_(source.group_size) {
+    if (!source.is_generated || source.text.find(directive) != std::string::npos) expect_division_by_zero();
+}
 
 std::unique_ptr<program> program::load(hardware& device, const kernel_source& source) {
     const auto start = std::chrono::steady_clock::now();
-    std::unique_ptr<program> result(new program(source));
+    const auto kernel = std::make_shared<cl::Kernel>();
+    // The cache would take any failure for a miss.
+    std::exception_ptr failure;
     const auto accepts = [&](const std::vector<unsigned char>& binary) {
-        result->objects_->kernel = load_kernel(device, binary, source.name);
-        return result->objects_->kernel.get() != nullptr;
+        try {
+            device.driver();
+            run_on_driver_thread(
+                [&device, kernel, binary, name = source.name] { *kernel = load_kernel(device, binary, name); });
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        return failure || kernel->get() != nullptr;
     };
     if (!load_binary({source.text, device.build_options, device.identity}, accepts)) return nullptr;
+    if (failure) std::rethrow_exception(failure);
+    std::unique_ptr<program> result(new program(source));
+    result->objects_->kernel = std::move(*kernel);
     require_group_fits(device, result->objects_->kernel.get(), source.name, source.group_size);
     ++counters.kernels_loaded;
     log_time("cache hit: loaded", source, start);
@@ -105,20 +145,27 @@ std::unique_ptr<program> program::load(hardware& device, const kernel_source& so
 }
 
 std::unique_ptr<program> program::compile(hardware& device, const kernel_source& source) {
+    device.driver();
+    const auto result = std::make_shared<std::unique_ptr<program>>();
+    run_on_driver_thread([&device, source, result] { *result = build(device, source); });
+    return std::move(*result);
+}
+
+std::unique_ptr<program> program::build(hardware& device, const kernel_source& source) {
     const auto start = std::chrono::steady_clock::now();
     std::unique_ptr<program> result(new program(source));
     driver_objects& objects = *result->objects_;
-    objects.unsaved = build(device, source);
-    objects.source = source.text;
+    objects.unsaved = build_source(device, source);
+    if (!device.is_gpu && !source.is_generated) objects.source = source.text;
     cl_int status = CL_SUCCESS;
     objects.kernel = cl::Kernel(objects.unsaved, source.name.c_str(), &status);
     check_status(status, "creating kernel " + source.name);
-    if (device.is_gpu) result->store(device);
+    if (device.is_gpu) save_binary(device, std::exchange(objects.unsaved, {}), source.text);
     require_group_fits(device, objects.kernel.get(), source.name, source.group_size);
     // PoCL generates machine code at the first launch and freezes the binary at the first query.
     if (!device.is_gpu && source.is_generated) {
         result->launch_idle(device, source);
-        result->store(device);
+        save_binary(device, std::exchange(objects.unsaved, {}), source.text);
     }
     ++counters.kernels_compiled;
     log_time("compiled", source, start);
@@ -129,10 +176,9 @@ program::~program() = default;
 
 void program::store(hardware& device) {
     if (objects_->unsaved.get() == nullptr) return;
-    const std::string source = std::move(objects_->source);
-    for (const auto& binary : std::exchange(objects_->unsaved, {}).getInfo<CL_PROGRAM_BINARIES>()) {
-        if (!binary.empty()) store_binary({source, device.build_options, device.identity}, binary);
-    }
+    run_on_driver_thread([&device, built = std::exchange(objects_->unsaved, {}), text = std::move(objects_->source)] {
+        save_binary(device, built, text);
+    });
 }
 
 void program::launch_idle(hardware& device, const kernel_source& source) {
@@ -180,6 +226,10 @@ void program::launch(queue& target, std::span<const raw_argument> arguments, std
                      std::span<const std::size_t> local) {
     target.limit_backlog();
     const std::lock_guard lock(mutex_);
+    const auto locked = without_reentry();
+    // The first launch is part of the compile.
+    std::optional<handler_guard> compiling;
+    if (objects_->unsaved.get() != nullptr) compiling.emplace();
     const cl_uint expected = objects_->kernel.getInfo<CL_KERNEL_NUM_ARGS>();
     if (arguments.size() != expected) {
         throw value_error(fmt::format("kernel {} takes {} arguments, not {}", name_, expected, arguments.size()));

@@ -29,7 +29,7 @@ struct raw_argument {
     std::size_t size;
 };
 
-/// One kernel, ready to launch on the queues of one device.
+/// One kernel, ready to launch on the queues of one device. Making one may be `interrupted`.
 class program {
 public:
     /// The kernel from the disk cache, or null.
@@ -55,6 +55,8 @@ private:
 
     std::int32_t enqueue(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
                          std::int64_t groups);
+    /// Runs on the driver's thread.
+    static std::unique_ptr<program> build(hardware& device, const kernel_source& source);
     void launch_idle(hardware& device, const kernel_source& source);
 
     std::unique_ptr<driver_objects> objects_;

@@ -1,18 +1,23 @@
 #include "lib/runtime/queue.hpp"
 
 #include <fmt/format.h>
-#include <pthread.h>
 
-#include <cstdlib>
+#include <algorithm>
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/interruption.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy::detail {
 namespace {
 
-std::atomic<bool> was_forked{false};
+constexpr std::uint32_t launches_in_batch = 512;
+/// Bytes times operations: up to about half a second's work on a few cores, and on a GPU.
+constexpr double work_in_cpu_batch = 5e8;
+constexpr double work_in_gpu_batch = 5e10;
+/// Up to here, one more copy costs less than one more wait.
+constexpr std::size_t most_staged_bytes = 64 << 10;
 
 std::mutex queues_mutex;
 std::vector<queue*>& queues() {
@@ -58,29 +63,6 @@ void check_status(cl_int status, std::string_view action) {
     throw device_error(message);
 }
 
-bool is_forked_child() noexcept { return was_forked.load(std::memory_order_relaxed); }
-
-void refuse_forked_child() {
-    if (is_forked_child()) {
-        throw device_error(
-            "OpenCL drivers do not survive fork: fork before the first use of lazy_array, or exec in the child");
-    }
-}
-
-void note_driver_started() {
-    static std::once_flag noted;
-    std::call_once(noted, [] {
-        pthread_atfork(nullptr, nullptr, [] { was_forked = true; });
-        // This runs before the driver's own destructors, which its threads must not outlast.
-        std::atexit([] {
-            try {
-                for (queue* each : queue::all()) each->finish();
-            } catch (const error&) {  // NOLINT(bugprone-empty-catch): nobody is left to read the results
-            }
-        });
-    });
-}
-
 queue::queue(hardware& device, std::unique_ptr<driver_objects> objects)
     : device_(device), pool_(*this), objects_(std::move(objects)) {}
 
@@ -111,18 +93,65 @@ queue::driver_objects& queue::driver() {
     return *objects_;
 }
 
+bool queue::needs_interruptible_wait() const { return launches_ != finished_launches_ && is_interruptible(); }
+
+void queue::wait_for(cl_event command, std::uint32_t launches, staging_bytes staging) {
+    check_status(driver().commands.flush(), "starting queued work");
+    try {
+        wait_for_event(device_, command, std::move(staging));
+    } catch (const interrupted&) {
+        has_abandoned_work_ = true;
+        throw;
+    }
+    has_abandoned_work_ = false;
+    finished_launches_ = launches;
+}
+
+void queue::wait_interruptibly() {
+    if (!needs_interruptible_wait()) return;
+    const std::uint32_t launches = launches_;
+    cl::Event marker;
+    check_status(driver().commands.enqueueMarkerWithWaitList(nullptr, &marker), "marking the queue");
+    wait_for(marker.get(), launches);
+    unflushed_work_ = 0;
+}
+
+staging_bytes queue::staging_for(std::size_t size) {
+    if (!needs_interruptible_wait()) return nullptr;
+    // A GPU's driver may block in a copy to ordinary memory, whatever it is told.
+    if (size <= most_staged_bytes && device_.traits().is_cpu) {
+        unflushed_work_ = 0;
+        return std::make_shared<std::vector<std::byte>>(size);
+    }
+    wait_interruptibly();
+    return nullptr;
+}
+
 void queue::write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes) {
+    const staging_bytes staging = staging_for(bytes.size());
+    if (staging) std::ranges::copy(bytes, staging->begin());
+    const std::uint32_t launches = launches_;
+    cl::Event copied;
     enqueue("copying to the device", [&] {
-        return clEnqueueWriteBuffer(driver().commands.get(), target.buffer, CL_TRUE, offset, bytes.size(), bytes.data(),
-                                    0, nullptr, nullptr);
+        return clEnqueueWriteBuffer(driver().commands.get(), target.buffer, staging ? CL_FALSE : CL_TRUE, offset,
+                                    bytes.size(), staging ? staging->data() : bytes.data(), 0, nullptr,
+                                    staging ? &copied() : nullptr);
     });
+    if (staging) wait_for(copied.get(), launches, staging);
 }
 
 void queue::read(const storage& source, std::int64_t offset, std::span<std::byte> bytes) {
+    const staging_bytes staging = staging_for(bytes.size());
+    const std::uint32_t launches = launches_;
+    cl::Event copied;
     enqueue("reading from the device", [&] {
-        return clEnqueueReadBuffer(driver().commands.get(), source.buffer, CL_TRUE, offset, bytes.size(), bytes.data(),
-                                   0, nullptr, nullptr);
+        return clEnqueueReadBuffer(driver().commands.get(), source.buffer, staging ? CL_FALSE : CL_TRUE, offset,
+                                   bytes.size(), staging ? staging->data() : bytes.data(), 0, nullptr,
+                                   staging ? &copied() : nullptr);
     });
+    if (!staging) return;
+    wait_for(copied.get(), launches, staging);
+    std::ranges::copy(*staging, bytes.begin());
 }
 
 void queue::clear(const storage& target, std::int64_t bytes) {
@@ -140,21 +169,53 @@ void queue::follow(queue& other) {
     check_status(other.driver().commands.enqueueMarkerWithWaitList(nullptr, marker.data()), "ordering two queues");
     other.flush();
     check_status(driver().commands.enqueueBarrierWithWaitList(&marker), "ordering two queues");
+    // What the other queue has launched can keep a wait here long.
+    --finished_launches_;
 }
 
-void queue::flush() { check_status(driver().commands.flush(), "starting queued work"); }
+void queue::flush() {
+    unflushed_work_.store(0, std::memory_order_relaxed);
+    check_status(driver().commands.flush(), "starting queued work");
+}
 
 void queue::finish() {
-    if (is_open_) check_status(driver().commands.finish(), "waiting for the device");
+    if (!is_open_) return;
+    wait_interruptibly();
+    check_status(driver().commands.finish(), "waiting for the device");
 }
 
 void queue::limit_backlog() {
-    constexpr std::uint32_t batch_size = 512;
-    if (++launches_ % batch_size != 0) return;
+    if (++launches_ % launches_in_batch == 0) end_batch();
+}
+
+void queue::end_batch() {
     const std::lock_guard lock(batch_mutex_);
     driver_objects& objects = driver();
-    if (objects.batch.get() != nullptr) check_status(objects.batch.wait(), "waiting for the device");
+    if (objects.overdue_batch.get() != nullptr) check_status(objects.overdue_batch.wait(), "waiting for the device");
+    objects.overdue_batch = std::exchange(objects.batch, {});
+    has_overdue_batch_ = objects.overdue_batch.get() != nullptr;
+    unflushed_work_ = 0;
     check_status(objects.commands.enqueueMarkerWithWaitList(nullptr, &objects.batch), "marking the queue");
+}
+
+bool queue::has_much_work() const {
+    return unflushed_work_ >= (device_.is_gpu ? work_in_gpu_batch : work_in_cpu_batch) && is_interruptible();
+}
+
+bool queue::is_behind() const { return has_overdue_batch_ || has_much_work(); }
+
+void queue::catch_up() {
+    if (!has_overdue_batch_) end_batch();
+    std::unique_lock lock(batch_mutex_);
+    cl::Event& overdue = driver().overdue_batch;
+    const cl::Event awaited = overdue;
+    if (awaited.get() == nullptr) return;
+    lock.unlock();
+    wait_for(awaited.get(), finished_launches_);
+    lock.lock();
+    if (overdue.get() != awaited.get()) return;
+    overdue = {};
+    has_overdue_batch_ = false;
 }
 
 }  // namespace lazy::detail

@@ -10,12 +10,15 @@
 #include <vector>
 
 #include "lib/runtime/buffer_pool.hpp"
+#include "lib/runtime/event_wait.hpp"
 #include "lib/runtime/hardware.hpp"
+#include "lib/runtime/process_life.hpp"
 
 // Devices and queues live until the process ends, so that arrays with static lifetime can outlive anything.
 namespace lazy::detail {
 
 /// An in-order queue. Its buffers are pooled with it: queued work that used a buffer precedes whatever reuses it.
+/// Its waits may be `interrupted`.
 class queue {
 public:
     struct driver_objects;
@@ -41,11 +44,32 @@ public:
     /// Hands the queued work to the device.
     void flush();
     void finish();
-    /// Called for each launch: waits now and then, so that queued commands cannot fill the host's memory.
+    /// For a wait that cannot be interrupted and is about to follow: waits for the launches so far, in a way that can.
+    void wait_interruptibly();
+    /// Whether a wait was interrupted, and none has ended since.
+    bool has_abandoned_work() const { return has_abandoned_work_; }
+
+    // Launches form batches, and the host stays within two of the device, so that commands cannot fill its memory.
+
+    /// Called for each launch. It waits only if the caller has not used `catch_up`.
     void limit_backlog();
+    /// Adds an estimate of a launch's work: bytes times operations. On a thread that can be interrupted, much work that
+    /// nobody has flushed ends a batch too, so that little is left to do after an interruption.
+    void add_work(double amount) { unflushed_work_.store(unflushed_work_ + amount, std::memory_order_relaxed); }
+    bool is_behind() const;
+    void catch_up();
 
 private:
     queue(hardware& device, std::unique_ptr<driver_objects> objects);
+
+    bool has_much_work() const;
+    void end_batch();
+    /// Whether a wait could be both interrupted and long.
+    bool needs_interruptible_wait() const;
+    /// Waits for a command that follows the first `launches`.
+    void wait_for(_cl_event* command, std::uint32_t launches, staging_bytes staging = nullptr);
+    /// Memory for a copy that can outlast its caller; or null, once it is safe to copy directly.
+    staging_bytes staging_for(std::size_t size);
 
     hardware& device_;
     buffer_pool pool_;
@@ -53,16 +77,14 @@ private:
     std::once_flag opened_;
     std::atomic<bool> is_open_{false};
     std::atomic<std::uint32_t> launches_{0};
+    std::atomic<std::uint32_t> finished_launches_{0};
+    std::atomic<double> unflushed_work_{0};
+    std::atomic<bool> has_overdue_batch_{false};
+    std::atomic<bool> has_abandoned_work_{false};
     std::mutex batch_mutex_;
 };
 
 /// The queue of `current_device()`.
 queue& current_queue();
-/// Whether this process was forked after the driver had started, so that calling the driver would hang.
-bool is_forked_child() noexcept;
-/// Throws `device_error` if so.
-void refuse_forked_child();
-/// Notes that the driver has started, and arranges for queued work to finish before the process exits.
-void note_driver_started();
 
 }  // namespace lazy::detail

@@ -77,6 +77,7 @@ public:
     bool would_copy_base() const;
 
 private:
+    write_in_progress in_progress_;
     array_object* target_;
     array_object* root_;
 };

@@ -1,6 +1,8 @@
 // Elements to and from host memory, through the buffer protocol.
+#include <lazy_array/evaluation.hpp>
 #include <lazy_array/memory.hpp>
 
+#include "lib/runtime/process_life.hpp"
 #include "python/binding/bind.hpp"
 #include "python/binding/slots.hpp"
 
@@ -37,6 +39,8 @@ nb::object upload(nb::handle source, nb::handle element, nb::handle wanted) {
     const host_bytes host(source);
     const auto type = from_python<dtype>(element);
     const auto extents = from_python<shape>(wanted);
+    // A pool's worker dies, and its task is never answered, if unpickling raises. Using the array raises instead.
+    if (detail::is_forked_child()) return new_array(detail::stand_in(type, extents));
     return new_array(without_gil([&] { return detail::from_bytes(host.bytes, type, extents); }));
 }
 

@@ -65,6 +65,8 @@ void raise_in_python() noexcept {
         throw;
     } catch (nb::python_error& pending) {
         pending.restore();
+    } catch (const detail::interrupted&) {
+        raise_interruption();
     } catch (const error& failure) {
         // A message may quote a path or a file's bytes, which need not be UTF-8.
         const nb::object text = nb::steal(PyUnicode_DecodeFSDefault(failure.what()));
@@ -90,6 +92,8 @@ void bind_errors(nb::module_& module) {
     nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
         try {
             std::rethrow_exception(thrown);
+        } catch (const detail::interrupted&) {
+            raise_interruption();
         } catch (const error&) {
             raise_in_python();
         }

@@ -5,6 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "python/binding/signals.hpp"
+
 // Living beside the interpreter: its lock, its references and its exceptions.
 namespace lazy::python {
 
@@ -14,12 +16,13 @@ namespace nb = nanobind;
 std::shared_ptr<void> keep_alive(nb::object object);
 void release_dropped() noexcept;
 
-/// Calls `work`, which touches no Python object, and lets other threads run meanwhile.
+/// Calls `work`, which touches no Python object, and lets other threads and signal handlers run meanwhile.
 template <class Work>
 auto without_gil(Work&& work) {
     struct afterwards {
         ~afterwards() { release_dropped(); }
     } const tidy;
+    const detail::interruption_scope interruptible(signal_policy());
     const nb::gil_scoped_release released;
     return std::forward<Work>(work)();
 }

@@ -16,5 +16,6 @@ NB_MODULE(_core, module) {
     // The classes live as long as the process does.
     nb::set_leak_warnings(false);
     bind_errors(module);
+    watch_signals();
     for (const module_part* part = last_part; part != nullptr; part = part->next) part->add_to(module);
 }

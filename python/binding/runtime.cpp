@@ -7,6 +7,7 @@
 #include <lazy_array/settings.hpp>
 
 #include "lib/io/save.hpp"
+#include "lib/runtime/process_life.hpp"
 #include "python/binding/bind.hpp"
 
 namespace lazy::python {
@@ -82,6 +83,7 @@ void add_devices(nb::module_& module) {
         .def("__hash__", [](const device& place) { return std::hash<void*>{}(&place.internal()); })
         .def("__repr__", [](const device& place) { return nb::str("Device({!r})").format(to_python(place.name())); });
     bind(module, "devices", &devices);
+    bind(module, "is_forked_child", [] { return detail::is_forked_child(); });
     bind(module, "find_device", [](const device& place) { return place; });
     bind(module, "current_device", &current_device);
     bind(module, "set_device", static_cast<void (*)(const device&)>(&set_device));

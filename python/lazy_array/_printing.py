@@ -36,6 +36,9 @@ def array_str(a: ndarray) -> str:
 
 def array_repr(arr: ndarray) -> str:
     """Waits, and gives the values and the type. Of a large array, only the corners leave the device."""
+    if _core.is_forked_child():
+        # A pool's worker that cannot send its result reports its repr, and hangs the pool if that raises too.
+        return f"<lazy_array of shape {arr.shape}, dtype={arr.dtype}, which a forked process cannot read>"
     options = np.get_printoptions()
     edge, shown, suffix = options["edgeitems"], arr, f"dtype={arr.dtype})"
     is_summary = arr.size > options["threshold"]

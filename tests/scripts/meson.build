@@ -18,7 +18,7 @@ foreach sample : checked_samples
   sample_programs += sample['program']
 endforeach
 
-foreach name : ['command', 'command_output', 'counting', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_linalg', 'numpy_printing', 'packaging', 'prewarm', 'prewarm_samples']
+foreach name : ['command', 'command_output', 'counting', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_linalg', 'numpy_printing', 'packaging', 'prewarm', 'prewarm_samples', 'scarcity']
   test(
     name,
     python,

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+// PoCL and LLVM abort, crash or hang when an allocation or a write fails. So the room that a step takes is checked
+// before the driver gets it. These throw `out_of_memory` for address space, and `io_error` for PoCL's own cache.
+namespace lazy::detail {
+
+class hardware;
+
+void require_room_to_start();
+void require_room_to_compile(const hardware& device, std::size_t source_bytes);
+void require_room_to_load(const hardware& device, std::size_t binary_bytes);
+/// Whether there is room to ask the driver for the binary of a compiled program.
+bool has_room_for_binary(const hardware& device);
+
+}  // namespace lazy::detail
