@@ -98,11 +98,14 @@ handle full(const shape& extents, operand value, std::optional<dtype> type) {
     const dtype chosen = type ? *type : value.weak ? dtype(value.value.id()) : value.array.dtype();
     check_shape("full", extents, chosen.itemsize());
     node_ref filling = settle(operand_as("full", std::move(value), chosen));
-    if (!broadcasts_to(filling->extents, extents)) {
+    // As in an assignment, the value may have further axes in front if they have extent 1.
+    shape trimmed = filling->extents;
+    while (trimmed.size() > extents.size() && trimmed[0] == 1) trimmed.erase_at(0);
+    if (!broadcasts_to(trimmed, extents)) {
         throw shape_error(fmt::format("full: a value of shape {} does not broadcast to {}", to_string(filling->extents),
                                       to_string(extents)));
     }
-    return handle_of(make_broadcast(std::move(filling), extents));
+    return handle_of(make_broadcast(make_reshape(std::move(filling), trimmed), extents));
 }
 
 handle zeros(const shape& extents, dtype type) {

@@ -7,12 +7,14 @@
 #include <numbers>
 #include <random>
 
+#include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
 
 #include "lib/core/leaves.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/real_value.hpp"
 #include "lib/ops/tracing.hpp"
+#include "lib/ops/value_checks.hpp"
 
 namespace lazy {
 namespace detail {
@@ -91,6 +93,11 @@ __int128_t exact_bound(scalar bound) {
 
 }  // namespace
 
+handle checked_spread(handle spread) {
+    const node_ref value = node_of(std::move(spread));
+    return handle_of(checked_value(value, node_of(array_of(value) < 0), value_fault::negative_spread));
+}
+
 handle random_blocks(philox_state& state, const shape& size) {
     const block bits = draw("blocks", state, size);
     node_list words;
@@ -116,15 +123,19 @@ handle random_uniform(philox_state& state, operand low, operand high, const shap
     if (low.weak && high.weak && !(width >= 0 && std::isfinite(type == type_id::float64 ? width : float(width)))) {
         throw value_error(fmt::format("uniform: {} to {} is no finite range", low.value.real(), high.value.real()));
     }
+    const bool is_checked = low.weak && high.weak;
     const auto [from, to, extents] = parameters("uniform", std::move(low), std::move(high), size, type);
-    return astype(from + (to - from) * array_of(fractions(draw("uniform", state, extents), type.id())), type);
+    const any_array span = is_checked ? to - from : any_array(unchecked, checked_spread(to - from));
+    return astype(from + span * array_of(fractions(draw("uniform", state, extents), type.id())), type);
 }
 
 handle random_normal(philox_state& state, operand mean, operand deviation, const shape& size, dtype type) {
     if (deviation.weak && deviation.value.real() < 0) {
         throw value_error(fmt::format("normal: the scale {} is negative", deviation.value.real()));
     }
-    const auto [centre, scale, extents] = parameters("normal", std::move(mean), std::move(deviation), size, type);
+    const bool is_checked = deviation.weak;
+    const auto [centre, given, extents] = parameters("normal", std::move(mean), std::move(deviation), size, type);
+    const any_array scale = is_checked ? given : any_array(unchecked, checked_spread(given));
     return astype(centre + scale * array_of(normals(draw("normal", state, extents), register_type(type.id()))), type);
 }
 
@@ -133,10 +144,10 @@ handle random_integers(philox_state& state, scalar low, scalar high, const shape
         throw type_error(fmt::format("integers: gives integers or bools, not {}", type.name()));
     }
     check_shape("integers", size, 16);
+    if (size.elements() == 0) return detail::zeros(size, type);
     const __int128_t first = exact_bound(low);
     const __int128_t count = exact_bound(high) - first + (endpoint ? 1 : 0);
-    if (count <= 0 && size.elements() > 0)
-        throw value_error(fmt::format("integers: there are none from {} to {}", first, exact_bound(high)));
+    if (count <= 0) throw value_error(fmt::format("integers: there are none from {} to {}", first, exact_bound(high)));
     const int digits = type == type_id::bool_ ? 1 : static_cast<int>(8 * type.itemsize()) - is_signed(type.id());
     const __int128_t past = __int128_t{1} << digits;
     if (first < (is_signed(type.id()) ? -past : 0) || first + count > past) {

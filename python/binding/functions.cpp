@@ -124,6 +124,7 @@ void add_random(nb::module_& module) {
     bind_draw<detail::random_normal, operand, operand, shape, dtype>(module, "random_normal");
     bind_draw<detail::random_integers, scalar, scalar, shape, dtype, bool>(module, "random_integers");
     bind_draw<detail::random_offsets, handle>(module, "random_offsets");
+    LAZY_ARRAY_BIND(checked_spread);
 }
 
 const module_part part([](nb::module_& module) {

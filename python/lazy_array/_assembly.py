@@ -205,4 +205,5 @@ def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) 
 
 def put(a: ndarray, /, ind: ArrayLike, v: ArrayLike) -> None:
     """Writes values, repeated if they are fewer, at row-major positions. Among equal positions the last wins."""
-    _core.put(a, ind, v)
+    if xp.size(v) > 0:
+        _core.put(a, ind, v)

@@ -173,6 +173,7 @@ borrow: _One
 broadcast_to: _One
 call_foreign: _One
 checked_positions: _One
+checked_spread: _One
 cholesky: _One
 clip: _One
 concatenate: _One

@@ -63,8 +63,6 @@ class Generator:
         self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
     ) -> ndarray:
         """Uniform from `low` up to `high`, which may be arrays."""
-        if xp.ndim(low) + xp.ndim(high) > 0 and not any(isinstance(each, xp.ndarray) for each in (low, high)):
-            _check_not_negative("uniform", "high - low", np.subtract(np.asarray(high), np.asarray(low), dtype=float))
         return self._draw(_core.random_uniform, low, high, _extents(size), dtype)
 
     def standard_normal(self, size: Size = None, dtype: DTypeLike = None) -> ndarray:
@@ -75,13 +73,14 @@ class Generator:
         self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
     ) -> ndarray:
         """Normal with this mean and standard deviation, which may be arrays."""
-        _check_not_negative("normal", "the scale", scale)
+        _check_scale("normal", scale)
         return self._draw(_core.random_normal, loc, scale, _extents(size), dtype)
 
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Exponential with this mean."""
-        _check_not_negative("exponential", "the scale", scale)
-        return -xp.log1p(-self.random(_extents_for("exponential", size, scale))) * scale
+        _check_scale("exponential", scale)
+        mean = _core.checked_spread(scale) if isinstance(scale, xp.ndarray) else scale
+        return -xp.log1p(-self.random(_extents_for("exponential", size, scale))) * mean
 
     def integers(
         self,
@@ -134,7 +133,7 @@ class Generator:
                 raise ValueError(f"choice: {count} candidates do not fill shape {extents} without replacement")
             # Sorting exponential waits by their rates is drawing one after another.
             order = self.permutation(count) if p is None else xp.argsort(self.exponential(size=count) / p)
-            chosen = order[: math.prod(extents)].reshape(extents)
+            chosen = order[0] if size is None else order[: math.prod(extents)].reshape(extents)
         elif p is None:
             chosen = self.integers(count, size=size)
         else:
@@ -157,10 +156,10 @@ class RandomState(Generator):
         self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
     ) -> ndarray:
         """Uniform from `low` toward `high`, which may be arrays, and may be the lower."""
-        bounds = low, high
-        if not any(isinstance(each, xp.ndarray) for each in bounds) and np.any(np.greater(*map(np.asarray, bounds))):
-            low, high = xp.asarray(low), xp.asarray(high)
-        return super().uniform(low, high, size, dtype=dtype)
+        if isinstance(low, (int, float)) and isinstance(high, (int, float)) and not low > high:
+            return super().uniform(low, high, size, dtype=dtype)
+        first, last = (xp.asarray(each, np.dtype(dtype)) for each in (low, high))
+        return first + (last - first) * self.random(_extents_for("uniform", size, first, last), dtype)
 
     def rand(self, *extents: int) -> ndarray:
         """Uniform in [0, 1)."""
@@ -181,10 +180,10 @@ def _check_weights(weights: ndarray, count: int, needed: int) -> None:
         raise ValueError(f"choice: the probabilities add up to {total}, not 1; divide them by their sum")
 
 
-def _check_not_negative(name: str, what: str, values: ArrayLike) -> None:
-    """Checks values on the host. One on the device would have to be waited for."""
-    if not isinstance(values, xp.ndarray) and np.any(np.asarray(values) < 0):
-        raise ValueError(f"{name}: {what} cannot be negative, as {values!r} is")
+def _check_scale(name: str, scale: ArrayLike) -> None:
+    """One on the device is checked by the kernel that uses it."""
+    if not isinstance(scale, xp.ndarray) and np.any(np.asarray(scale) < 0):
+        raise ValueError(f"{name}: the scale cannot be negative, as {scale!r} is")
 
 
 def _check_bounds(low: ArrayLike, high: ArrayLike, dtype: np.dtype[Any], endpoint: bool) -> None:

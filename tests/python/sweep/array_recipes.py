@@ -69,7 +69,7 @@ def _end(d):
 
 def _pairs(d, each):
     """One value, one for each side, or those for each axis."""
-    return d.choice([each(), (each(),), (each(), each()), [(each(), each()) for _ in range(d.first.ndim)]])
+    return d.choice([each(), (each(),), (each(), each()), [(each(), each()) for _ in range(d.first.ndim or 1)]])
 
 
 def _sections(d):
@@ -90,6 +90,12 @@ def _along(d):
         return d.positions(1, tuple(shape))
     extent, shape[axis] = shape[axis], d.randint(0, 3)
     return d.positions(extent, tuple(shape))
+
+
+def _same_type_out(d):
+    """NumPy's `take` checks the conversion in the wrong direction."""
+    result = d.result()
+    return OMIT if result is None else d.array(result.shape, [result.dtype.name], own=True)
 
 
 def _repeats(d):
@@ -127,11 +133,11 @@ OVERRIDES = {
     "arange": {"CALL": "np.arange({start}, {stop}, {step}, dtype={dtype})", "start": _bound, "stop": _bound,
                "step": lambda d: d.among(None, 1) if d.flag() else _bound(d),
                "dtype": lambda d: None if d.flag() else d.dtype()},
-    "linspace logspace": {"start": _end, "stop": _end, "base": among(2, 10.0, 0.5), "axis": among(0, -1, 1),
-                          "VALUES": "close"},
+    "linspace logspace": {"start": _end, "stop": _end, "base": among(2, 10.0, 0.5, [2, 3]),
+                          "axis": among(0, -1, 1), "VALUES": "close"},
     "eye": {"n_rows": lambda d: d.count(), "n_cols": lambda d: d.count()},
     "tril_indices triu_indices": {"m": lambda d: d.count()},
-    "meshgrid": {"arrays": _several(ndim=[1, 1, 0, 2]), "indexing": word("xy", "ij")},
+    "meshgrid": {"arrays": _several(ndim=[1, 1, 0, 2]), "indexing": word("xy", "ij"), "THEN": "tuple(r)"},
     "indices": {"dimensions": lambda d: d.shape()},
     "fromfunction": {"function": among(Code("lambda *grids: grids")), "shape": lambda d: d.shape()},
     "frombuffer": {"buffer": lambda d: d.randbytes(d.among(16, 32, 0, 5)), "count": among(-1, 0, 1, 99),
@@ -171,7 +177,7 @@ OVERRIDES = {
             "constant_values": lambda d: OMIT if "mode" in d.given else _pairs(d, d.number)},
     "diag": {"v": array()},
     "diff": {"prepend": _edge, "append": _edge},
-    "take": {"FIRST": ["x", "self", "axis"], "indices": lambda d: d.positions(d.extent())},
+    "take": {"FIRST": ["x", "self", "axis"], "indices": lambda d: d.positions(d.extent()), "out": _same_type_out},
     "take_along_axis": {"FIRST": ["x", "axis"], "indices": _along},
     # Writes
     "copyto": {"dst": own_array, "src": beside, "where": mask},
@@ -223,9 +229,10 @@ OVERRIDES = {
     "random.*": {"VALUES": "any", "size": _size, "loc": _parameter, "scale": _parameter, "replace": flag,
                  "low": among(0, -2.5), "high": _parameter, "extents": lambda d: list(d.shape()), "axis": one_axis,
                  "dtype": lambda d: d.dtype(["float64", "float32", "int32"])},
-    "random.*integers random.*randint": {"low": among(0, 3, -5, 300), "high": among(None, 3, 9, 256, 2**63),
+    "random.*integers random.*randint": {"low": among(0, 3, -5, 300, [0, 1, 2]),
+                                         "high": among(None, 3, 9, 256, 2**63, [3, 4, 200]),
                                          "dtype": lambda d: d.dtype(REALS)},
-    "random.*permutation": {"x": lambda d: d.count() if d.flag() else d.array(special=0)},
+    "random.*permutation": {"x": lambda d: d.count() if d.flag() else d.array(ndim=[1, 2, 3])},
     "random.*shuffle": {"x": own_array},
     "random.*choice": {"a": lambda d: d.among(3, 3, 0) if d.flag() else d.array((3,)),
                        "p": among(None, [0.25, 0.25, 0.5], [0.0, 0.0, 1.0], [0.5, 0.5], [1.5, -1.0, 0.5])},

@@ -27,7 +27,7 @@ SEED = os.environ.get("LAZY_ARRAY_SWEEP_SEED", "0")
 NAMES = os.environ.get("LAZY_ARRAY_SWEEP_NAMES", "*").split()
 SHARD, SHARDS = map(int, os.environ.get("LAZY_ARRAY_SWEEP_SHARD", "0/1").split("/"))
 # Results that are evaluated together share kernels, and a compile costs much the same for one as for several.
-BATCH = 24
+BATCH = 32
 
 
 def chosen():
@@ -43,6 +43,11 @@ def plain_call(target):
         if call.run(np).error is None:
             break
     return call
+
+
+def loops(call):
+    """Calls with the same shapes can join in one kernel."""
+    return getattr(call.run(np).results.get("r"), "shape", ()), [each.shape for each in call.operands[:1]]
 
 
 def outcomes(call):
@@ -100,9 +105,6 @@ def test_types_shapes_and_exceptions_are_numpys():
 
 
 def test_values_are_numpys():
-    calls = [
-        each.draw(f"{SEED} {number}", plain=False) if number else plain_call(each)
-        for number in range(DRAWS)
-        for each in chosen()
-    ]
+    calls = sorted(map(plain_call, chosen()), key=loops) if DRAWS else []
+    calls += [each.draw(f"{SEED} {number}", plain=False) for number in range(1, DRAWS) for each in chosen()]
     report(each for start in range(0, len(calls), BATCH) for each in differences_in_batch(calls[start : start + BATCH]))

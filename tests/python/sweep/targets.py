@@ -71,17 +71,23 @@ class Target:
 
     def draw(self, seed, plain):
         """A call with one fault at most, as far as NumPy's refusals show them, since either of two errors is right."""
-        parameters, seed = self.parameters(), f"{seed} {self.name}"
+        # The plain calls of a function, its aliases and its method are alike, and so need one kernel.
+        parameters, seed = self.parameters(), f"{seed} {getattr(self.ours, '__name__', '') if plain else self.name}"
         d = self._arguments(Draw(seed, plain, may_err=False), parameters)
         if not plain and random.Random(seed).random() < 0.15 and not self._is_refused(d, parameters):
             d = self._arguments(Draw(seed, plain, may_err=True), parameters)
         if self._is_refused(d, parameters):
-            for each in reversed(parameters):
-                if each.name in d.given and each.default is not each.empty and each.name not in self._first():
-                    value = d.given.pop(each.name)
-                    if not self._is_refused(d, parameters):
-                        d.given[each.name] = value
+            optional = [p.name for p in parameters if p.default is not p.empty and p.name not in self._first()]
+            while any(self._is_dropped(d, parameters, name) for name in optional if name in d.given):
+                pass
         return self._call(d, parameters)
+
+    def _is_dropped(self, d, parameters, name):
+        """Drops the argument if NumPy refuses the call without it too."""
+        value = d.given.pop(name)
+        if not self._is_refused(d, parameters):
+            d.given[name] = value
+        return name not in d.given
 
     def _first(self):
         return self.recipes.get("FIRST", [])
@@ -96,7 +102,9 @@ class Target:
         for each in sorted(parameters, key=lambda each: places.get(each.name, 0)):
             d.begin(each.name)
             recipe = self.recipes[each.name]
-            is_wanted = each.default is each.empty or each.name in (*first, *d.required) or d.chance(0.35)
+            # A write to `out` runs by itself, and another type shares no kernel.
+            is_drawn = d.chance(0.35) and not (d.plain and each.name in ("out", "where", "dtype"))
+            is_wanted = each.default is each.empty or each.name in (*first, *d.required) or is_drawn
             if is_wanted and not isinstance(recipe, Unswept) and (value := recipe(d)) is not OMIT:
                 d.given[each.name] = value
         return d
