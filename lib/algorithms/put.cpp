@@ -7,6 +7,7 @@
 
 #include "lib/algorithms/scatter.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/writes.hpp"
 
@@ -85,7 +86,7 @@ void put(std::span<handle* const> arrays, const index_item& indices, std::span<o
                 fmt::format("put: arrays that share indices have {} and {} elements", size, arrays[i]->size()));
         }
         operands.push_back(
-            repeated(flatten(settle(operand_as("put", std::move(values[i]), arrays[i]->dtype()))), count));
+            repeated(flatten(settle(assigned_as("put", std::move(values[i]), arrays[i]->dtype()))), count));
     }
     if (count == 0) return;
     write_through(arrays, operands, [&](const node_list& targets) {

@@ -8,6 +8,7 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/operators.hpp>
 
+#include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/joining.hpp"
 #include "lib/ops/manipulation.hpp"
@@ -109,8 +110,8 @@ handle pad(handle array, const pad_widths& widths, pad_mode mode, std::optional<
     }
     check_shape("pad", extents, inner->type.itemsize());
     if (mode == pad_mode::constant) {
-        node_ref border =
-            value ? settle(operand_as("pad", std::move(*value), inner->type)) : node_of(detail::zeros({}, inner->type));
+        node_ref border = value ? settle(assigned_as("pad", std::move(*value), inner->type))
+                                : node_of(detail::zeros({}, inner->type));
         if (!border->extents.empty()) {
             throw shape_error(fmt::format("pad: the constant has shape {}, not ()", to_string(border->extents)));
         }

@@ -7,6 +7,7 @@
 
 #include "codegen/kernel_spec.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/numpy_class.hpp"
 #include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
@@ -56,8 +57,9 @@ handle streaming(handle array) {
 void copy_into(handle& target, operand value) {
     if (!value.weak &&
         !casts_within_kind(component_type(value.array.dtype()).id(), component_type(target.dtype()).id())) {
-        throw type_error(fmt::format("copyto: {} does not fit an array of {}; convert it with astype",
-                                     value.array.dtype().name(), target.dtype().name()));
+        throw also<type_error>(numpy_class::casting,
+                               fmt::format("copyto: {} does not fit an array of {}; convert it with astype",
+                                           value.array.dtype().name(), target.dtype().name()));
     }
     write_part(path_from(target, index_list{}), target, std::move(value));
 }

@@ -8,8 +8,10 @@
 
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/core/numpy_class.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/masks.hpp"
@@ -191,8 +193,9 @@ node_ref updated(handle old, op operation, operand value) {
     handle result = apply(operation, operands);
     if ((result.dtype().id() == type_id::vector) != (type.id() == type_id::vector) ||
         !casts_within_kind(component_type(result.dtype()).id(), component_type(type).id())) {
-        throw type_error(fmt::format("{}: a result of {} does not fit an array of {}", info(operation).name,
-                                     result.dtype().name(), type.name()));
+        throw also<type_error>(numpy_class::casting,
+                               fmt::format("{}: a result of {} does not fit an array of {}", info(operation).name,
+                                           result.dtype().name(), type.name()));
     }
     node_ref after = operand_as(info(operation).name, std::move(result), type);
     if (after->extents != before->extents) {
@@ -316,7 +319,7 @@ void write(handle& array, step_span steps, node_ref value) {
 }
 
 void write_whole(handle& array, operand value) {
-    node_ref source = settle(operand_as("assignment", std::move(value), array.dtype()));
+    node_ref source = settle(assigned_as("assignment", std::move(value), array.dtype()));
     write_all(array, std::move(source));
 }
 
@@ -327,7 +330,7 @@ void update_whole(handle& array, op operation, operand value) {
 
 void write_part(const part_ref& path, handle snapshot, operand value) {
     const dtype type = peek(std::move(snapshot))->type;
-    node_ref source = operand_as("assignment", std::move(value), type);
+    node_ref source = assigned_as("assignment", std::move(value), type);
     write_path(*path, std::move(source));
 }
 

@@ -130,7 +130,7 @@ class ndarray(_core.array_base):
     def fill(self, value: ArrayLike) -> None:
         """Sets every element."""
         if self.dtype.kind != "V" and xp.ndim(value) > 0:
-            raise ValueError(f"fill: takes one value, not shape {xp.shape(value)}; assign to a[...] to broadcast")
+            raise both(ValueError, TypeError)(f"fill: takes one value, not shape {xp.shape(value)}; a[...] = x broadcasts")
         self[...] = value
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:

@@ -150,6 +150,8 @@ def pad(
         raise ValueError(f"pad: the mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
     padded = xp.asarray(array)
     widths = _for_each_side(pad_width, padded.ndim)
+    if isinstance(constant_values, np.floating) and padded.dtype.kind in "iu":
+        constant_values = float(constant_values)
     if mode != "constant" or constant_values is None or xp.ndim(constant_values) == 0:
         return _core.as_writable(_core.pad(padded, widths, _PAD_MODES.index(mode), constant_values))
     # A corner takes the constant of the last axis that reaches it.
