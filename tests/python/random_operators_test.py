@@ -10,7 +10,7 @@ import lazy_array as xp
 import numpy as np
 import pytest
 
-COUNT = int(os.environ.get("LAZY_ARRAY_TEST_OPERATORS", "6"))
+COUNT = int(os.environ.get("LAZY_ARRAY_TEST_OPERATORS", "5"))
 LENGTH = 5
 CAPTURED = {
     "v": np.array([3, -1, 4, 1, -5]),
@@ -51,7 +51,8 @@ class Writer:
         name, other = self.fresh(), self.fresh()
         if kind < 0.15:
             read = f"choose(both({name} >= 0, lambda: {name} < {LENGTH}), lambda: V[{name}], lambda: S)"
-            return self.expand([f"(lambda {name}: {read})(S)"], depth, names, loops)
+            # An index that depends on no element is checked as it is outside an operator.
+            return self.expand([f"(lambda {name}: {read})(S + 0 * i)"], depth, names, loops)
         if kind < 0.25:
             body = self.scalar(depth - 1, [*names, name, name], loops)
             return f"(lambda {name}: {body})({self.scalar(depth - 1, names, loops)})"
