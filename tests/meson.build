@@ -30,6 +30,7 @@ suites = [
   'engine/random_graph_test.cpp',
   'engine/threads_test.cpp',
   'harness_test.cpp',
+  'io/archives_test.cpp',
   'io/files_test.cpp',
   'io/print_test.cpp',
   'linalg/linalg_test.cpp',

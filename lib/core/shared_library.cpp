@@ -4,10 +4,14 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/blocked_signals.hpp"
+
 namespace lazy::detail {
 
-shared_library::shared_library(const std::string& file, const std::string& folder)
-    : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+shared_library::shared_library(const std::string& file, const std::string& folder) {
+    // OpenBLAS starts its threads as it is loaded, and they must not take the program's signals.
+    const blocked_signals inherited;
+    handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) return;
     failure_ = dlerror();
     if (!folder.empty()) handle_ = dlopen((folder + "/" + file).c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -7,6 +7,7 @@
 #include <lazy_array/error.hpp>
 
 #include "lib/core/shared_library.hpp"
+#include "lib/runtime/driver_room.hpp"
 
 #ifdef LAZY_ARRAY_LAPACKE_FOLDER
 #define lapack_complex_float std::complex<float>
@@ -28,6 +29,7 @@ namespace {
 
 #ifdef LAZY_ARRAY_LAPACKE_FOLDER
 const shared_library& lapacke() {
+    require_room_for_blas();
     static const auto* const library = new shared_library("liblapacke.so.3", LAZY_ARRAY_LAPACKE_FOLDER);
     return *library;
 }

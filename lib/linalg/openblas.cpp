@@ -5,6 +5,7 @@
 #include <lazy_array/error.hpp>
 
 #include "lib/core/shared_library.hpp"
+#include "lib/runtime/driver_room.hpp"
 
 #ifdef LAZY_ARRAY_OPENBLAS_FOLDER
 #include <cblas.h>
@@ -13,6 +14,7 @@ namespace lazy::detail {
 namespace {
 
 const shared_library& openblas() {
+    require_room_for_blas();
     static const auto* const library = new shared_library("libopenblas.so.0", LAZY_ARRAY_OPENBLAS_FOLDER);
     return *library;
 }

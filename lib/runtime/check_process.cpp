@@ -18,6 +18,7 @@
 #include <system_error>
 
 #include "lib/core/file.hpp"
+#include "lib/core/interruption.hpp"
 #include "lib/core/log.hpp"
 
 namespace lazy::detail {
@@ -90,7 +91,10 @@ line_end read_line(const file& reports, std::string& line) {
         pollfd waiting{reports.descriptor(), POLLIN, 0};
         const int ready = poll(&waiting, 1, poll_milliseconds);
         if (ready == 0) --polls;
-        if (ready <= 0) continue;
+        if (ready <= 0) {
+            check_interruption();
+            continue;
+        }
         char letter = 0;
         if (reports.read(std::as_writable_bytes(std::span(&letter, 1))) == 0) return line_end::closed;
         if (letter == '\n') return line_end::complete;
@@ -113,6 +117,7 @@ check_outcome outcome_of_death(std::optional<int> status, const std::string& ste
 }  // namespace
 
 check_outcome run_check_process(const std::string& identity) try {
+    const auto judging = without_reentry();
     std::array<int, 2> ends{};
     check_system_call(pipe2(ends.data(), O_CLOEXEC));
     const file reports(ends[0]);

@@ -6,7 +6,10 @@
 #include <sched.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <initializer_list>
 #include <system_error>
 
 #include <lazy_array/error.hpp>
@@ -30,6 +33,8 @@ constexpr std::size_t compiler_bytes_per_source_byte = 512;
 constexpr std::size_t loader_bytes = 16 * mebibyte;
 /// PoCL measures a binary by writing it into a block of 256 MiB, after it has generated code once more.
 constexpr std::size_t binary_query_bytes = 256 * mebibyte + compiler_bytes / 2;
+constexpr std::size_t blas_library_bytes = 64 * mebibyte;
+constexpr std::size_t blas_worker_bytes = 129 * mebibyte;
 /// What glibc reserves for the heap of each thread that allocates, while it aligns it.
 constexpr std::size_t thread_heap_bytes = 128 * mebibyte;
 
@@ -59,8 +64,9 @@ void require_disk(const hardware& device, std::string_view step, std::size_t byt
     }
 }
 
-std::size_t worker_count() {
-    for (const char* name : {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT"}) {
+/// The first of the settings that gives a count, or else the cores.
+std::size_t worker_count(std::initializer_list<const char*> settings) {
+    for (const char* name : settings) {
         const char* const text = std::getenv(name);
         if (const long count = text != nullptr ? std::strtol(text, nullptr, 10) : 0; count > 0) return count;
     }
@@ -80,7 +86,7 @@ std::size_t default_stack_bytes() {
 }  // namespace
 
 void require_room_to_start() {
-    const std::size_t threads = worker_count() + 1;
+    const std::size_t threads = worker_count({"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT"}) + 1;
     const std::size_t writable = threads * (default_stack_bytes() + worker_bytes);
     const std::size_t later = threads * thread_heap_bytes + compiler_bytes + binary_query_bytes;
     if (can_map(writable, library_bytes + later)) return;
@@ -102,6 +108,15 @@ void require_room_to_load(const hardware& device, std::size_t binary_bytes) {
 bool has_room_for_binary(const hardware& device) {
     if (device.platform != pocl_platform) return true;
     return can_map(binary_query_bytes) && !try_writing(driver_cache_directory(), compiler_file_bytes);
+}
+
+void require_room_for_blas() {
+    static std::atomic<bool> has_passed{false};
+    if (has_passed) return;
+    const std::size_t threads = std::min(worker_count({"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"}), worker_count({}));
+    require_memory(fmt::format("starting OpenBLAS with {} threads (OPENBLAS_NUM_THREADS)", threads),
+                   threads * (default_stack_bytes() + blas_worker_bytes), blas_library_bytes);
+    has_passed = true;
 }
 
 }  // namespace lazy::detail

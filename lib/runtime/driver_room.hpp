@@ -13,5 +13,7 @@ void require_room_to_compile(const hardware& device, std::size_t source_bytes);
 void require_room_to_load(const hardware& device, std::size_t binary_bytes);
 /// Whether there is room to ask the driver for the binary of a compiled program.
 bool has_room_for_binary(const hardware& device);
+/// Before OpenBLAS is loaded, which tries for ever to map its buffers. Once this has passed, it checks nothing.
+void require_room_for_blas();
 
 }  // namespace lazy::detail

@@ -40,7 +40,7 @@ bool doubles_correctly() { return (lazy::from_host(std::vector{1, 2}) * 2).to_ve
 }  // namespace
 
 CHILD_PROGRAM(compile_with_handlers) {
-    for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGFPE, SIGSEGV}) std::signal(number, do_nothing);
+    for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGFPE, SIGQUIT}) std::signal(number, do_nothing);
     for (const int number : {SIGHUP, SIGPIPE, SIGCHLD}) std::signal(number, SIG_IGN);
     sigset_t blocked;
     sigemptyset(&blocked);

@@ -39,6 +39,17 @@ class Scarcity(Case):
             self.assertEqual(outcomes[-1], "result")
             self.assertEqual([each for each in outcomes if each != "result" and "ulimit" not in each], [])
 
+    def test_a_limit_that_leaves_openblas_no_room_is_an_error(self):
+        if "lapacke" in os.environ.get("LAZY_ARRAY_BUILT_WITHOUT", "").lower():
+            self.skipTest("built without LAPACKE")
+
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (420 * MEBIBYTE, 420 * MEBIBYTE))
+
+        words = "eval", "linalg.inv(a)", "a=[[1.,2],[3,4]]"
+        message = self.refusal(*words, env={"POCL_MAX_PTHREAD_COUNT": 2}, preexec_fn=limit, timeout=300)
+        self.assertIn("starting OpenBLAS", message)
+
     def test_no_room_for_the_drivers_files_is_an_error(self):
         def with_files_up_to(size):
             return self.evaluate(resource.RLIMIT_FSIZE, size, cache="ours", driver_cache=f"driver{size}")
