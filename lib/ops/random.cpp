@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -31,9 +32,10 @@ block draw(std::string_view name, philox_state& state, const shape& size) {
     refuse_while_tracing(name);
     check_shape(name, size, 16);
     const node_ref positions = make_cast(make_reshape(make_position(size.elements()), size), word);
-    const node_list operands{make_elementwise(op::add, {positions, make_constant(state.position, word)}),
+    // Threads that share a generator get different positions.
+    const std::uint64_t first = std::atomic_ref(state.position).fetch_add(static_cast<std::uint64_t>(size.elements()));
+    const node_list operands{make_elementwise(op::add, {positions, make_constant(first, word)}),
                              make_constant(state.stream, word), make_constant(state.seed, word)};
-    state.position += static_cast<std::uint64_t>(size.elements());
     return {make_call("@philox({0}, {1}, {2}, false)", 24, word, operands),
             make_call("@philox({0}, {1}, {2}, true)", 24, word, operands)};
 }

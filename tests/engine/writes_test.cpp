@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numeric>
 
 #include "tests/support/harness.hpp"
@@ -187,6 +188,14 @@ TEST_SUITE("indexing and writes") {
         a(slice(1, none)) = a(slice(1, none));
         CHECK(change.launches() == 0);
         CHECK(a.to_vector() == std::vector<float>{1, 2, 3});
+    }
+
+    TEST_CASE("a float that no integer stands for is not written") {
+        auto a = counting(3);
+        CHECK_THROWS_AS(a(a > 1) = NAN, value_error);
+        CHECK_THROWS_AS(a(0) = 0x1p31, type_error);
+        a(1) = -0x1p31 - 0.5;
+        CHECK(a.to_vector() == ints{0, INT32_MIN, 2});
     }
 
     TEST_CASE("accumulating blocks holds only a few of them") {

@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <thread>
 #include <vector>
 
 #include "tests/support/harness.hpp"
@@ -117,6 +118,25 @@ TEST_SUITE("random") {
             CHECK(min(source.uniform<float>(seed, seed + 1, 5000)).item() == doctest::Approx(seed).epsilon(0.01));
         }
         CHECK(change.kernels() <= 2);
+    }
+
+    TEST_CASE("threads that share a generator never take the same position") {
+        generator source(3);
+        {
+            std::vector<std::jthread> threads(4);
+            for (std::jthread& each : threads) {
+                each = std::jthread([&source] {
+                    for (int round = 0; round < 5000; ++round) source.random(3);
+                });
+            }
+        }
+        CHECK(source.position() == 4 * 5000 * 3);
+    }
+
+    TEST_CASE("a negative spread in an array throws when the draw is read") {
+        const lazy_array<double> spreads{1, -1};
+        CHECK_THROWS_AS(generator(3).normal(0, spreads).to_vector(), lazy::value_error);
+        CHECK_THROWS_AS(generator(3).uniform(0, spreads).to_vector(), lazy::value_error);
     }
 
     TEST_CASE("parameters broadcast, and bad ones leave the generator as it was") {

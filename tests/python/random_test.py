@@ -31,6 +31,17 @@ def test_integers_between_arrays_cover_each_range_and_no_more():
     assert [sorted(set(column)) for column in drawn.T.tolist()] == [[-128, -127], [0], [125, 126, 127]]
 
 
+@pytest.mark.parametrize("name", ["normal", "uniform", "exponential"])
+def test_a_negative_spread_on_the_device_raises_when_the_draw_is_read(name):
+    def draw(module):
+        before = [] if name == "exponential" else [0.0]
+        return getattr(module.random.default_rng(0), name)(*before, module.asarray([1.0, -1.0])).tolist()
+
+    for module in np, xp:
+        with pytest.raises(ValueError, match="scale|high"):
+            draw(module)
+
+
 def test_shuffling_a_list_reorders_it():
     items = list("abcdefgh")
     xp.random.default_rng(1).shuffle(items)

@@ -29,6 +29,7 @@ def _is_complex(found):
 def _is_slip(found):
     """Whether NumPy's exception comes from its own code's stumbling, and not from a check."""
     stumbles = "(tuple|list) index out of range|not enough values to unpack|required positional argument"
+    stumbles += "|has no len|Error setting single item"
     return isinstance(found.theirs, (ZeroDivisionError, AttributeError)) or re.search(stumbles, str(found.theirs))
 
 
@@ -38,6 +39,15 @@ def _they_say(pattern):
 
 def _gives(name, test):
     return lambda found: name in found.call.given and test(found.call.given[name])
+
+
+def _is_of_host_scalar(found):
+    return found.theirs and any(repr(each).endswith("[()]") for each in found.call.operands)
+
+
+def _moves_nothing(found):
+    key = found.call.given.get("key")
+    return _has_empty_operand(found) or (isinstance(key, slice) and not range(found.call.operands[0].size)[key])
 
 
 def _has_empty_operand(found):
@@ -72,6 +82,11 @@ ACCEPTED = [
     ("*", "values", _saturates, "Floats saturate on the way to integers; NumPy leaves the result undefined"),
     ("*", "exception accepted", _is_slip, "NumPy does not check this argument, and fails further on"),
     (_ORDERING, "refused exception", _is_complex, "Complex numbers have no order"),
+    ("*", "scalar", _is_of_host_scalar, "A view of a scalar on the host is a 0-d array"),
+    ("ndarray.__*__", "accepted", _they_say("only 0-dimensional"), "One element is a number, as before NumPy 2.4"),
+    ("take* ndarray.take ndarray.flat *put", "accepted", _moves_nothing, "What no element uses is not checked"),
+    ("full* pad", "refused", _says("a complex number is not"), "NumPy drops the imaginary part, with a warning"),
+    ("arange fromfunction", "refused", _says("not defined for bool"), "NumPy counts up to two bools"),
     ("*.reduce *.accumulate", "refused exception", _says("not associative"), "Folds are split between cores"),
     ("*.at", "refused exception", _says("at is not supported"), "Only sums are scattered"),
     ("*.at", "refused", _says("complex.* cannot be added"), "NumPy drops the imaginary parts, with a warning"),
