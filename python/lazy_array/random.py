@@ -79,7 +79,7 @@ class Generator:
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Exponential with this mean."""
         _check_scale("exponential", scale)
-        mean = _core.checked_spread(scale) if isinstance(scale, xp.ndarray) else scale
+        mean = scale if isinstance(scale, (int, float)) else _core.checked_spread(scale)
         return -xp.log1p(-self.random(_extents_for("exponential", size, scale))) * mean
 
     def integers(
@@ -108,7 +108,7 @@ class Generator:
         """The array in random order along an axis; for an integer, the numbers below it."""
         if xp.ndim(x) == 0 and np.asarray(x).dtype.kind in "iu":
             return xp.argsort(self.integers(0, 2**64 - 1, max(np.asarray(x).item(), 0), np.uint64, endpoint=True))
-        return xp.take(x, self.permutation(xp.size(x, axis)), axis)
+        return xp.take(xp.asarray(x), self.permutation(xp.size(x, axis)), axis)
 
     def shuffle(self, x: ndarray | MutableSequence[Any], axis: int = 0) -> None:
         """Puts an array in random order along an axis, or a list."""
@@ -127,7 +127,8 @@ class Generator:
         count = np.asarray(a).item() if xp.ndim(a) == 0 else xp.size(a, 0)
         extents = xp.broadcast_shapes(_extents(size))
         if p is not None:
-            _check_weights(xp.asarray(p), count, 1 if replace else math.prod(extents))
+            p = xp.asarray(p)
+            _check_weights(p, count, 1 if replace else math.prod(extents))
         if not replace:
             if math.prod(extents) > count:
                 raise ValueError(f"choice: {count} candidates do not fill shape {extents} without replacement")
@@ -139,7 +140,7 @@ class Generator:
         else:
             totals = xp.cumsum(p, dtype=float)
             chosen = xp.searchsorted(totals / totals[-1], self.random(size), "right")
-        return chosen if xp.ndim(a) == 0 else xp.take(a, chosen, 0)
+        return chosen if xp.ndim(a) == 0 else xp.take(xp.asarray(a), chosen, 0)
 
 
 class RandomState(Generator):

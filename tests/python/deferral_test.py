@@ -71,7 +71,10 @@ def test_functions_of_the_submodules_ask():
 
 
 def test_a_plain_result_is_one_of_our_arrays():
-    assert isinstance(xp.diff(pd.Series([1.0, 3.0])), xp.ndarray)
+    series, rng = pd.Series([0.25, 0.75]), xp.random.default_rng(0)
+    # Labels on a permutation would undo it when it is assigned to a column.
+    results = xp.diff(series), rng.permutation(series), rng.choice(series, 3, p=series), rng.exponential(series)
+    assert all(isinstance(each, xp.ndarray) for each in results)
 
 
 def test_a_write_to_one_of_our_arrays_arrives_or_raises():
