@@ -21,6 +21,7 @@ import lazy_array as xp
 from . import _core
 
 _PROTOCOLS = ("__array_ufunc__", "__array_function__", "__array_wrap__")
+_OUR_KEYWORDS = {"descending", "device", "less"}
 # These are asked to convert, or write to their first argument, or take a function or a file.
 _NEVER_DEFERRED = {
     "array", "asarray", "ascontiguousarray", "frombuffer", "from_dlpack", "copyto", "fill_diagonal", "put",
@@ -99,6 +100,7 @@ def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> 
     outputs = list(_items([keywords.get("out")]))
     if (
         theirs is None
+        or not _OUR_KEYWORDS.isdisjoint(keywords)
         or any(isinstance(each, xp.ndarray) for each in outputs)
         or not any(_answers_for_itself(each, ours.__name__) for each in _items((*arguments, *keywords.values())))
     ):
@@ -124,7 +126,8 @@ def _defer_in(ours: ModuleType, theirs: ModuleType) -> None:
     """Wraps the functions of a namespace that NumPy's has too. An alias stays the same object as its function."""
     wrappers: dict[object, function] = {}
     for name, member in sorted(vars(ours).items(), key=lambda item: item[0] != getattr(item[1], "__name__", None)):
-        if inspect.isfunction(member) and name in theirs.__all__ and name not in _NEVER_DEFERRED:
+        is_shared = name in theirs.__all__ and member is not getattr(theirs, name)
+        if is_shared and inspect.isfunction(member) and name not in _NEVER_DEFERRED:
             setattr(ours, name, wrappers.setdefault(member, function(member, ours.__name__, name)))
 
 

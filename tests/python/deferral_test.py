@@ -77,6 +77,10 @@ def test_a_plain_result_is_one_of_our_arrays():
     assert all(isinstance(each, xp.ndarray) for each in results)
 
 
+def test_a_keyword_that_numpy_lacks_makes_the_call_ours():
+    assert xp.sort(pd.Series([1.0, 3.0]), descending=True).tolist() == [3, 1]
+
+
 def test_a_write_to_one_of_our_arrays_arrives_or_raises():
     series, first, second = pd.Series([1.0, 4.0]), xp.zeros(2), xp.zeros(2)
     xp.copyto(first, series)

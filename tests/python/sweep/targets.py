@@ -32,7 +32,8 @@ class Target:
     kinds: tuple = ()
 
     def __post_init__(self):
-        moves = getattr(self.ours, "__module__", "").removeprefix("lazy_array.") in (*_MOVING, "lazy_array")
+        module = getattr(inspect.unwrap(self.ours), "__module__", "")
+        moves = module.removeprefix("lazy_array.") in (*_MOVING, "lazy_array")
         self.recipes, self.unswept = {**BY_PARAMETER, "VALUES": "exact" if moves else "close"}, None
         # An alias goes by its function's name too.
         names = [self.name, *self.kinds] + [getattr(self.ours, "__name__", "")] * ("." not in self.name)
