@@ -249,7 +249,7 @@ handle bincount(handle array, std::optional<any_array> weights, std::int64_t min
     const masked_elements given(peek(std::move(array)), !weights);
     const node_ref& values = given.values;
     if (!given.mask) require_vector("bincount", "the array", values);
-    if (kind_of(values->type.id()) > 1)
+    if (kind_of(values->type.id()) > 1 || is_compound(values->type.id()))
         throw type_error(fmt::format("bincount: counts integers, not {}", values->type.name()));
     if (minlength < 0) throw value_error(fmt::format("bincount: the least length {} is negative", minlength));
     const node_ref weighing = weights ? checked_weights("bincount", values, std::move(*weights)) : node_ref();

@@ -1,4 +1,6 @@
 #include "lib/algorithms/scatter.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -92,6 +94,15 @@ void scatter_all(const node_list& targets, const node_ref& positions, const node
     constexpr std::int64_t most = 1 << 30;
     const std::int64_t count = positions->extents[0];
     if (count == 0) return;
+    if (targets.size() == 1 && leaves_of(targets[0]->type).size() > most_stores_to_a_buffer) {
+        const node_list leaves = flat_leaves(targets);
+        const node_list elements = flat_leaves(values);
+        for (std::size_t first = 0; first < leaves.size(); first += most_stores_to_a_buffer) {
+            const std::size_t width = std::min(most_stores_to_a_buffer, leaves.size() - first);
+            scatter_all(sublist(leaves, first, width), positions, sublist(elements, first, width));
+        }
+        return;
+    }
     node_list operands{positions};
     operands.append(targets);
     operands.append(values);

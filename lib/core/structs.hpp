@@ -19,6 +19,9 @@ struct sub_array {
 
 /// Every number of an element is a leaf that kernels may have to move one by one.
 inline constexpr std::size_t most_sub_array_leaves = std::size_t{1} << 16;
+/// Each leaf of a struct is a strided store, which is slow to compile. A wider struct is stored in parts, most of
+/// which share one kernel.
+inline constexpr std::size_t most_stores_to_a_buffer = 16;
 
 /// An element that has a shape itself adds its axes last. Throws `type_error` for no numbers, or too many.
 dtype dtype_of(sub_array type);

@@ -50,7 +50,9 @@ std::shared_ptr<storage> plan_runner::memory_for(const plan_output& output, queu
 }
 
 void plan_runner::run_step(const plan_step& step, program& kernel, queue& target) {
-    for (const plan_output& output : step.outputs) slots_[output.slot] = memory_for(output, target);
+    for (const plan_output& output : step.outputs) {
+        if (!slots_[output.slot]) slots_[output.slot] = memory_for(output, target);
+    }
     const auto partials = step.partial_bytes > 0 ? target.pool().allocate(step.partial_bytes) : nullptr;
     const auto report = step.spec.fault_buffer >= 0 ? index_checks::make_report(target) : nullptr;
     index_checks::pointer checks;

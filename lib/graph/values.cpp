@@ -1,8 +1,12 @@
 // Nodes that compute: constants, elementwise work and reductions.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
+
+#include <lazy_array/error.hpp>
 
 #include "lib/graph/build.hpp"
 
@@ -107,6 +111,8 @@ node_ref make_pointer(node_ref stored, bool is_written) {
 
 node_ref make_cast(node_ref input, type_id type) {
     if (input->type.id() == type) return input;
+    if (is_compound(input->type.id()))
+        throw type_error(fmt::format("expected real numbers, not {}; convert them with astype", input->type.name()));
     if (size_of(type) > input->type.itemsize()) check_shape("astype", input->extents, size_of(type));
     node_ref result = make_node(node_kind::cast, type, input->extents);
     add_input(*result, std::move(input));

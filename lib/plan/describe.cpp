@@ -65,6 +65,7 @@ std::string describe(const plan& planned, const flat_graph& graph, const device_
                             step.launches.size() > 1 ? ", with a finishing launch" : "", operations_of(step.spec),
                             byte_text(step.bytes_read), byte_text(step.bytes_written));
         for (const plan_output& output : step.outputs) {
+            if (output.nodes.empty()) continue;
             const flat_node& array = graph.nodes[output.nodes[0]];
             text += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
                                 output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));

@@ -6,6 +6,7 @@
 
 #include "codegen/skeleton_form.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
 #include "lib/graph/index_map.hpp"
 #include "lib/plan/cuts.hpp"
 
@@ -136,17 +137,20 @@ private:
 
     void start_output(int id, int slot, int generation, store_reason reason) {
         const flat_node& array = source(id);
-        const request own = start_task(array.extents, generation);
-        const auto itemsize = static_cast<std::int64_t>(array.type.itemsize());
-        result_.tasks[own.task].outputs.push_back(
-            {slot, nodes_[id].equals, array.extents.elements() * itemsize, reason});
+        const auto leaves = leaves_of(array.type);
+        const std::int64_t bytes = array.extents.elements() * static_cast<std::int64_t>(array.type.itemsize());
+        request own = start_task(array.extents, generation);
+        result_.tasks[own.task].outputs.push_back({slot, nodes_[id].equals, bytes, reason});
         number_list layout = dense_layout(array.extents, array.type.itemsize());
         if (array.kind != node_kind::pack) return add_store(own, id, slot, layout);
-        const auto leaves = leaves_of(array.type);
         for (std::size_t i = 0; i < leaves.size(); ++i) {
+            if (i > 0 && i % most_stores_to_a_buffer == 0) own = start_task(array.extents, generation);
             layout[0] = static_cast<std::int64_t>(leaves[i].offset);
             add_store(own, nodes_[id].inputs[i], slot, layout);
         }
+        // The task that is started last runs first, and so needs the memory.
+        if (leaves.size() > most_stores_to_a_buffer)
+            result_.tasks[own.task].outputs.push_back({slot, {}, bytes, reason});
     }
 
     void start_write(const merged_node& write) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "lib/core/structs.hpp"
 #include "lib/plan/algorithm_step.hpp"
 #include "lib/plan/binding.hpp"
 #include "lib/plan/cuts.hpp"
@@ -31,6 +32,10 @@ bool has_room(const draft& kernel, const task& added) {
         argument_bytes += each.code == opcode::argument ? static_cast<int>(size_of(register_type(each.type))) : 0;
         reductions += each.code == opcode::reduce ? 1 : 0;
     }
+    const auto is_alike = [&](const store& each) { return each.buffer == added.stores[0].buffer; };
+    if (!added.stores.empty() &&
+        std::ranges::count_if(kernel.stores, is_alike) + added.stores.size() > most_stores_to_a_buffer)
+        return false;
     return kernel.cost() + added.size.cost <= 2 * kernel_budget.cost &&
            argument_bytes <= kernel_budget.argument_bytes &&
            static_cast<int>(buffers.size()) <= kernel_budget.buffers && reductions < 16;

@@ -23,7 +23,7 @@ enum class store_reason : std::uint8_t {
 /// An array that a plan stores in new memory, in row-major order.
 struct plan_output {
     int slot;
-    /// The nodes of the flat graph that it is the value of.
+    /// The nodes of the flat graph that it is the value of. None in the first of several steps that fill it.
     small_vector<int, 1> nodes;
     std::int64_t bytes;
     store_reason reason;

@@ -158,3 +158,21 @@ def test_what_has_no_meaning_is_a_type_error(statement):
     names = {"days": xp.array(DAYS), "waits": xp.array(MINUTES), "numbers": xp.array(COUNTS)}
     with pytest.raises(TypeError):
         exec(statement, {"xp": xp, "months": xp.asarray(COUNTS.view("m8[M]")), **names})
+
+
+def test_no_function_on_numbers_takes_dates_for_integers():
+    moved = {"add", "subtract", "minimum", "maximum", "isnan", "where", "equal", "not_equal"}
+    moved |= {"less", "less_equal", "greater", "greater_equal"}
+    ufuncs = {each for each in vars(xp).values() if isinstance(each, xp.ufunc) and each.__name__ not in moved}
+    unary = "sum prod mean var std median cumsum nanmax nanmean average any count_nonzero round histogram bincount"
+    unary += " gradient cov linalg.norm fft.fft"
+    binary = "dot outer convolve isclose searchsorted isin"
+    assert len(ufuncs) > 50
+    for host in (DAYS, MINUTES):
+        times, reals = xp.asarray(host), xp.ones(8)
+        calls = [(each, [times] * each.nin) for each in ufuncs]
+        calls += [(operator.attrgetter(name)(xp), [times]) for name in unary.split()]
+        calls += [(getattr(xp, name), [reals, times]) for name in binary.split()]
+        for function, arguments in calls:
+            with pytest.raises(TypeError):
+                function(*arguments)

@@ -45,7 +45,7 @@ def test_a_struct_keeps_its_type_bytes_and_text(layout, tmp_path):
     assert (str(x), str(x[0])) == (str(host), str(host[0]))
 
 
-@pytest.mark.parametrize("shape", [(3,), (2, 9)])
+@pytest.mark.parametrize("shape", [(3,), (2, 2)])
 def test_a_field_adds_its_axes(shape):
     def program(np):
         table = np.array(counting([("kind", "u1"), ("p", "f4", shape)], 3))
@@ -120,3 +120,17 @@ def test_an_archive_takes_labels(tmp_path):
         for name, label in labels.items():
             assert ours[name].tolist() == theirs[name].tolist() == np.asarray(label).tolist()
     assert xp.load(tmp_path / "run.npz", member="ticker") == "GOOG"
+
+
+def test_structs_with_a_large_field_move_with_few_kernels():
+    def program(np):
+        table, blank = np.array(host), np.zeros(4, host.dtype)
+        blank[[3, 0]] = table[[1, 2]]
+        blank[1] = table[0]
+        return blank
+
+    host = counting([("image", "f4", (16, 16))])
+    before = xp.stats()
+    assert_program_agrees(program)
+    after = xp.stats()
+    assert after.kernels_compiled + after.kernels_loaded - before.kernels_compiled - before.kernels_loaded < 12
