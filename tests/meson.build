@@ -39,6 +39,7 @@ suites = [
   'ops/elements_test.cpp',
   'ops/host_memory_test.cpp',
   'ops/monte_carlo_test.cpp',
+  'ops/padding_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
   'prewarm/manifest_test.cpp',
