@@ -13,6 +13,7 @@
 #include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/deferred.hpp"
+#include "lib/runtime/devices.hpp"
 #include "lib/runtime/foreign.hpp"
 
 namespace lazy::detail {
@@ -109,6 +110,13 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
             break;
         }
         for (const walk::buffer_entry& buffer : state.nodes.buffers()) require_memory(**buffer.memory);
+        if (!has_current_queue()) {
+            // Checking a driver takes seconds, and no wait under the lock can be interrupted.
+            lock.unlock();
+            current_queue();
+            lock.lock();
+            continue;
+        }
         const auto owners = owners_of(state.nodes);
         queue& target = choose_queue(owners);
         const std::shared_ptr<cached_plan>& entry = state.plans.find(state.nodes, target.device());

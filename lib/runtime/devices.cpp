@@ -1,4 +1,6 @@
 // Finding and choosing devices.
+#include "lib/runtime/devices.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -98,6 +100,8 @@ bool matches(const device& candidate, const std::string& selector) {
 }
 
 }  // namespace
+
+bool detail::has_current_queue() noexcept { return scoped_queue != nullptr || default_queue != nullptr; }
 
 detail::queue& detail::current_queue() {
     refuse_forked_child();

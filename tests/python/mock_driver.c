@@ -4,7 +4,8 @@
 //   MOCK_GROUP=N                the device's largest work-group
 //   MOCK_KERNEL_GROUP=N         each kernel's largest work-group
 //   MOCK_ADDRESS_BITS=N         the width of its size_t, which limits the work-items of a launch
-//   MOCK_LAUNCH=skip|abort|kill what it does in place of running a kernel
+//   MOCK_LAUNCH=WORD            in place of running a kernel: skip, abort, kill itself, or interrupt its parent and
+//   hang
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -12,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REAL(name) ((__typeof__(name)*)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
@@ -66,6 +68,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         if (strcmp(fault, "skip") == 0) return CL_SUCCESS;
         if (strcmp(fault, "abort") == 0) abort();
         if (strcmp(fault, "kill") == 0) raise(SIGKILL);
+        if (strcmp(fault, "interrupt") == 0 && kill(getppid(), SIGINT) == 0) pause();
         if (local != NULL &&
             (exceeds(local[0], number("MOCK_GROUP")) || exceeds(local[0], number("MOCK_KERNEL_GROUP"))))
             return CL_INVALID_WORK_GROUP_SIZE;

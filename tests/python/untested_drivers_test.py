@@ -90,6 +90,21 @@ def test_a_check_that_is_killed_condemns_nobody(run):
     assert "has no verdict in the cache" in run(ADD, 1, LAZY_ARRAY_STRICT=1).stderr
 
 
+def test_ctrl_c_ends_the_check_and_its_process(run):
+    program = """
+        import os, signal
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            xp.arange(3).tolist()
+        except KeyboardInterrupt:
+            os.waitpid(-1, os.WNOHANG)
+    """
+    errors = run(program, 1, MOCK_LAUNCH="interrupt").stderr
+    assert "refused" not in errors
+    assert errors.splitlines()[-1].startswith("ChildProcessError")
+
+
 def test_the_check_leaves_no_trace_in_the_program(run, tmp_path):
     program = """
         from concurrent.futures import ThreadPoolExecutor
