@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -200,7 +200,7 @@ def nan_to_num(
     if values.dtype.kind not in "fc":
         return _unless_single(values.copy() if copy else values)
     largest = xp.finfo(values).max
-    cases = [
+    cases: list[tuple[Callable[[ndarray], ndarray], ArrayLike]] = [
         (_table.isnan, nan),
         (isposinf, largest if posinf is None else posinf),
         (isneginf, -largest if neginf is None else neginf),

@@ -41,7 +41,7 @@ def _uneven_slopes(f: ndarray, steps: ndarray, edge_order: int) -> list[ndarray]
     return [first, inside, last]
 
 
-def _weighted(f: ndarray, before: Any, middle: Any, after: Any) -> ndarray:
+def _weighted(f: ndarray, before: ArrayLike, middle: ArrayLike, after: ArrayLike) -> ndarray:
     return f[..., :-2] * before + f[..., 1:-1] * middle + f[..., 2:] * after
 
 

@@ -59,7 +59,7 @@ def reduced(
     elif kind in ("var", "std") and is_inexact and dtype is None:
         dtype = np.finfo(xp.result_type(values, out)).dtype
     if kind in ("min", "max") and np.dtype(dtype).kind == "c":
-        dtype = np.finfo(np.dtype(dtype)).dtype
+        dtype = xp.finfo(dtype).dtype
     result = _core.reduce(_ROWS[name], values, axis, keepdims, dtype, where, initial, ddof)
     if result.shape == out.shape:
         if kind in ("argmin", "argmax") and not xp.can_cast(out, np.intp):

@@ -63,7 +63,7 @@ def searchsorted(
     if sorter is not None:
         if xp.shape(sorter) != ordered.shape:
             raise ValueError(f"searchsorted: a sorter of shape {xp.shape(sorter)} does not order shape {ordered.shape}")
-        ordered = xp.take(ordered, *xp.unravel_index(sorter, ordered.size))
+        ordered = xp.take(ordered, xp.unravel_index(sorter, ordered.size)[0])
     x2 = sought(x2, ordered)
     return _core.searchsorted(ordered, x2, side, None if less is None else fold_with(less, ordered, x2))
 

@@ -26,7 +26,8 @@ Lengths: TypeAlias = Sequence[int] | None
 def _transform(name: str, x: ArrayLike, lengths: int | Lengths, axes: Axes, norm: Norm) -> ndarray:
     values = xp.asarray(x)
     result = _core.fourier(name, values, lengths, axes, "backward" if norm is None else norm)
-    count = values.ndim if axes is None and lengths is None else xp.size(lengths if axes is None else axes)
+    chosen = lengths if axes is None else axes
+    count = values.ndim if chosen is None else xp.size(chosen)
     # Along no axis the values stay as they are, and one real result keeps even the precision of float16.
     keeps_type = count == 0 or (count == 1 and values.dtype == xp.float16 and result.dtype.kind == "f")
     return (values if count == 0 else result).astype(values.dtype) if keeps_type else result

@@ -150,6 +150,8 @@ class Functions(Case):
             "median(m)",
             "median(k, 1, keepdims=True)",
             "quantile(k, [0.25, 1], axis=0)",
+            "quantile(array([1, 2, 4], dtype='float32'), [0.25, 0.5])",
+            "histogram(k, [0, 2, 4])[1]",
             "histogram(k, 3)[0]",
             "histogram(k, 4, (0, 2))[1]",
             "histogram(v, [-2, 1, 9], weights=v)[0]",

@@ -175,6 +175,8 @@ class Factorisations(Compared):
     def test_functions_of_the_factors(self):
         self.check(
             "linalg.pinv(t)",
+            "linalg.pinv(array([[1, 0], [0, 1e-7]], dtype='float32'))",
+            "linalg.pinv(array([[1, 0], [0, 1e-7]], dtype='float32'), rtol=None)",
             ("linalg.pinv(t, rtol=[0.5, 0.0])", "linalg.pinv(t, array([0.5, 0.0]))"),
             "linalg.matrix_rank(t[:, :, :2] @ t[:, :2])",
             *(f"linalg.matrix_power(k, {n})" for n in (0, 1, 5, -2)),
