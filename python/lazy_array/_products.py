@@ -23,7 +23,7 @@ __all__ = [
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The sum of products over the last axis of `a` and the last but one, or only one, of `b`."""
     product = _core.dot(a, b)
-    if out is not None and out.dtype != product.dtype:
+    if out is not None and out.dtype != product.dtype and xp.ndim(a) > 0 and xp.ndim(b) > 0:
         raise both(ValueError, TypeError)(f"dot: `out` must have the product's type, {product.dtype}, not {out.dtype}")
     return delivered(product, out)
 

@@ -54,6 +54,10 @@ def _has_empty_operand(found):
     return any(each.size == 0 for each in found.call.operands)
 
 
+def _is_empty_and_complex(found):
+    return any(each.size == 0 and "complex" in each.dtype for each in found.call.operands)
+
+
 def _is_complex_infinity(found):
     """Whether the results differ only where both are complex and not finite."""
     ours, theirs = found.ours, found.theirs
@@ -104,6 +108,8 @@ ACCEPTED = [
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
     ("gradient", "exception", _says("elements or more"), "NumPy fails before its own check"),
+    ("fft.* quantile percentile", "exception", _is_empty_and_complex, "Either of the two faults may be named"),
+    ("cross", "exception", _they_say("zero dimension"), "Either of two faults may be named"),
     ("fft.*", "refused", _says("norm can be"), "NumPy checks the norm only if there is an axis"),
     (_PRODUCTS, "values", _is_complex_infinity, "Which part of a complex infinity is NaN depends on the BLAS"),
 ]  # fmt: skip
