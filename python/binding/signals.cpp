@@ -59,7 +59,7 @@ bool has_handler_raised(bool may_reenter) {
         }
         return false;
     } catch (nb::python_error& exception) {
-        raised = new nb::python_error(std::move(exception));
+        raised = new nb::python_error(std::move(exception));  // NOLINT(bugprone-throw-keyword-missing)
         Py_AddPendingCall(raise_if_dropped, nullptr);
         return true;
     }

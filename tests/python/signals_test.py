@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -86,10 +87,20 @@ def test_the_programs_handlers_run_after_the_first_use(run):
     assert run(program) == ["True"] * 6
 
 
-def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_usable(run):
+def posing_as_gpu(folder):
+    """Settings under which PoCL is taken for a GPU, whose waits poll."""
+    source = Path(__file__).with_name("mock_driver.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "mock.so", source, "-ldl"], check=True)
+    settings = {"LD_PRELOAD": str(folder / "mock.so"), "POCL_DEVICES": "pthread pthread", "MOCK_GPU": "1"}
+    return settings | {"LAZY_ARRAY_DEVICE": "Mock", "LAZY_ARRAY_TRUST_DRIVER": "1"}
+
+
+@pytest.mark.parametrize("is_gpu", [False, True])
+def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_usable(run, tmp_path, is_gpu):
     program = """
+        is_cpu = not xp.current_device().is_gpu
         waits = [
-            lambda x: x[:2].tolist(), lambda x: xp.asnumpy(x), lambda x: np.asarray(x, copy=False),
+            lambda x: x[:2].tolist(), xp.asnumpy, lambda x: np.asarray(x, copy=False if is_cpu else None),
             lambda x: xp.synchronize(), lambda x: xp.asarray([1, 2]).tolist(), lambda x: xp.asarray(np.ones(99_999)),
         ]
         x = blocked_array(50_000)
@@ -97,7 +108,7 @@ def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_usable(run):
         gate[0] = 1
         print(np.array_equal(xp.asnumpy(x), np.ones(50_000)))
     """
-    assert run(program) == ["True"] * 7
+    assert run(program, **(posing_as_gpu(tmp_path) if is_gpu else {})) == ["True"] * 7
 
 
 @pytest.mark.parametrize("step", ["x = x + 1", "x = x + 1; xp.eval(x)", "x[1:3] += 1"])
