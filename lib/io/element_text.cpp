@@ -159,8 +159,12 @@ texts record_texts(addresses records, std::span<const field_info> fields, const 
     texts result(records.size(), "(");
     for (const field_info& field : fields) {
         element_style field_style = style;
-        // NumPy writes a complex field in the manner of arrays, even in a lone record.
-        if (is_complex(field_element(field.type).id())) field_style.is_lone = false;
+        // Even in a lone record, NumPy writes a complex field in the manner of arrays, and one with a shape unless it
+        // holds floats.
+        const dtype element = field_element(field.type);
+        if (is_complex(element.id()) ||
+            (element != field.type && !is_compound(element.id()) && !is_floating(element.id())))
+            field_style.is_lone = false;
         const texts parts = field_texts(parts_at(records, field.offset), field.type, field_style);
         const char* ending = &field != &fields.back() ? ", " : fields.size() == 1 ? ",)" : ")";
         for (std::size_t i = 0; i < result.size(); ++i) result[i].append(parts[i]).append(ending);

@@ -134,7 +134,10 @@ handle diff(handle array, std::int64_t n, std::int64_t axis) {
     node_ref value = node_of(std::move(array));
     const std::size_t along = normalize_axis("diff", axis, value->extents.size());
     const op difference = component_type(value->type) == type_id::bool_ ? op::not_equal : op::subtract;
-    if (n >= value->extents[along]) return handle_of(slice_axis(std::move(value), along, 0, 0));
+    if (n >= value->extents[along]) {
+        const any_array none_left = array_of(slice_axis(std::move(value), along, 0, 0));
+        return n > 0 && none_left.dtype().is_date() ? none_left - none_left : none_left;
+    }
     for (std::int64_t round = 0; round < n; ++round) {
         const std::int64_t count = value->extents[along] - 1;
         operand operands[] = {array_of(slice_axis(value, along, 1, count)),

@@ -16,6 +16,12 @@ bool is_python_number(PyObject* object) {
     return PyFloat_CheckExact(object) || PyLong_Check(object) || PyComplex_CheckExact(object);
 }
 
+bool is_time(nb::handle object) {
+    if (!nb::hasattr(object, "dtype")) return false;
+    const nb::object kind = nb::getattr(object.attr("dtype"), "kind", nb::none());
+    return kind.equal(nb::str("M")) || kind.equal(nb::str("m"));
+}
+
 /// As a kernel argument, a number needs no memory on the device.
 handle numpy_scalar(nb::handle object, dtype type) {
     Py_buffer buffer;
@@ -91,7 +97,9 @@ scalar read(nb::handle object, as<scalar> /*unused*/) {
         throw detail::also<type_error>(detail::numpy_class::overflow,
                                        "an integer of more than 64 bits fits no integer type; convert it with float");
     }
-    const nb::object item = nb::hasattr(object, "item") ? object.attr("item")() : nb::none();
+    // The item of a date or a duration in a fine unit is its count.
+    const bool is_number = nb::hasattr(object, "item") && !is_time(object);
+    const nb::object item = is_number ? object.attr("item")() : nb::none();
     if (is_python_number(item.ptr())) return from_python<scalar>(item);
     throw type_error(fmt::format("expected a number, not {}", Py_TYPE(number)->tp_name));
 }

@@ -183,6 +183,8 @@ class ndarray(_core.array_base):
         return self if self.ndim == 0 else self[(0,) * self.ndim]
 
     def _number(self) -> Any:
+        if self.dtype.kind in "Mm":
+            raise TypeError(f"{self.dtype} is no number; astype converts it to the int64 that counts its unit")
         return _exchange.host_element(self._one_number()).item()
 
     def __bool__(self) -> bool:

@@ -70,6 +70,7 @@ def test_comparison_and_arithmetic_across_units():
             minutes - (days - days[0]),
             days + 1,
             np.diff(days),
+            np.diff(days[:1]),
             np.minimum(days, hours),
             np.maximum(days, hours),
             np.where(minutes > 0, days, hours),
@@ -152,12 +153,14 @@ def test_a_manifest_holds_only_integers(tmp_path):
         "xp.concatenate([days, numbers])",
         "xp.add(days, waits, out=numbers)",
         "xp.isnat(numbers)",
+        "float(waits.astype('m8[ns]')[0])",
+        "xp.arange(numpy.timedelta64(3, 'ns'))",
     ],
 )
 def test_what_has_no_meaning_is_a_type_error(statement):
     names = {"days": xp.array(DAYS), "waits": xp.array(MINUTES), "numbers": xp.array(COUNTS)}
     with pytest.raises(TypeError):
-        exec(statement, {"xp": xp, "months": xp.asarray(COUNTS.view("m8[M]")), **names})
+        exec(statement, {"xp": xp, "numpy": np, "months": xp.asarray(COUNTS.view("m8[M]")), **names})
 
 
 def test_no_function_on_numbers_takes_dates_for_integers():

@@ -11,7 +11,7 @@ from comparing import assert_program_agrees, assert_same
 INNER = [("flag", "u1"), ("value", "<f4")]
 LAYOUTS = [
     [("kind", "u1"), ("value", "<u4")],
-    [("kind", "u1"), ("p", "f4", (3,)), ("grid", "i2", (2, 3))],
+    [("kind", "u1"), ("p", "f4", (3,)), ("grid", "i2", (2, 6))],
     np.dtype([("kind", "u1"), ("z", "c8", (2,)), ("when", "M8[s]", (1,))], align=True),
     [("id", "i2"), ("inner", INNER), ("several", INNER, (2,))],
     {"names": ["b", "a"], "formats": ["f4", "i2"], "offsets": [3, 9], "itemsize": 13},
