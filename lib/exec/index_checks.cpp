@@ -59,8 +59,9 @@ void index_checks::verify() const {
         if (extent == value_fault_extent && index >= first_value_fault &&
             index < first_value_fault + std::ssize(value_fault_messages)) {
             const std::string message(value_fault_messages[index - first_value_fault]);
-            if (static_cast<value_fault>(index - first_value_fault) != value_fault::position)
-                throw value_error(message);
+            const auto fault = static_cast<value_fault>(index - first_value_fault);
+            if (fault == value_fault::empty_axis) throw index_error(message);
+            if (fault != value_fault::position) throw value_error(message);
             throw also<index_error>(numpy_class::value, message);
         }
         throw index_error(fmt::format(

@@ -6,7 +6,14 @@
 // Errors in values on the device. A kernel reports one as it reports a bad index, with an index that stands for it.
 namespace lazy::detail {
 
-enum class value_fault : std::uint8_t { negative_power, least_of_nans, greatest_of_nans, position, negative_spread };
+enum class value_fault : std::uint8_t {
+    negative_power,
+    least_of_nans,
+    greatest_of_nans,
+    position,
+    negative_spread,
+    empty_axis
+};
 
 inline constexpr std::string_view value_fault_messages[] = {
     "pow: an integer to a negative power, which this result depends on, is no integer; convert the base with astype",
@@ -14,6 +21,7 @@ inline constexpr std::string_view value_fault_messages[] = {
     "nanargmax: a slice that this result depends on holds only NaNs; leave it out, or fill it with nan_to_num",
     "a position or a coordinate that this result depends on is negative, or too large for its shape",
     "a random number that this result depends on has a negative scale, or a high bound below its low one",
+    "an index that this result depends on is out of range for an axis of extent 0",
 };
 
 /// The extent of the axis that a fault's index is checked against.

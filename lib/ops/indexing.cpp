@@ -10,6 +10,7 @@
 
 #include "lib/ops/field_axes.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -115,7 +116,8 @@ private:
             shape extents = source_->extents;
             extents[starts_.size()] = 1;
             source_ = node_of(detail::zeros(extents, source_->type));
-            indices = node_of(maximum(array_of(make_cast(indices, type_id::int64)), 1));
+            indices = checked_value(make_literal(0, type_id::int32), make_elementwise(op::equal, {indices, indices}),
+                                    value_fault::empty_axis);
         }
         arrays_.push_back({extents_.size(), index_array("index", indices, next_extent())});
         take_range({0, 1, next_extent()});

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <limits>
 
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/reductions.hpp>
 
 #include "lib/core/leaves.hpp"
-#include "lib/core/numpy_class.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/ops/assigned_value.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
@@ -53,9 +52,8 @@ public:
                                    return make_reduce(operation, std::move(part), axes_, keepdims_);
                                });
         if (initial) {
-            require_integer_value(*initial, type);
             operand operands[] = {array_of(std::move(total)),
-                                  array_of(convert(constant_of(name_, *initial, type), wide))};
+                                  array_of(convert(assigned_as(name_, *initial, type), wide))};
             total = node_of(apply(operation, operands));
         }
         return convert(std::move(total), type);
@@ -128,18 +126,6 @@ public:
 
 private:
     std::int64_t length() const { return extents_in(values_->extents, axes_).elements(); }
-
-    /// A fraction is cut off, as in NumPy, but NaN and a number out of range have no such value.
-    void require_integer_value(const scalar& initial, dtype type) const {
-        if (!is_integer(type.id()) || !is_floating(initial.id())) return;
-        const double number = std::trunc(initial.real());
-        const double end = std::ldexp(1.0, static_cast<int>(8 * type.itemsize()) - (is_signed(type.id()) ? 1 : 0));
-        if (number < end && number >= (is_signed(type.id()) ? -end : 0)) return;
-        const std::string message =
-            fmt::format("{}: `initial` is {}, which {} cannot hold; convert the array with astype", name_,
-                        initial.real(), type.name());
-        throw also<type_error>(std::isnan(number) ? numpy_class::value : numpy_class::overflow, message);
-    }
 
     void require_room_for_nan(dtype type) const {
         if (!skips_nans_ || kind_of(type.id()) >= 2) return;

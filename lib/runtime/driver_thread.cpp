@@ -1,5 +1,6 @@
 #include "lib/runtime/driver_thread.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <pthread.h>
 
@@ -25,21 +26,24 @@ namespace {
 constexpr std::size_t least_stack_bytes = std::size_t{8} << 20;
 /// The longest that a driver's handler stays installed while the caller waits.
 constexpr std::chrono::milliseconds reclaim_period{1};
+/// After so many of those periods, the caller runs a job that its thread has not begun.
+constexpr int rounds_to_begin = 200;
 
 std::atomic<int> running_jobs{0};
 
 /// Shared by the thread and its caller, either of which may be done with it first.
 struct job_state {
     std::function<void()> work;
+    std::atomic<bool> is_begun{false};
     std::exception_ptr failure;
     std::mutex mutex;
     std::condition_variable ended;
     bool is_done = false;
 };
 
-void* run_job(void* owned) {
-    const std::unique_ptr<std::shared_ptr<job_state>> state(static_cast<std::shared_ptr<job_state>*>(owned));
-    job_state& job = **state;
+/// Does nothing if the other side has begun the job.
+bool try_running(job_state& job) {
+    if (job.is_begun.exchange(true)) return false;
     // LLVM gives the thread an alternate stack, which a sanitizer would take for its own and unmap.
     stack_t alternate_stack{};
     sigaltstack(nullptr, &alternate_stack);
@@ -54,6 +58,16 @@ void* run_job(void* owned) {
     const std::lock_guard lock(job.mutex);
     job.is_done = true;
     job.ended.notify_one();
+    return true;
+}
+
+void* run_job(void* owned) {
+    const std::unique_ptr<std::shared_ptr<job_state>> state(static_cast<std::shared_ptr<job_state>*>(owned));
+    // This waits for the dynamic loader's lock, which drivers need. A plugin that makes an array while it is being
+    // loaded holds that lock, so that only its own thread can do the job.
+    Dl_info symbol;
+    dladdr(&running_jobs, &symbol);
+    try_running(**state);
     return nullptr;
 }
 
@@ -94,16 +108,21 @@ void run_on_driver_thread(std::function<void()> job) {
     const auto state = std::make_shared<job_state>();
     state->work = std::move(job);
     const pthread_t thread = start(state);
+    bool is_run_here = false;
     try {
         for (int round = 1; !ends_soon(*state); ++round) {
-            if (round % (interruption_period / reclaim_period) == 0) check_interruption();
+            if (round == rounds_to_begin && !state->is_begun) {
+                const blocked_signals inherited;
+                is_run_here = try_running(*state);
+            }
+            if (!is_run_here && round % (interruption_period / reclaim_period) == 0) check_interruption();
         }
     } catch (const interrupted&) {
         pthread_detach(thread);
         throw;
     }
     // The next job then takes over this one's stack and heap.
-    pthread_join(thread, nullptr);
+    is_run_here ? pthread_detach(thread) : pthread_join(thread, nullptr);
     if (state->failure) std::rethrow_exception(state->failure);
 }
 

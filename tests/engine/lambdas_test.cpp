@@ -80,7 +80,8 @@ TEST_SUITE("lambdas") {
         const lazy_array<float> empty;
         CHECK(generate(0, [&](auto i) { return empty(i); }).size() == 0);
         CHECK(generate(2, [&](auto i) { return where(i < 0, empty(i), 5.0F); }).to_vector() == floats{5, 5});
-        CHECK_THROWS_AS(generate(2, [&](auto i) { return empty(i); }).to_vector(), index_error);
+        CHECK_THROWS_WITH_AS(generate(2, [&](auto i) { return empty(i); }).to_vector(), doctest::Contains("extent 0"),
+                             index_error);
     }
 
     TEST_CASE("a loop on the side that is not taken does not run") {

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 
 from harness import BUILD, COMPILER, SOURCE, Case, main
 
@@ -37,6 +38,13 @@ auto edges() { return histogram(lazy::ones(2), {-1.0, -1.0, 0.0, 0.0}).edges; }
 auto extents() { return lazy::zeros({4, 4, 0, 0}).shape(); }
 
 int main() { std::cout << padded() << ' ' << vectors() << ' ' << edges() << ' ' << extents(); }
+"""
+
+PLUGIN = """\
+#include <lazy_array/lazy_array.hpp>
+
+const lazy::lazy_array<int> table{1, 2, 3};
+extern "C" int total() { return static_cast<int>(sum(table).item()); }
 """
 
 CMAKE_PROJECT = """
@@ -93,6 +101,12 @@ class Installed(Case):
         self.execute(*COMPILER, "-std=c++20", "-O2", "-march=native", "lists.cpp", "-o", "lists", *self.flags())
         output = self.execute("./lists", env={"LD_LIBRARY_PATH": self.libraries}).stdout
         self.assertEqual(output, "(18, 20) [[1. 1. 0. 0.]] [-1. -1.  0.  0.] (4, 4, 0, 0)")
+
+    def test_a_plugin_may_make_an_array_while_it_is_loaded(self):
+        (self.folder / "plugin.cpp").write_text(PLUGIN)
+        self.execute(*COMPILER, "-std=c++20", "-shared", "-fPIC", "plugin.cpp", "-o", "plugin.so", *self.flags())
+        host = [sys.executable, "-c", "import ctypes; print(ctypes.CDLL('./plugin.so').total())"]
+        self.assertEqual(self.execute(*host, env={"LD_LIBRARY_PATH": self.libraries}, timeout=120).stdout, "6\n")
 
     def test_by_cmake(self):
         (self.folder / "CMakeLists.txt").write_text(CMAKE_PROJECT)
