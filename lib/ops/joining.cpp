@@ -48,7 +48,9 @@ handle join(std::string_view name, node_list pieces, std::int64_t given_axis) {
     const std::size_t axis = normalize_axis(name, given_axis, pieces[0]->extents.size());
     shape extents = pieces[0]->extents;
     extents[axis] = 0;
-    dtype type = pieces[0]->type;
+    // Promotion is not associative: int8 and uint16 both fit float32, though the int32 that they share does not.
+    const auto kind = [](const node_ref& piece) { return kind_of(piece->type.id()); };
+    dtype type = (*std::ranges::max_element(pieces, {}, kind))->type;
     for (const node_ref& piece : pieces) {
         if (piece->extents.size() != extents.size() ||
             extents_in(piece->extents, ~axis_bit(axis)) != extents_in(extents, ~axis_bit(axis))) {

@@ -127,10 +127,18 @@ class ndarray(_core.array_base):
         """A copy with one axis."""
         return xp.copy(xp.ravel(self, order))
 
+    def conj(self, out: ndarray | None = None) -> ndarray:
+        """The complex conjugate; other values as they are."""
+        return (
+            xp.conj(self, out) if self.dtype.kind == "c" else _assembly.delivered(self.copy("K"), out, broadcasts=True)
+        )
+
     def fill(self, value: ArrayLike) -> None:
         """Sets every element."""
         if self.dtype.kind != "V" and xp.ndim(value) > 0:
-            raise both(ValueError, TypeError)(f"fill: takes one value, not shape {xp.shape(value)}; a[...] = x broadcasts")
+            raise both(ValueError, TypeError)(
+                f"fill: takes one value, not shape {xp.shape(value)}; a[...] = x broadcasts"
+            )
         self[...] = value
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
@@ -236,6 +244,8 @@ class ndarray(_core.array_base):
         return xp.matmul(other, self)
 
     def __imatmul__(self, other: ArrayLike, /) -> ndarray:
+        if not xp.can_cast(common := xp.result_type(self, xp.asarray(other)), self.dtype, "same_kind"):
+            raise TypeError(f"matmul: a result of {common} does not fit an array of {self.dtype}")
         product = xp.matmul(self, other)
         if product.shape != self.shape:
             raise ValueError(f"matmul: a result of shape {product.shape} does not fit an array of shape {self.shape}")
@@ -284,8 +294,7 @@ class ndarray(_core.array_base):
     take = _assembly.take
     clip = _elementwise.clip
     round = _elementwise.round
-    conj = _elementwise.conj
-    conjugate = _elementwise.conj
+    conjugate = conj
     sum = _reductions.sum
     prod = _reductions.prod
     min = _reductions.min

@@ -54,8 +54,24 @@ def _has_empty_operand(found):
     return any(each.size == 0 for each in found.call.operands)
 
 
-def _is_empty_and_complex(found):
-    return any(each.size == 0 and "complex" in each.dtype for each in found.call.operands)
+def _has_two_faults(found):
+    """Whether one module refuses a type and the other something else, in a call that is at an edge anyway."""
+    is_at_edge = any(each.size == 0 or each.ndim == 0 for each in found.call.operands)
+    return (
+        isinstance(found.ours, TypeError) != isinstance(found.theirs, TypeError)
+        and is_at_edge
+        and not _overflows(found)
+    )
+
+
+def _overflows(found):
+    return isinstance(found.theirs, OverflowError) and "does not fit" in str(found.ours)
+
+
+def _casts_python_number(found):
+    return "casting" in found.call.given and any(
+        not re.search(r"np\.|numpy\.|\[", repr(x)) for x in found.call.operands
+    )
 
 
 def _is_complex_infinity(found):
@@ -108,8 +124,10 @@ ACCEPTED = [
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
     ("gradient", "exception", _says("elements or more"), "NumPy fails before its own check"),
-    ("fft.* quantile percentile", "exception", _is_empty_and_complex, "Either of the two faults may be named"),
-    ("cross", "exception", _they_say("zero dimension"), "Either of two faults may be named"),
+    ("*", "exception", _has_two_faults, "Either of two faults may be named"),
+    ("*", "accepted refused", _casts_python_number, "A Python number has no type for `casting` to judge"),
+    ("cross", "refused", _says("must have extent 3"), "NumPy has deprecated vectors of two components"),
+    ("*repeat *mean", "refused", _says("count -1 is negative|with 0 axes"), "NumPy checks only some of these calls"),
     ("fft.*", "refused", _says("norm can be"), "NumPy checks the norm only if there is an axis"),
     (_PRODUCTS, "values", _is_complex_infinity, "Which part of a complex infinity is NaN depends on the BLAS"),
 ]  # fmt: skip

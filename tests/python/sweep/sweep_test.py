@@ -1,7 +1,7 @@
 """Every public function that NumPy also has, called beside NumPy's with random arguments.
 
     LAZY_ARRAY_SWEEP_DRAWS        calls of each function whose values are compared; the first is a plain one
-    LAZY_ARRAY_SWEEP_DRY_DRAWS    further calls, in strict mode: types, shapes and exceptions that need no compile
+    LAZY_ARRAY_SWEEP_DRY_DRAWS    further calls, in strict mode: types, shapes and exceptions that need no kernel
     LAZY_ARRAY_SWEEP_SEED
     LAZY_ARRAY_SWEEP_NAMES        patterns, such as "pad linalg.* ndarray.__i*"
     LAZY_ARRAY_SWEEP_SHARD        "3/16" is the fourth of 16 parts
@@ -65,6 +65,16 @@ def differences_in_batch(calls):
             yield difference(call, *outcomes(call), reads=True) or f"only when evaluated with others: {together}"
 
 
+def dry_difference(call):
+    """None for a call that needs a kernel, whether or not the cache happens to hold it."""
+    launched = xp.stats().kernels_launched
+    with contextlib.suppress(xp.CompileError):
+        found = difference(call, *outcomes(call), reads=False)
+        if found and not isinstance(found.ours, xp.CompileError) and xp.stats().kernels_launched == launched:
+            return found
+    return None
+
+
 def report(differences):
     if lines := sorted(map(str, differences)):
         pytest.fail(f"{len(lines)} differences from NumPy\n" + "\n".join(lines), pytrace=False)
@@ -91,17 +101,12 @@ def test_optional_arguments_by_position_mean_what_they_mean_in_numpy():
 
 
 def test_types_shapes_and_exceptions_are_numpys():
-    found = []
+    calls = (each.draw(f"{SEED} dry {number}", plain=False) for each in chosen() for number in range(DRY_DRAWS))
     xp.set_strict(True)
     try:
-        for call in (
-            each.draw(f"{SEED} dry {number}", plain=False) for each in chosen() for number in range(DRY_DRAWS)
-        ):
-            with contextlib.suppress(xp.CompileError):
-                found.append(difference(call, *outcomes(call), reads=False))
+        report(each for each in map(dry_difference, calls) if each and not is_accepted(each))
     finally:
         xp.set_strict(False)
-    report(each for each in found if each and not isinstance(each.ours, xp.CompileError) and not is_accepted(each))
 
 
 def test_values_are_numpys():
