@@ -200,7 +200,7 @@ def _extents_for(name: str, size: Size, *parameters: ArrayLike) -> tuple[int, ..
     common = xp.broadcast_shapes(*map(xp.shape, parameters))
     extents = common if size is None else xp.broadcast_shapes(size)
     if xp.broadcast_shapes(extents, common) != extents:
-        raise ValueError(f"{name}: parameters of shape {common} do not fit the size {extents}")
+        raise ValueError(f"{name}: a parameter of shape {common} does not fit the size {extents}")
     return extents
 
 

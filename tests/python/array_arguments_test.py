@@ -22,7 +22,7 @@ from comparing import assert_program_agrees
 def test_the_result_is_numpys(text):
     def program(module):
         m = module.array(np.arange(6.0).reshape(2, 3))
-        return eval(text, {"np": module, "numpy": np, "m": m, "v": module.array([0.0, 1.0, 3.0])})
+        return eval(f"({text})", {"np": module, "numpy": np, "m": m, "v": module.array([0.0, 1.0, 3.0])})
 
     assert_program_agrees(program, rtol=1e-14)
 
