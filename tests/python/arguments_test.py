@@ -120,8 +120,7 @@ def test_numpys_file_arguments_are_not_taken_for_members(tmp_path):
     with np.load(path) as theirs:
         assert theirs.files == ["r"]
     assert_same(xp.load(path, member="r"), HOST)
-    with pytest.raises(TypeError, match="positional"):
-        xp.load(path, "r")
+    assert xp.load(path, "r").files == ["r"]
 
 
 def test_floating_point_errors_can_be_silenced_but_not_trapped():

@@ -51,6 +51,9 @@ class Call:
             except Exception as error:
                 return Outcome(error, {})
         changed = [name for name in before if name == "out" or scope[name].tobytes() != before[name]]
+        if scope["r"] is None and module is xp:
+            # A write reports a bad index when its array is read.
+            written = [*written, *(name for name in self.given if isinstance(scope.get(name), xp.ndarray))]
         return Outcome(None, {name: scope[name] for name in ("r", *written, *changed)})
 
 
