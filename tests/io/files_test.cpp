@@ -93,6 +93,14 @@ TEST_SUITE("files") {
         CHECK_THROWS_AS(lazy::load<light_weight>(file), lazy::type_error);
     }
 
+    TEST_CASE_FIXTURE(scratch_directory, "a field with a shape takes writes through an index array") {
+        lazy::save(path() / "a.npy", lazy::from_host(std::vector<particle>{{1, {2, 3, 4}, 5}, {6, {7, 8, 9}, 10}}));
+        lazy::any_array table = lazy::load(path() / "a.npy");
+        table(std::vector{1})["position"] = lazy_array<float>{-1, -2, -3};
+        CHECK(table["position"].to_vector<float>() == std::vector<float>{2, 3, 4, -1, -2, -3});
+        CHECK(table["mass"].to_vector<double>() == std::vector<double>{5, 10});
+    }
+
     TEST_CASE_FIXTURE(scratch_directory, "a struct passes over fields that arrays cannot hold") {
         write_npy(path() / "a.npy",
                   "{'descr': [('name', '|S3'), ('mass', '>f4')], 'fortran_order': False, 'shape': (1,)}",
