@@ -42,6 +42,15 @@ def _parts(name: str, arrays: Iterable[ArrayLike], out: ndarray | None, dtype: D
     return arrays if wanted is None else [xp.asarray(each).astype(wanted, casting="same_kind") for each in arrays]
 
 
+def _with_weak_numbers(parts: list[Any]) -> list[Any]:
+    """Python's numbers take the type of the arrays beside them."""
+    numbers = [type(each) in (int, float, complex) for each in parts]
+    if not any(numbers):
+        return parts
+    operands = [each if is_number else xp.asarray(each) for each, is_number in zip(parts, numbers, strict=True)]
+    return [xp.asarray(each, xp.result_type(*operands)) for each in operands]
+
+
 def copyto(dst: ndarray, src: ArrayLike, casting: str = "same_kind", where: ArrayLike = True) -> None:
     """Queues the values now, into the memory that `dst` has. By default they must be of its kind or a lower one."""
     if not isinstance(dst, xp.ndarray):
@@ -62,6 +71,8 @@ def concatenate(
     arrays: Iterable[ArrayLike], /, axis: int | None = 0, out: ndarray | None = None, *, dtype: DTypeLike = None
 ) -> ndarray:
     """Joins arrays along an axis that they have; with None, end to end in row-major order."""
+    if axis is None and out is None and dtype is None:
+        arrays = _with_weak_numbers(list(arrays))
     return delivered(_core.concatenate(_parts("concatenate", arrays, out, dtype), axis), out)
 
 
@@ -128,7 +139,9 @@ def tile(x: ArrayLike, /, reps: ShapeLike) -> ndarray:
 
 def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndarray:
     """Each element so many times along an axis, or in row-major order. An array of counts waits for their total."""
-    return (_core.repeat if isinstance(repeats, (int, np.integer)) else _core.repeat_each)(x, repeats, axis)
+    if isinstance(repeats, (int, np.integer)):
+        return _core.repeat(x, repeats, axis)
+    return _core.repeat_each(x, as_positions(repeats), axis)
 
 
 def _for_each_side(values: Any, rank: int) -> list[list[Any]]:

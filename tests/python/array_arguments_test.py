@@ -16,6 +16,7 @@ from comparing import assert_program_agrees
         "np.pad(v, 1, constant_values=(7, 8)), np.pad(m, (1, 2), constant_values=[(7, 8), (9, 10)])",
         "np.asarray(np.size(m, (0, 1))), np.asarray(np.size(m, ())), *np.atleast_1d(1.0, v), *np.atleast_2d(v, m)",
         "np.hstack([v.astype('int8'), v.astype('uint16'), v.astype('float32')]),",
+        "np.concatenate([v.astype('float32'), 0.5], axis=None), np.repeat(v[:0], [])",
         "np.full((), [[2.0]]), np.indices(()), np.tri(2, -1)",
     ],
 )

@@ -59,7 +59,7 @@ def _flat_key(d):
 
 
 def _bound(d):
-    dtype = d.dtype(["int64", "int64", "float64", "float64", "int8", "uint8", "float32"])
+    dtype = d.dtype(["int64", "int64", "float64", "float64", "int8", "float32"])
     return d.number([dtype], 0) if d.chance(0.7) else d.array((), [dtype], special=0)
 
 

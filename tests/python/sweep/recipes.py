@@ -73,8 +73,9 @@ def _out(d):
     result = d.result()
     if not isinstance(result, (np.ndarray, np.generic)) or result.dtype.name not in DTYPES:
         return OMIT
-    shape = (*result.shape, 2) if d.errs() else result.shape
-    return d.array(shape, [result.dtype.name] if d.plain or d.chance(0.6) else DTYPES, special=0, own=True)
+    if d.errs():
+        return d.array((*result.shape, 2), [result.dtype.name], own=True)
+    return d.array(result.shape, [result.dtype.name] if d.plain or d.chance(0.6) else DTYPES, special=0, own=True)
 
 
 def _for_each(names, recipe):

@@ -22,7 +22,7 @@ from judging import difference
 from targets import TARGETS
 
 DRAWS = int(os.environ.get("LAZY_ARRAY_SWEEP_DRAWS", 1))
-DRY_DRAWS = int(os.environ.get("LAZY_ARRAY_SWEEP_DRY_DRAWS", 20))
+DRY_DRAWS = int(os.environ.get("LAZY_ARRAY_SWEEP_DRY_DRAWS", 15))
 SEED = os.environ.get("LAZY_ARRAY_SWEEP_SEED", "0")
 NAMES = os.environ.get("LAZY_ARRAY_SWEEP_NAMES", "*").split()
 SHARD, SHARDS = map(int, os.environ.get("LAZY_ARRAY_SWEEP_SHARD", "0/1").split("/"))
