@@ -74,6 +74,14 @@ def _casts_python_number(found):
     )
 
 
+def _is_cast_nan(found):
+    """Whether the integers differ only where ours are 0 and NumPy's are what a processor makes of NaN."""
+    differs = found.ours != found.theirs
+    return found.theirs.dtype.kind in "iu" and np.all(
+        (found.ours[differs] == 0) & (abs(found.theirs[differs].astype(float)) >= 2**31)
+    )
+
+
 def _is_complex_infinity(found):
     """Whether the results differ only where both are complex and not finite."""
     ours, theirs = found.ours, found.theirs
@@ -119,6 +127,7 @@ ACCEPTED = [
     ("nanmean nanvar nanstd", "accepted", _they_say("dimension 0"), "The axis 0 of a 0-d array serves for every type"),
     ("*cum* *.accumulate", "refused", _says("fit an `out`"), "NumPy broadcasts a scan into a larger `out`"),
     ("*var *std", "values", _INTEGER_DTYPE, "Only the result is converted to integers, and not the mean"),
+    ("*mean *var *std", "values", _is_cast_nan, "NaN gives 0 on the way to integers; NumPy leaves it undefined"),
     ("*dot bincount linalg.pinv", "dtype", _has_empty_operand, "The type does not depend on the size"),
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
