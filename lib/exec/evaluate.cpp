@@ -74,7 +74,7 @@ struct evaluation {
 
 bool is_unobserved(const walk& nodes, const node& owner) {
     if (owner.memory->is_read_only) return false;
-    if (owner.memory->is_borrowed) require_sole_borrower(*owner.memory);
+    if (owner.memory->is_borrowed) begin_write_to_borrowed(*owner.memory);
     return owner.memory->is_external || nodes.is_spent(nodes.entries()[owner.walk_position].buffer);
 }
 

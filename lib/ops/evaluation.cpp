@@ -62,7 +62,7 @@ void read_item(const handle& array, std::span<std::byte> bytes) {
 }  // namespace detail
 
 void synchronize() {
-    for (detail::queue* each : detail::queue::all()) each->finish();
+    for (detail::queue* each : detail::queue::all()) device(*each).synchronize();
 }
 
 statistics stats() {

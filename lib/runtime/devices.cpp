@@ -19,6 +19,7 @@
 #include "lib/runtime/driver_cache.hpp"
 #include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/driver_thread.hpp"
+#include "lib/runtime/foreign.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy {
@@ -163,6 +164,6 @@ int device::compute_units() const { return queue_->device().traits().compute_uni
 std::int64_t device::memory_bytes() const { return queue_->device().memory_bytes; }
 std::int64_t device::largest_buffer_bytes() const { return queue_->device().largest_buffer; }
 device device::new_queue() const { return device(detail::queue::make(queue_->device())); }
-void device::synchronize() const { queue_->finish(); }
+void device::synchronize() const { detail::finish_and_write_back(*queue_); }
 
 }  // namespace lazy

@@ -18,11 +18,26 @@ std::shared_ptr<storage> create_over_host(queue& owner, cl_mem_flags flags, void
     return std::make_shared<storage>(&owner, buffer, bytes, 0);
 }
 
-/// Where the live borrowed buffers start, on devices whose drivers keep a copy of each.
+struct copied_region {
+    std::uintptr_t start;
+    /// Whether the driver's copy has writes that the host's memory lacks.
+    bool is_written = false;
+};
+
+/// The live borrowed buffers on devices whose drivers keep a copy of each.
 struct copied_regions {
     std::mutex mutex;
-    std::map<const storage*, std::uintptr_t> starts;
+    std::map<const storage*, copied_region> live;
 };
+
+/// Mapping a buffer brings the memory that it was made over up to date.
+cl_int write_back(const storage& memory) {
+    cl_command_queue commands = native_queue(*memory.owner);
+    cl_int status = CL_SUCCESS;
+    void* const start = clEnqueueMapBuffer(commands, memory.buffer, CL_TRUE, CL_MAP_READ, 0, memory.bytes, 0, nullptr,
+                                           nullptr, &status);
+    return status != CL_SUCCESS ? status : clEnqueueUnmapMemObject(commands, memory.buffer, start, 0, nullptr, nullptr);
+}
 
 copied_regions& the_copied_regions() {
     static auto* const regions = new copied_regions;
@@ -88,25 +103,38 @@ std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t b
     memory->is_borrowed = true;
     if (owner.device().traits().is_cpu) return memory;
     std::shared_ptr<storage> listed(memory.get(), [memory](const storage* ending) {
-        const std::lock_guard lock(the_copied_regions().mutex);
-        the_copied_regions().starts.erase(ending);
+        std::unique_lock lock(the_copied_regions().mutex);
+        const auto region = the_copied_regions().live.extract(ending);
+        lock.unlock();
+        if (region && region.mapped().is_written && !is_forked_child()) write_back(*ending);
     });
     const std::lock_guard lock(the_copied_regions().mutex);
-    the_copied_regions().starts[memory.get()] = reinterpret_cast<std::uintptr_t>(start);
+    the_copied_regions().live[memory.get()] = {reinterpret_cast<std::uintptr_t>(start)};
     return listed;
 }
 
-void require_sole_borrower(const storage& memory) {
+void begin_write_to_borrowed(const storage& memory) {
     copied_regions& regions = the_copied_regions();
     const std::lock_guard lock(regions.mutex);
-    const auto own = regions.starts.find(&memory);
-    if (own == regions.starts.end()) return;
-    for (const auto& [other, start] : regions.starts) {
-        if (other == &memory || start >= own->second + memory.bytes || own->second >= start + other->bytes) continue;
+    const auto own = regions.live.find(&memory);
+    if (own == regions.live.end()) return;
+    const std::uintptr_t start = own->second.start;
+    for (const auto& [other, region] : regions.live) {
+        if (other == &memory || region.start >= start + memory.bytes || start >= region.start + other->bytes) continue;
         throw value_error(
             fmt::format("cannot write to borrowed memory that another array borrows too: {} keeps a copy for each, and "
                         "one would undo the other's writes; borrow it once and take views, or copy it",
                         memory.owner->device().name));
+    }
+    own->second.is_written = true;
+}
+
+void finish_and_write_back(queue& owner) {
+    owner.finish();
+    const std::lock_guard lock(the_copied_regions().mutex);
+    for (auto& [memory, region] : the_copied_regions().live) {
+        if (memory->owner == &owner && std::exchange(region.is_written, false))
+            check_status(write_back(*memory), "copying to borrowed memory");
     }
 }
 

@@ -24,7 +24,9 @@ std::shared_ptr<storage> wrap_buffer(queue& owner, _cl_mem* buffer, std::int64_t
 /// A buffer over host memory. Unless it is `writable`, the driver is told so, and never copies anything back to it.
 std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes, bool writable);
 /// Throws `value_error` if the driver keeps a copy of this borrowed memory, and another of memory that overlaps it.
-void require_sole_borrower(const storage& memory);
+void begin_write_to_borrowed(const storage& memory);
+/// Waits for the queue, and for its writes to borrowed memory to reach the host from the driver's copy.
+void finish_and_write_back(queue& owner);
 /// A buffer in page-locked host memory.
 std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes);
 

@@ -64,6 +64,18 @@ TEST_SUITE("memory and devices") {
         CHECK(host[0] == 0);
     }
 
+    TEST_CASE("writes reach borrowed memory by the next synchronize, or by the array's end") {
+        floats host(1000, 1);
+        {
+            auto shared = borrow(host);
+            shared += 1;
+            synchronize();
+            CHECK(host == floats(1000, 2));
+            shared += 1;
+        }
+        CHECK(host == floats(1000, 3));
+    }
+
     TEST_CASE("an array that is assigned borrowed values does not become borrowed") {
         floats host{0, 1, 2, 3};
         auto own = lazy::zeros<float>(4);
