@@ -1,6 +1,7 @@
 // Running and reading arrays.
 #include <fmt/format.h>
 
+#include <lazy_array/device.hpp>
 #include <lazy_array/evaluation.hpp>
 
 #include "lib/exec/evaluate.hpp"
