@@ -56,6 +56,8 @@ def test_an_exponent_that_is_left_out_may_be_negative():
         return 2 ** exponents[kept], base, np.power(2, exponents, where=kept, out=np.zeros(3, int))
 
     assert_program_agrees(program)
+    guarded = xp.transform(xp.array([-2, 0, 3]), lambda each: xp.where(each >= 0, 2**each, 0))
+    assert guarded.tolist() == [2**each if each >= 0 else 0 for each in (-2, 0, 3)]
 
 
 @pytest.mark.parametrize("name", ["nanargmin", "nanargmax"])
