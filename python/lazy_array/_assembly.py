@@ -124,7 +124,7 @@ def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> n
 
 def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarray:
     """The array followed by the values."""
-    return concatenate((arr, values), axis)
+    return concatenate((xp.asarray(arr), xp.asarray(values)), axis)
 
 
 def roll(x: ArrayLike, /, shift: ShapeLike, axis: Axes = None) -> ndarray:
