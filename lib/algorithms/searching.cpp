@@ -53,6 +53,7 @@ struct search_values {
             values = operand_as(name, std::move(given), other);
         } else if (given.weak && is_floating(own) && !is_complex(other)) {
             // The number's neighbour stands for it, so that float32 needs no double.
+            elements = own;
             values = constant_of(name, given.value, own);
             const double exact = given.value.real();
             rounding =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lib/core/numpy_class.hpp"
+#include "lib/ops/handles.hpp"
 
 namespace lazy::python {
 namespace {
@@ -135,6 +136,11 @@ detail::operand assigned_value(nb::handle object, dtype type) {
     const bool spells_time = (type.is_date() || type.is_duration()) && !nb::hasattr(object, "dtype");
     if (spells_time || PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()))
         return snapshot(nb::module_::import_("lazy_array").attr("asarray")(object, to_python(type)));
+    // A scalar is read, since an error that came later would cost the array its other values.
+    if (detail::is_integer(type.id()) && is_scalar(object)) {
+        const detail::node_ref value = detail::peek(snapshot(object));
+        if (detail::is_floating(value->type.id()) && value->open == 0) return from_python<scalar>(object);
+    }
     if (detail::is_integer(type.id()) && !is_array(object) && !PyLong_Check(object.ptr())) {
         const std::optional<dtype> given = known_dtype(object.type());
         if (given && detail::is_floating(given->id())) return from_python<scalar>(object);

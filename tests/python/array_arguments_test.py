@@ -46,3 +46,9 @@ def test_writes_repeat_their_values_and_keep_every_digit():
         return tall, large
 
     assert_program_agrees(program)
+
+
+@pytest.mark.parametrize("order", ["K", "A"])
+def test_a_memory_order_that_may_not_be_numpys_is_refused(order):
+    with pytest.raises(ValueError, match="memory"):
+        (xp.arange(6).reshape(2, 3).T + 1).ravel(order)

@@ -64,3 +64,11 @@ def test_a_result_that_its_array_cannot_hold_is_a_ufunc_type_error():
 )
 def test_a_number_that_no_integer_stands_for_is_not_written(statement):
     assert first_public_class(raised(statement, xp)) is first_public_class(raised(statement, np))
+
+
+def test_a_scalar_that_is_nan_is_not_written_to_integers():
+    counts, values = xp.asarray([1, 2]), xp.asarray([np.nan, 7.5])
+    counts[1] = values[1]
+    with pytest.raises(ValueError, match="NaN"):
+        counts[0] = values.mean()
+    assert counts.tolist() == [1, 7]

@@ -135,3 +135,7 @@ def test_arrays_and_lists_serve_in_place_of_numbers():
         )
 
     assert_program_agrees(program, 1e-14)
+
+
+def test_a_search_of_float32_for_a_python_float_needs_no_float64():
+    assert "double" not in xp.explain(xp.searchsorted(xp.asarray([0.1, 0.7], "float32"), 0.7), source=True)
