@@ -1,6 +1,4 @@
 #include "lib/algorithms/scatter.hpp"
-#include "lib/core/leaves.hpp"
-#include "lib/core/structs.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,6 +7,8 @@
 
 #include "lib/algorithms/scan_passes.hpp"
 #include "lib/algorithms/sort_passes.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
 #include "lib/exec/recording.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/movement.hpp"

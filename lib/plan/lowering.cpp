@@ -144,13 +144,14 @@ private:
         number_list layout = dense_layout(array.extents, array.type.itemsize());
         if (array.kind != node_kind::pack) return add_store(own, id, slot, layout);
         for (std::size_t i = 0; i < leaves.size(); ++i) {
-            if (i > 0 && i % most_stores_to_a_buffer == 0) own = start_task(array.extents, generation);
+            if (i > 0 && i % most_stores_to_a_buffer == 0) {
+                // Whichever part runs first needs the memory.
+                own = start_task(array.extents, generation);
+                result_.tasks[own.task].outputs.push_back({slot, {}, bytes, reason});
+            }
             layout[0] = static_cast<std::int64_t>(leaves[i].offset);
             add_store(own, nodes_[id].inputs[i], slot, layout);
         }
-        // The task that is started last runs first, and so needs the memory.
-        if (leaves.size() > most_stores_to_a_buffer)
-            result_.tasks[own.task].outputs.push_back({slot, {}, bytes, reason});
     }
 
     void start_write(const merged_node& write) {

@@ -1,5 +1,6 @@
 """Making, viewing and assembling arrays take what NumPy's functions take."""
 
+import lazy_array as xp
 import numpy as np
 import pytest
 from comparing import assert_program_agrees
@@ -22,7 +23,7 @@ from comparing import assert_program_agrees
 )
 def test_the_result_is_numpys(text):
     def program(module):
-        m = module.array(np.arange(6.0).reshape(2, 3))
+        m = module.array(np.arange(6.0)).reshape(2, 3)
         return eval(f"({text})", {"np": module, "numpy": np, "m": m, "v": module.array([0.0, 1.0, 3.0])})
 
     assert_program_agrees(program, rtol=1e-14)
