@@ -157,4 +157,27 @@ TEST_SUITE("linalg") {
         for (std::thread& each : threads) each.join();
         CHECK(std::ranges::count(results, found) == 4);
     }
+
+    TEST_CASE("vectors are refused where LAPACK could not count their workspace in 32 bits") {
+        if (lacks("lapacke")) return;
+        // The results stay pending, so these matrices take no memory.
+        const auto refused = doctest::Contains("more than LAPACK can count");
+        CHECK_NOTHROW(linalg::eigh(lazy::zeros({32766, 32766})));
+        CHECK_THROWS_WITH_AS(linalg::eigh(lazy::zeros({32767, 32767})), refused, lazy::shape_error);
+        CHECK(linalg::eigvalsh(lazy::zeros({32767, 32767})).size() == 32767);
+        const std::tuple<const char*, lazy::shape, lazy::shape> limits[] = {
+            {"float64", {26753, 26753}, {26754, 26754}},
+            {"float32", {23169, 50000}, {23170, 50000}},
+            {"complex128", {20723, 20723}, {20724, 20724}},
+            {"complex64", {1'000'000, 1072}, {1'000'000, 1073}},
+        };
+        for (const auto& [name, largest, too_large] : limits) {
+            const lazy::dtype type = lazy::dtype::from_name(name);
+            const lazy::any_array past = lazy::zeros(too_large, type);
+            const lazy::any_array within = lazy::zeros(largest, type);
+            CHECK_NOTHROW(linalg::svd(within));
+            CHECK_THROWS_WITH_AS(linalg::svd(past), refused, lazy::shape_error);
+            CHECK_NOTHROW(linalg::svdvals(past));
+        }
+    }
 }
