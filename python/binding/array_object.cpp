@@ -53,6 +53,12 @@ bool is_row_major_view(const array_object& view) {
     return layout->is_stored() && is_dense(*layout);
 }
 
+/// NumPy's results follow their operands' memory order and ours do not, so only vectors and their views surely agree.
+bool has_numpys_order(const array_object& array) {
+    const shape extents = peek(array.value)->extents;
+    return array.comes_from_vector || std::ranges::count(extents, 1) + 1 >= std::ssize(extents);
+}
+
 bool is_borrowed(const node& value) { return value.is_stored() && value.memory->is_borrowed; }
 
 /// A row-major view that is all that is left of its base becomes an ordinary array, whose writes stay lazy.
@@ -65,6 +71,7 @@ void outlive_base(array_object& view) {
     std::destroy_at(&view.value);
     std::construct_at(&view.value, part.release());
     view.is_read_only = state_of(view.base).is_read_only;
+    view.comes_from_vector = has_numpys_order(state_of(view.base));
     view.base.reset();
 }
 
@@ -133,6 +140,8 @@ bool is_row_major(nb::handle array) {
 
 shape layout_strides(nb::handle array) {
     const array_object& state = await(array);
+    if (!has_numpys_order(state) && !(state.base.is_valid() && has_numpys_order(state_of(state.base))))
+        throw value_error(R"(the orders "K" and "A" follow NumPy's memory, which this array lacks; use "C" or "F")");
     if (state.base.is_valid()) return layout_of(state).strides();
     return stand_in(state.value.dtype(), state.value.shape()).strides();
 }

@@ -22,6 +22,8 @@ struct array_object {
     std::atomic<bool> is_being_written{false};
     bool has_bounded_growth = false;
     bool keeps_base = false;
+    /// Whether this was a view of an array with one axis.
+    bool comes_from_vector = false;
     /// Whether this stands for one of NumPy's scalars, which never change.
     bool is_scalar = false;
 };
@@ -47,7 +49,7 @@ nb::object new_borrowing_array(handle value);
 nb::object new_view(nb::handle array, detail::access_step step);
 /// Whether NumPy would call the array C-contiguous. Every array but a view counts as that.
 bool is_row_major(nb::handle array);
-/// The strides that NumPy would have, by the same rule.
+/// The strides that NumPy would have. Throws `value_error` unless the array is a vector or a view of one.
 shape layout_strides(nb::handle array);
 /// Whether NumPy could reshape the array without a copy, by the same rule.
 bool reshapes_as_view(nb::handle array, const shape& extents);

@@ -47,19 +47,12 @@ def isscalar(element: object) -> bool:
     return _core.is_scalar(element) or np.isscalar(element)
 
 
-def _require_known_order(a: ArrayLike, order: str) -> None:
-    """NumPy's results follow their operands' memory order and ours do not, so only views of a vector agree for sure."""
-    if order not in ("A", "K") or not isinstance(a, xp.ndarray):
-        return
-    if all(sum(extent > 1 for extent in each.shape) > 1 for each in (a, a if a.base is None else a.base)):
-        raise ValueError(f'the order "{order}" follows NumPy\'s memory, which this array lacks; use "C" or "F"')
-
-
 def reshape(x: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> ndarray:
     """The same elements under another shape, in which one extent may be -1."""
     if order == "K":
         raise ValueError('reshape: the order is "C", "F" or "A", not "K"')
-    _require_known_order(x, order)
+    if order == "A" and isinstance(x, xp.ndarray):
+        _core.layout_strides(x)  # It raises if NumPy's order may be another.
     if order == "C" or layout_for(order, x) != "F":
         return _core.reshape(x, shape, copy)
     return _core.reshape(transpose(x), np.atleast_1d(np.asarray(shape)).tolist()[::-1], copy).T
@@ -71,7 +64,6 @@ def ravel(a: ArrayLike, /, order: str = "C") -> ndarray:
         return reshape(a, -1, order)
     if not isinstance(a, xp.ndarray):
         return xp.asarray(np.ravel(np.asarray(a), "K"))
-    _require_known_order(a, order)
     strides = _core.layout_strides(a)
     return reshape(transpose(a, sorted(range(a.ndim), key=lambda axis: -abs(strides[axis]))), -1)
 

@@ -38,7 +38,7 @@ def test_the_class_is_numpys_and_ours_also_in_another_process(statement, documen
     ours, theirs = raised(statement, xp), raised(statement, np)
     assert first_public_class(ours) is first_public_class(theirs) and isinstance(ours, documented)
     restored = pickle.loads(pickle.dumps(ours))
-    assert (type(restored), str(restored)) == (type(ours), str(ours))
+    assert (type(restored), restored.args) == (type(ours), ours.args)
 
 
 def test_a_result_that_its_array_cannot_hold_is_a_ufunc_type_error():
