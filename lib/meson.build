@@ -160,8 +160,7 @@ lazy_array_library = library(
   include_directories: [public_include, private_include],
   cpp_args: ['-DLAZY_ARRAY_VERSION="@0@"'.format(meson.project_version())]
   + compiler.get_supported_arguments('-fno-semantic-interposition', '-ffp-contract=off'),
-  # An unoptimised build for the sanitizers spends most of its time on the standard headers.
-  cpp_pch: get_option('b_sanitize') == 'none' ? [] : 'pch/standard_headers.hpp',
+  cpp_pch: 'pch/standard_headers.hpp',
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   objects: connector_objects,
   gnu_symbol_visibility: 'default',

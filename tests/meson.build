@@ -139,14 +139,17 @@ subdir('scripts')
 subdir('mpi')
 
 if get_option('python').enabled()
-  test(
-    'python',
-    interpreter,
-    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir() / 'python'],
-    env: test_environment + {'PYTHONPATH': meson.project_build_root() / 'python', 'PYTHONDONTWRITEBYTECODE': '1'},
-    depends: python_package,
-    suite: 'python',
-    timeout: 1200,
-    priority: 1,
-  )
+  folder = meson.current_source_dir() / 'python'
+  foreach name, paths : {'python': [folder, '--ignore', folder / 'sweep'], 'python_sweep': [folder / 'sweep']}
+    test(
+      name,
+      interpreter,
+      args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider'] + paths,
+      env: test_environment + {'PYTHONPATH': meson.project_build_root() / 'python', 'PYTHONDONTWRITEBYTECODE': '1'},
+      depends: [python_package, lazy_array_command],
+      suite: 'python',
+      timeout: 1800,
+      priority: 1,
+    )
+  endforeach
 endif

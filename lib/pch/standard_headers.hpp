@@ -1,4 +1,4 @@
-// Precompiled for the sanitizer builds.
+// Precompiled, since a third of the library's build goes into these.
 #include <algorithm>
 #include <array>
 #include <atomic>
