@@ -1,4 +1,4 @@
-"""Pickles that the first release wrote open whole."""
+"""Pickles that releases wrote open whole."""
 
 import pickle
 from pathlib import Path
@@ -30,3 +30,12 @@ def test_arrays_of_every_kind_keep_their_type_shape_and_values(protocol):
     particles = arrays.pop("record_with_vector")
     assert (particles["position"].tolist(), particles["mass"].tolist()) == ([[1, 2, 3], [4, 5, 6]], [7, 8])
     assert not arrays
+
+
+def test_scalars_dates_and_packed_structs_open():
+    arrays = pickle.loads((FIXTURES / "v2_arrays.pickle").read_bytes())
+    assert xp.isscalar(arrays["scalar"]) and xp.isscalar(arrays["wait"])
+    table = np.array([(1, [[2, 3]], "2024-03-01")], [("kind", "u1"), ("cells", "i4", (1, 2)), ("day", "M8[D]")])
+    expected = np.array(3.5), np.array(["2024-03-01", "NaT"], "M8[D]"), np.array(90, "m8[s]"), table
+    for found, wanted in zip(arrays.values(), expected, strict=True):
+        assert (found.dtype, found.shape, found.tobytes()) == (wanted.dtype, wanted.shape, wanted.tobytes())

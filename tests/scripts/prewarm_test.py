@@ -97,8 +97,10 @@ class Prewarm(Case):
         shared = {"compact", "count_slots", "fold_segments", "merge_pass", "scan", "scan_columns", "scatter"}
         shared |= {"select_digit", "select_pass"}
         own = {"cpu": {"radix_pass", "sort_network"}, "gpu": {"radix_count", "radix_move", "scatter_runs"}}
+        own["gpu"].add("scatter_each_run")
+        manifests = [SOURCE / f"tests/fixtures/v1_{name}.manifest" for name in ("algorithms", "ordered_sums")]
         for schedule, kernels in own.items():
-            result = self.prewarm(SOURCE / "tests/fixtures/v1_algorithms.manifest", LAZY_ARRAY_SCHEDULE=schedule)
+            result = self.prewarm(*manifests, LAZY_ARRAY_SCHEDULE=schedule)
             self.assertEqual(set(re.findall(r"compiled (\w+) for", result.stderr)), shared | kernels)
 
     def test_a_cache_that_cannot_be_written_fails_prewarming(self):
