@@ -139,8 +139,11 @@ hardware::driver_objects& hardware::driver() {
         if (objects_->context.get() != nullptr) return;
         cl_int status = CL_SUCCESS;
         const auto whole = uninterrupted();
-        run_on_driver_thread(
-            [&] { objects_->context = cl::Context(objects_->device, nullptr, nullptr, nullptr, &status); });
+        const auto open = [&] {
+            objects_->context = cl::Context(objects_->device, nullptr, nullptr, nullptr, &status);
+        };
+        // Oclgrind keeps what it knows of uninitialised memory with the thread that opens the context.
+        platform == "Oclgrind" ? open() : run_on_driver_thread(open);
         check_status(status, fmt::format("opening {}", name));
     });
     return *objects_;

@@ -147,7 +147,7 @@ TEST_SUITE("faults") {
         lazy::detail::kernel_spec spec;
         spec.values.push_back({.code = lazy::detail::opcode::literal, .type = lazy::type_id::float64});
         CHECK_THROWS_WITH_AS(kernel_for(lazy::current_device().internal().device(), {.has_float64 = false}, spec),
-                             doctest::Contains("astype<float>()"), lazy::device_error);
+                             doctest::Contains("float32 from the start"), lazy::device_error);
     }
 
     TEST_CASE("a launch that the driver refuses is an error, and the next one works") {

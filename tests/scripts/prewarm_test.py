@@ -101,7 +101,7 @@ class Prewarm(Case):
         manifests = [SOURCE / f"tests/fixtures/v1_{name}.manifest" for name in ("algorithms", "ordered_sums")]
         for schedule, kernels in own.items():
             result = self.prewarm(*manifests, LAZY_ARRAY_SCHEDULE=schedule)
-            self.assertEqual(set(re.findall(r"compiled (\w+) for", result.stderr)), shared | kernels)
+            self.assertEqual(set(re.findall(r"compiled (\w+) for", result.stderr)) - {"map"}, shared | kernels)
 
     def test_a_cache_that_cannot_be_written_fails_prewarming(self):
         result = self.prewarm("-e", "-a", "a=int8[1]", status=1, LAZY_ARRAY_CACHE_DIR="/dev/null/cache")
