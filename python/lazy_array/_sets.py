@@ -56,7 +56,7 @@ def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
 
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     """The distinct elements, and all else that is known of them."""
-    return UniqueAllResult(*_core.unique_all(x))
+    return UniqueAllResult(*map(_core.as_writable, _core.unique_all(x)))
 
 
 def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:

@@ -98,6 +98,8 @@ class Generator:
         if xp.ndim(first) + xp.ndim(last) == 0:
             return self._draw(_core.random_integers, first, last, _extents(size), dtype, endpoint)
         extents = _extents_for("integers", size, first, last)
+        if 0 in extents:
+            return xp.zeros(extents, dtype)
         _check_bounds(first, last, np.dtype(dtype), endpoint)
         # Unsigned arithmetic wraps, which gives the right count for signed bounds too.
         start, end = (xp.asarray(each).astype(np.uint64) for each in (first, last))

@@ -46,3 +46,7 @@ def test_shuffling_a_list_reorders_it():
     items = list("abcdefgh")
     xp.random.default_rng(1).shuffle(items)
     assert items != sorted(items) == list("abcdefgh")
+
+
+def test_no_integers_are_drawn_without_a_look_at_the_bounds():
+    assert xp.random.randint([0, 1, 2], size=(0, 3)).shape == (0, 3)

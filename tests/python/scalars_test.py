@@ -78,3 +78,7 @@ def test_updating_an_element_does_not_copy_its_array():
     before = xp.stats().bytes_in_use
     a[3] += 2
     assert a[3] == 2 and xp.stats().peak_bytes - before < a.nbytes // 2
+
+
+def test_the_inverse_of_one_unique_number_is_an_array():
+    assert not xp.isscalar(xp.unique_all(6).inverse_indices)
