@@ -74,6 +74,8 @@ std::size_t worker_count(std::initializer_list<const char*> settings) {
     return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : CPU_SETSIZE;
 }
 
+}  // namespace
+
 std::size_t default_stack_bytes() {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -82,8 +84,6 @@ std::size_t default_stack_bytes() {
     pthread_attr_destroy(&attributes);
     return bytes;
 }
-
-}  // namespace
 
 void require_room_to_start() {
     const std::size_t threads = worker_count({"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT"}) + 1;

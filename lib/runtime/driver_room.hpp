@@ -8,6 +8,9 @@ namespace lazy::detail {
 
 class hardware;
 
+/// The stack of a thread that asks for no other size, as those of PoCL do.
+std::size_t default_stack_bytes();
+
 void require_room_to_start();
 void require_room_to_compile(const hardware& device, std::size_t source_bytes);
 void require_room_to_load(const hardware& device, std::size_t binary_bytes);

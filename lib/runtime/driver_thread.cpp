@@ -17,6 +17,7 @@
 
 #include "lib/core/blocked_signals.hpp"
 #include "lib/core/interruption.hpp"
+#include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/signal_handlers.hpp"
 
 namespace lazy::detail {
@@ -75,9 +76,7 @@ pthread_t start(const std::shared_ptr<job_state>& job) {
     auto owned = std::make_unique<std::shared_ptr<job_state>>(job);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    std::size_t stack_bytes = 0;
-    pthread_attr_getstacksize(&attributes, &stack_bytes);
-    pthread_attr_setstacksize(&attributes, std::max(stack_bytes, least_stack_bytes));
+    pthread_attr_setstacksize(&attributes, std::max(default_stack_bytes(), least_stack_bytes));
     const blocked_signals inherited;
     pthread_t thread{};
     ++running_jobs;

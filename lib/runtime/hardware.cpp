@@ -2,7 +2,6 @@
 #include "lib/runtime/hardware.hpp"
 
 #include <fmt/format.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <charconv>
@@ -14,6 +13,7 @@
 #include "lib/core/interruption.hpp"
 #include "lib/core/settings.hpp"
 #include "lib/runtime/driver_check.hpp"
+#include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/opencl.hpp"
 
@@ -52,12 +52,7 @@ bool has_large_stack(const detail::hardware& device) {
     if (device.platform != detail::pocl_platform) return false;
     if (!device.name.starts_with("pthread") && !device.name.starts_with("cpu")) return false;
     if (device.name.starts_with("cpu-minimal")) return false;
-    pthread_attr_t attributes;
-    std::size_t bytes = 0;
-    pthread_attr_init(&attributes);
-    pthread_attr_getstacksize(&attributes, &bytes);
-    pthread_attr_destroy(&attributes);
-    return bytes >= detail::large_stack_bytes;
+    return detail::default_stack_bytes() >= detail::large_stack_bytes;
 }
 
 /// From version 7, PoCL reloads after a barrier what a work-item read before it, although that memory may have changed.
