@@ -130,9 +130,9 @@ void require_real(std::string_view name, const node_ref& value) {
 }
 
 node_ref defer(std::string_view name, const node_list& inputs, dtype type, const shape& extents,
-               deferred_work::function run, bool fuses_store) {
+               primitive_call::function run, bool fuses_store) {
     if (extents.elements() == 0) return make_stored(no_memory(), type, extents, dense_layout(extents, type.itemsize()));
-    return make_deferred(std::make_shared<deferred_work>(name, std::move(run), fuses_store), inputs, 0, type, extents);
+    return make_deferred(std::make_shared<primitive_call>(name, std::move(run), fuses_store), inputs, 0, type, extents);
 }
 
 node_list defer_each(std::string_view name, const node_list& inputs, const std::vector<dtype>& types,
@@ -144,16 +144,17 @@ node_list defer_each(std::string_view name, const node_list& inputs, const std::
         std::vector<bool> held;
     };
     const auto in_results = std::make_shared<interest>();
-    const auto work = std::make_shared<deferred_work>(name, [in_results, run = std::move(run)](const node_list& given) {
-        // A recording rehearses the work for each result, and must see the same kernels each time.
-        std::call_once(in_results->asked, [&] {
-            for (const auto& share : in_results->shares) in_results->held.push_back(!share.expired());
+    const auto work =
+        std::make_shared<primitive_call>(name, [in_results, run = std::move(run)](const node_list& given) {
+            // A recording rehearses the work for each result, and must see the same kernels each time.
+            std::call_once(in_results->asked, [&] {
+                for (const auto& share : in_results->shares) in_results->held.push_back(!share.expired());
+            });
+            return run(given, in_results->held);
         });
-        return run(given, in_results->held);
-    });
     node_list results;
     for (const dtype type : types) {
-        const auto share = std::make_shared<std::shared_ptr<deferred_work>>(work);
+        const auto share = std::make_shared<std::shared_ptr<primitive_call>>(work);
         in_results->shares.emplace_back(share);
         results.push_back(make_deferred({share, work.get()}, inputs, results.size(), type, extents));
     }

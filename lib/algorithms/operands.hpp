@@ -55,7 +55,7 @@ void require_real(std::string_view name, const node_ref& value);
 
 /// The node for an algorithm with one result, which `run` gives stored when it is first needed.
 node_ref defer(std::string_view name, const node_list& inputs, dtype type, const shape& extents,
-               deferred_work::function run, bool fuses_store = false);
+               primitive_call::function run, bool fuses_store = false);
 /// Takes the inputs, and for each result whether anything still refers to it. It need give only those.
 using selective_work = std::function<node_list(const node_list& inputs, const std::vector<bool>& held)>;
 /// The nodes for an algorithm with several real results of one shape, which has elements.

@@ -85,7 +85,7 @@ void skeleton_call::launch_units(const workplace& place, std::int64_t units, std
 
 void skeleton_call::run() {
     for (const node_ref& input : inputs_) extent_ = std::max(extent_, input->extents.elements());
-    const node_ref call = make_node(node_kind::skeleton, type_id::uint8, extent_);
+    const node_ref call = make_node(node_kind::step, type_id::uint8, extent_);
     call->text = intern_text(form_);
     call->numbers = std::exchange(launches_, {});
     call->inputs = inputs_;

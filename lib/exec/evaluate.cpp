@@ -41,7 +41,7 @@ void run_deferred(std::unique_lock<std::mutex>& lock, const walk& nodes) {
     node& deferred = *nodes.first_deferred();
     const std::optional<fused_store> fused = find_fused_store(nodes, deferred);
     const node_ref target = fused ? fused->root : node_ref(&deferred);
-    const std::shared_ptr<deferred_work> work = deferred.work;
+    const std::shared_ptr<primitive_call> work = deferred.call;
     node_list inputs = deferred.inputs;
     if (fused) inputs.push_back(fused->value);
     const auto position = static_cast<std::size_t>(deferred.numbers[0]);
@@ -206,8 +206,8 @@ std::string explain(std::span<node* const> roots, bool with_source) {
     const device_traits traits = choose_queue(owners_of(nodes)).device().traits();
     for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
         flat_node& each = graph.nodes[i];
-        if (each.kind != node_kind::deferred) continue;
-        if (const deferred_work& work = *nodes.entries()[i].target->work; !work.name().empty()) {
+        if (each.kind != node_kind::primitive) continue;
+        if (const primitive_call& work = *nodes.entries()[i].target->call; !work.name().empty()) {
             algorithms += fmt::format("first, {}: {}, giving {} {}\n",
                                       work.manner ? work.manner(traits) : "with kernels of its own", work.name(),
                                       each.type.name(), to_string(each.extents));

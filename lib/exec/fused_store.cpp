@@ -19,7 +19,7 @@ std::optional<fused_store> find_fused_store(const walk& nodes, const node& defer
     const auto is_private = [](const walk::entry& entry) {
         return !entry.is_root && entry.target->references == entry.uses;
     };
-    if (!deferred.work->fuses_store() || !is_private(entries[deferred.walk_position])) return std::nullopt;
+    if (!deferred.call->fuses_store() || !is_private(entries[deferred.walk_position])) return std::nullopt;
     std::vector<node_ref> copies(entries.size());
     copies[deferred.walk_position] = make_parameter(0, deferred.type.id());
     const auto copy_of = [&](const node_ref& input) -> const node_ref& { return copies[input->walk_position]; };

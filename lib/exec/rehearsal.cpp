@@ -34,7 +34,7 @@ node_list rehearsal::copies_of(const node_list& originals) {
     std::vector<std::shared_ptr<storage>> buffers;
     for (const walk::buffer_entry& buffer : nodes.buffers())
         buffers.push_back(stand_in_memory((*buffer.memory)->bytes));
-    std::map<const deferred_work*, std::shared_ptr<deferred_work>> works;
+    std::map<const primitive_call*, std::shared_ptr<primitive_call>> works;
     std::vector<node_ref> copies;
     for (const walk::entry& entry : nodes.entries()) {
         const node& original = *entry.target;
@@ -47,12 +47,12 @@ node_list rehearsal::copies_of(const node_list& originals) {
         copy.bits = original.bits;
         copy.text = original.text;
         if (entry.buffer >= 0) copy.memory = buffers[entry.buffer];
-        if (!original.work) continue;
-        std::shared_ptr<deferred_work>& work = works[original.work.get()];
+        if (!original.call) continue;
+        std::shared_ptr<primitive_call>& work = works[original.call.get()];
         if (!work)
-            work = std::make_shared<deferred_work>(original.work->name(), original.work->algorithm(),
-                                                   original.work->fuses_store());
-        copy.work = *copied_works_.insert(work).first;
+            work = std::make_shared<primitive_call>(original.call->name(), original.call->algorithm(),
+                                                    original.call->fuses_store());
+        copy.call = *copied_works_.insert(work).first;
     }
     node_list result;
     for (const node* root : roots) result.push_back(copies[root->walk_position]);
@@ -60,7 +60,7 @@ node_list rehearsal::copies_of(const node_list& originals) {
 }
 
 rehearsal::pause::pause(node& deferred) : paused_(running) {
-    if (running == nullptr || running->copied_works_.contains(deferred.work)) return;
+    if (running == nullptr || running->copied_works_.contains(deferred.call)) return;
     walk nodes;
     nodes.run(std::array{&deferred}, keep_held::none);
     if (!has_stand_in(nodes)) running = nullptr;
@@ -100,7 +100,7 @@ void rehearsal::take(const walk& nodes, std::span<node* const> roots) {
         for (const node_ref& input : target.inputs) lacks = lacks || lacks_data[input->walk_position];
         lacks_data.push_back(lacks);
         target.computed_through = target.computed_through || lacks;
-        const bool has_value = target.kind() != node_kind::assign && target.kind() != node_kind::skeleton;
+        const bool has_value = target.kind() != node_kind::assign && target.kind() != node_kind::step;
         if (lacks && entry.is_root && has_value) results.emplace_back(&target);
     }
     for (const node_ref& each : results) {
@@ -114,7 +114,7 @@ node_ref make_stand_in(dtype type, const shape& extents) {
 }
 
 bool has_algorithm(const flat_graph& graph) {
-    return std::ranges::any_of(graph.nodes, [](const flat_node& each) { return each.kind == node_kind::skeleton; });
+    return std::ranges::any_of(graph.nodes, [](const flat_node& each) { return each.kind == node_kind::step; });
 }
 
 }  // namespace lazy::detail

@@ -55,7 +55,7 @@ private:
     device_traits device_;
     std::vector<flat_graph> graphs_;
     std::vector<transform_spec> transforms_;
-    std::set<std::shared_ptr<deferred_work>> copied_works_;
+    std::set<std::shared_ptr<primitive_call>> copied_works_;
     rehearsal* outer_;
     bool takes_all_ = false;
 };

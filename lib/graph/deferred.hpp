@@ -11,14 +11,14 @@
 namespace lazy::detail {
 
 /// An algorithm that takes several launches, or kernels of its own, and runs when one of its results is first needed.
-class deferred_work {
+class primitive_call {
 public:
     /// Takes the inputs, which may be pending, and gives stored results. It holds no nodes itself.
     using function = std::function<node_list(const node_list& inputs)>;
 
     /// With `fuses_store`, there is one real result, and the function may get a further input: an expression in which
     /// parameter 0 is an element of that result. It then gives the values of that expression instead.
-    deferred_work(std::string_view name, function run, bool fuses_store = false)
+    primitive_call(std::string_view name, function run, bool fuses_store = false)
         : name_(name), run_(std::move(run)), fuses_store_(fuses_store) {}
 
     /// Empty for work that only takes a result apart.
@@ -47,10 +47,10 @@ private:
 };
 
 /// The node for result `position` of `work`.
-inline node_ref make_deferred(std::shared_ptr<deferred_work> work, const node_list& inputs, std::size_t position,
+inline node_ref make_deferred(std::shared_ptr<primitive_call> work, const node_list& inputs, std::size_t position,
                               dtype type, shape extents) {
-    node_ref result = make_node(node_kind::deferred, type, std::move(extents));
-    result->work = std::move(work);
+    node_ref result = make_node(node_kind::primitive, type, std::move(extents));
+    result->call = std::move(work);
     result->numbers.push_back(static_cast<std::int64_t>(position));
     for (const node_ref& input : inputs) add_input(*result, input);
     return result;

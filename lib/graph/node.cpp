@@ -126,7 +126,7 @@ void become_stored(node& target, std::shared_ptr<storage> memory, number_list la
     target.numbers = std::move(layout);
     target.current_kind.store(node_kind::stored, std::memory_order_release);
     target.inputs.clear();
-    target.work.reset();
+    target.call.reset();
 }
 
 node_list inputs_of(const node& target) {

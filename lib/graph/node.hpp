@@ -16,10 +16,10 @@
 namespace lazy::detail {
 
 class storage;
-class deferred_work;
+class primitive_call;
 
 /// What a node is, and what its `numbers` and `inputs` then mean. Inputs broadcast to the node's shape unless noted.
-/// Only `stored`, `pack`, `masked` and `deferred` nodes can have a compound type.
+/// Only `stored`, `pack`, `masked`, `primitive` and `update` nodes can have a compound type.
 enum class node_kind : std::uint8_t {
     /// In `memory`. Numbers: the byte offset, then a byte stride for each axis.
     stored,
@@ -61,13 +61,17 @@ enum class node_kind : std::uint8_t {
     pack,
     /// The elements of inputs[0] where inputs[1], of the same shape, is true. Its one extent is pending.
     masked,
-    /// Result numbers[0] of `work`, an algorithm of several kernels that takes the inputs.
-    deferred,
+    /// One result of `call`, an algorithm, product or transform that takes the inputs.
+    primitive,
     /// Writes inputs[0] to the stored inputs[1]. Only ever a root.
     assign,
     /// Runs the kernel of an algorithm; `text` is a `skeleton_form`, which says what the inputs are. Numbers: for
     /// each launch, its groups and then the form's numbers. Its one extent bounds every position. Only ever a root.
-    skeleton,
+    step,
+    /// The next version of inputs[0], with one region replaced; see `update.hpp`.
+    update,
+    /// Leaf numbers[0] of a compound `primitive` or `update`, which is stored before the leaf is read.
+    leaf,
 };
 
 /// Positions in a `reduce` node's numbers. With no state, it folds its one input with `operation`, from the
@@ -144,6 +148,11 @@ struct node {
     bool fast_math = false;
     /// Not 0 if it depends on a `parameter` or on the state of a loop around it, and so has no value to store.
     std::uint8_t open = 0;
+    /// Whether an index or a value on the way to it is checked on the device, so that reading it may raise.
+    bool may_fault = false;
+    /// Whether a list in `pending.hpp` refers to it, and whether one is filed under it.
+    bool is_listed = false;
+    std::atomic<bool> has_listed_readers{false};
     dtype type;
     shape extents;
     node_list inputs;
@@ -152,7 +161,7 @@ struct node {
     /// From `intern_text`.
     const std::string* text = nullptr;
     std::shared_ptr<storage> memory;
-    std::shared_ptr<deferred_work> work;
+    std::shared_ptr<primitive_call> call;
 
     /// As of construction: the longest chain of pending nodes that ends here,
     std::int32_t depth = 0;

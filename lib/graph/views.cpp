@@ -53,7 +53,7 @@ node_ref stored_part(const node& stored, dtype type, std::size_t offset) {
 
 /// An algorithm's result is stored before anything above it runs, and its leaves are then views.
 node_list deferred_leaves(const node_ref& value) {
-    const auto work = std::make_shared<deferred_work>("", [](const node_list& whole) { return leaves_of(whole[0]); });
+    const auto work = std::make_shared<primitive_call>("", [](const node_list& whole) { return leaves_of(whole[0]); });
     node_list leaves;
     for (const leaf part : leaves_of(value->type))
         leaves.push_back(make_deferred(work, {value}, leaves.size(), part.type, value->extents));
@@ -132,7 +132,7 @@ node_ref make_gather(node_ref source, const node_list& indices, const shape& sou
 
 node_list leaves_of(const node_ref& value) {
     if (!is_compound(value->type.id())) return {value};
-    if (value->kind() == node_kind::deferred) return deferred_leaves(value);
+    if (value->kind() == node_kind::primitive) return deferred_leaves(value);
     node_list leaves = inputs_of(*value);
     if (leaves.empty()) {
         for (const leaf part : leaves_of(value->type)) leaves.push_back(stored_part(*value, part.type, part.offset));

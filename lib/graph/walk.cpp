@@ -55,7 +55,7 @@ void walk::collect(node* root) {
         current->walk_number = number_;
         current->walk_position = static_cast<std::uint32_t>(entries_.size());
         entries_.push_back({current});
-        if (first_deferred_ == nullptr && current->kind() == node_kind::deferred) first_deferred_ = current;
+        if (first_deferred_ == nullptr && current->kind() == node_kind::primitive) first_deferred_ = current;
     }
 }
 

@@ -31,8 +31,8 @@ struct rearrangement {
 }  // namespace
 
 node_list defer_call(std::string_view name, const node_list& inputs, std::span<const result_spec> results,
-                     deferred_work::function run, std::function<std::string_view(const device_traits&)> manner) {
-    const auto work = std::make_shared<deferred_work>(name, std::move(run));
+                     primitive_call::function run, std::function<std::string_view(const device_traits&)> manner) {
+    const auto work = std::make_shared<primitive_call>(name, std::move(run));
     work->manner = std::move(manner);
     node_list nodes;
     for (const auto& [type, extents] : results) {

@@ -17,7 +17,7 @@ struct result_spec {
 
 /// The nodes for the results of `run`. `manner` is for `explain`.
 node_list defer_call(std::string_view name, const node_list& inputs, std::span<const result_spec> results,
-                     deferred_work::function run, std::function<std::string_view(const device_traits&)> manner);
+                     primitive_call::function run, std::function<std::string_view(const device_traits&)> manner);
 
 /// `value`, stored. A view that only rearranges an array becomes strides over that array, not a copy.
 node_ref store_without_copying(const node_ref& value);

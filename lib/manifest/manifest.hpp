@@ -21,7 +21,7 @@ inline constexpr std::array<std::string_view, 22> kind_names{
     "overhang", "reshape",  "gather",  "reduce",   "parameter",   "carried",  "loop", "foreign",
     "pointer",  "pack",     "masked",  "deferred", "assign",      "skeleton",
 };
-static_assert(kind_names.size() == static_cast<std::size_t>(node_kind::skeleton) + 1);
+static_assert(kind_names.size() == static_cast<std::size_t>(node_kind::step) + 1);
 
 /// An evaluation, a whole kernel of the user's, or a Fourier transform.
 struct manifest_entry {

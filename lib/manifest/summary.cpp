@@ -31,7 +31,7 @@ std::string_view function_name(const flat_node& each) {
             default: break;
         }
     }
-    if (each.kind == node_kind::skeleton) {
+    if (each.kind == node_kind::step) {
         const std::string_view rest = std::string_view(*each.text).substr(each.text->find(' ') + 1);
         return rest.substr(0, rest.find(' '));
     }

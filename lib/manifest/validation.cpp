@@ -40,9 +40,9 @@ public:
         for (const int position : node_.inputs) {
             require(position < &node_ - graph_.nodes.data(), "an input does not come before it");
             const flat_node& used = graph_.nodes[position];
-            require(used.kind != node_kind::assign && used.kind != node_kind::skeleton, "an input has no value");
+            require(used.kind != node_kind::assign && used.kind != node_kind::step, "an input has no value");
             require(!is_compound(used.type.id()), "an input has a compound type");
-            require(used.extents.elements() > 0 || node_.kind == node_kind::skeleton, "an input is empty");
+            require(used.extents.elements() > 0 || node_.kind == node_kind::step, "an input is empty");
         }
         by_kind();
     }
@@ -108,9 +108,9 @@ private:
                 require(node_.is_root && input(1).kind == node_kind::stored, "it must be a root with a stored target");
                 require(input(0).type == input(1).type, "it changes the type");
                 return broadcast(0, 1, input(1).extents);
-            case node_kind::skeleton: return skeleton();
+            case node_kind::step: return skeleton();
             case node_kind::masked:
-            case node_kind::deferred: throw value_error("it is resolved before an evaluation is recorded");
+            case node_kind::primitive: throw value_error("it is resolved before an evaluation is recorded");
         }
     }
 
@@ -241,9 +241,9 @@ private:
 
 /// The bits of `node::open`. Reductions and algorithms bind their functions' parameters, and loops their state.
 int open_bits(const std::vector<int>& earlier, const flat_node& each) {
-    const std::int64_t unbound = each.kind == node_kind::reduce     ? each.numbers[reduce_fields::elements]
-                                 : each.kind == node_kind::skeleton ? 0
-                                                                    : std::ssize(each.inputs);
+    const std::int64_t unbound = each.kind == node_kind::reduce ? each.numbers[reduce_fields::elements]
+                                 : each.kind == node_kind::step ? 0
+                                                                : std::ssize(each.inputs);
     int bits = each.kind == node_kind::parameter ? open_parameter : 0;
     for (const int input : std::span(each.inputs).first(unbound)) bits |= earlier[input];
     if (each.kind == node_kind::carried) return open_loop(static_cast<int>(each.numbers[0]));

@@ -170,11 +170,11 @@ node_ref parameter_of(dtype type, std::size_t& position) {
 node_list checked_body(const node_list& results, std::uint8_t bits, const is_variable& selects) {
     const std::vector<node*> order = dependents(results, bits, selects);
     for (const node* each : order) {
-        if (each->kind() != node_kind::deferred) continue;
+        if (each->kind() != node_kind::primitive) continue;
         throw type_error(fmt::format(
             "{}: it cannot depend on an element of an operator or on the state of a loop; apply it to the whole array "
             "outside, and index its result",
-            each->work->name()));
+            each->call->name()));
     }
     return guard_branches(results, order);
 }
@@ -245,7 +245,7 @@ bool is_same_trace(const any_array& first, const any_array& second) {
         if (&a == &b || !seen.emplace(&a, &b).second) continue;
         if (a.type != b.type || a.extents != b.extents || a.open != b.open) return false;
         std::unique_lock lock(graph_mutex());
-        const bool is_opaque = a.is_stored() || b.is_stored() || a.kind() == node_kind::deferred;
+        const bool is_opaque = a.is_stored() || b.is_stored() || a.kind() == node_kind::primitive;
         if (is_opaque && a.memory == b.memory && a.is_stored() && a.numbers == b.numbers) continue;
         if (is_opaque && a.open == 0) {
             lock.unlock();

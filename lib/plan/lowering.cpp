@@ -38,7 +38,7 @@ private:
     void place(int id) {
         const merged_node& current = nodes_[id];
         if (source(id).kind == node_kind::assign) return start_write(current);
-        if (source(id).kind == node_kind::skeleton) return start_algorithm(current);
+        if (source(id).kind == node_kind::step) return start_algorithm(current);
         const auto cut = staged_[id] ? store_reason::overlap : rules_.reason_to_cut(current, requests_[id]);
         for (const int user : users_of(id)) result_.tasks[user].size.buffers -= may_be_loaded(current) ? 1 : 0;
         if (cut || current.is_root) {

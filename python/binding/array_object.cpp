@@ -181,7 +181,7 @@ bool is_temporary(nb::handle array) {
 bool may_block(const handle& value) {
     const node& target = *handle_access::raw(value);
     const node_kind kind = target.kind();
-    return kind == node_kind::masked || kind == node_kind::deferred || target.depth > deepest_graph / 2;
+    return kind == node_kind::masked || kind == node_kind::primitive || target.depth > deepest_graph / 2;
 }
 
 write_access::write_access(nb::handle array) : target_(&await(array)) {
