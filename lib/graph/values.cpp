@@ -8,6 +8,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
 
 namespace lazy::detail {
@@ -63,7 +64,7 @@ node_ref make_constant(scalar value, type_id type, shape extents) {
 
 node_ref make_literal(scalar value, type_id type) {
     node_ref result = make_node(node_kind::literal, type, {});
-    result->numbers.push_back(static_cast<std::int64_t>(bits_of(value, type)));
+    set_attributes(*result, literal_attributes{bits_of(value, type)});
     return result;
 }
 
@@ -80,7 +81,7 @@ node_ref make_position(std::int64_t count, std::size_t axis, std::size_t rank) {
 
 node_ref make_parameter(std::size_t position, type_id type) {
     node_ref result = make_node(node_kind::parameter, type, {});
-    result->numbers.push_back(static_cast<std::int64_t>(position));
+    set_attributes(*result, parameter_attributes{position});
     result->open = open_parameter;
     return result;
 }
@@ -98,13 +99,13 @@ node_ref make_elementwise(op operation, node_list operands) {
 node_ref make_call(std::string_view spelling, int cost, type_id result_type, node_list operands) {
     node_ref result = make_broadcasting("call", node_kind::call, result_type, std::move(operands));
     result->text = intern_text(spelling);
-    result->numbers.push_back(cost);
+    set_attributes(*result, call_attributes{cost});
     return result;
 }
 
 node_ref make_pointer(node_ref stored, bool is_written) {
     node_ref pointer = make_node(node_kind::pointer, type_id::uint8, {});
-    pointer->numbers.push_back(is_written ? 1 : 0);
+    set_attributes(*pointer, pointer_attributes{is_written});
     add_input(*pointer, std::move(stored));
     return pointer;
 }
@@ -157,12 +158,7 @@ node_ref make_reduce(op operation, node_ref input, axis_set axes, bool keepdims)
     if (input->extents.elements() == 0) return make_constant(identity_of(operation, type), type, std::move(extents));
     node_ref result = make_node(node_kind::reduce, type, std::move(extents));
     result->operation = operation;
-    result->numbers = {static_cast<std::int64_t>(axes),
-                       1,
-                       0,
-                       0,
-                       0,
-                       static_cast<std::int64_t>(bits_of(identity_of(operation, type), type))};
+    set_attributes(*result, reduce_attributes{.axes = axes, .identity = bits_of(identity_of(operation, type), type)});
     add_input(*result, std::move(input));
     return result;
 }
@@ -173,9 +169,11 @@ node_ref make_reduce(const reducer& functions, const node_list& elements, axis_s
     shape extents = reduced_shape(elements[0]->extents, axes, keepdims);
     if (elements[0]->extents.elements() == 0) return make_broadcast(identity, extents);
     node_ref result = make_node(node_kind::reduce, identity->type, std::move(extents));
-    result->numbers = {static_cast<std::int64_t>(axes), static_cast<std::int64_t>(elements.size()),
-                       static_cast<std::int64_t>(functions.identity.size()), static_cast<std::int64_t>(result_part),
-                       functions.ordered ? 1 : 0};
+    set_attributes(*result, reduce_attributes{.axes = axes,
+                                              .elements = elements.size(),
+                                              .state = functions.identity.size(),
+                                              .result = result_part,
+                                              .is_ordered = functions.ordered});
     for (const node_ref& element : elements) add_input(*result, element);
     // The functions' own parameters are bound here, and their depth is not a chain that evaluating would shorten.
     for (const node_list* list : {&functions.identity, &functions.step, &functions.merge}) result->inputs.append(*list);

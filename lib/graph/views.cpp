@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/graph/deferred.hpp"
 
@@ -15,17 +16,22 @@ node_ref resize_constant(const node& constant, shape extents) {
     return result;
 }
 
-node_ref make_unary(node_kind kind, node_ref input, shape extents, number_list numbers) {
+node_ref make_unary(node_kind kind, node_ref input, shape extents) {
     node_ref result = make_node(kind, input->type, std::move(extents));
-    result->numbers = std::move(numbers);
     add_input(*result, std::move(input));
     return result;
 }
 
+node_ref make_mapped(node_kind kind, node_ref input, const index_map& map, shape extents) {
+    node_ref result = make_unary(kind, std::move(input), std::move(extents));
+    set_attributes(*result, map);
+    return result;
+}
+
 /// The layout under which a stored node has another shape, if strides can express that.
-std::optional<number_list> restride(const node& stored, const shape& extents) {
-    number_list layout = dense_layout(extents, stored.type.itemsize());
-    layout[0] = stored.numbers[0];
+std::optional<stored_layout> restride(const node& stored, const shape& extents) {
+    const stored_layout old = as_stored(stored);
+    stored_layout layout{old.offset, dense_strides(extents, stored.type.itemsize())};
     if (is_dense(stored)) return layout;
     // From the last axis on, `run` elements remain of the source's current run of evenly spaced ones.
     std::size_t source = stored.extents.size();
@@ -34,11 +40,11 @@ std::optional<number_list> restride(const node& stored, const shape& extents) {
     for (std::size_t axis = extents.size(); axis-- > 0;) {
         while (run % extents[axis] != 0) {
             if (stored.extents[--source] == 1) continue;
-            if (run == 1) stride = stored.numbers[source + 1];
-            if (stored.numbers[source + 1] != stride * run) return std::nullopt;
+            if (run == 1) stride = old.strides[source];
+            if (old.strides[source] != stride * run) return std::nullopt;
             run *= stored.extents[source];
         }
-        layout[axis + 1] = stride;
+        layout.strides[axis] = stride;
         stride *= extents[axis];
         run /= extents[axis];
     }
@@ -46,9 +52,9 @@ std::optional<number_list> restride(const node& stored, const shape& extents) {
 }
 
 node_ref stored_part(const node& stored, dtype type, std::size_t offset) {
-    number_list layout = stored.numbers;
-    layout[0] = stored.numbers[0] + static_cast<std::int64_t>(offset);
-    return make_stored(stored.memory, type, stored.extents, std::move(layout));
+    stored_layout layout = as_stored(stored);
+    layout.offset += static_cast<std::int64_t>(offset);
+    return make_stored(stored.memory, type, stored.extents, layout);
 }
 
 /// An algorithm's result is stored before anything above it runs, and its leaves are then views.
@@ -64,35 +70,28 @@ node_list deferred_leaves(const node_ref& value) {
 
 node_ref make_view(node_ref input, const index_map& map, shape extents) {
     if (input->is_stored()) {
-        number_list layout(extents.size() + 1, 0);
-        layout[0] = input->numbers[0];
-        for (std::size_t source = 0; source < input->extents.size(); ++source) {
-            const std::int64_t stride = input->numbers[source + 1];
-            layout[0] += stride * map.start(source);
-            for (std::size_t axis = 0; axis < extents.size(); ++axis)
-                layout[axis + 1] += stride * map.step(source, axis);
-        }
-        return make_stored(input->memory, input->type, std::move(extents), std::move(layout));
+        const stored_layout layout = as_stored(*input).through(map, extents.size());
+        return make_stored(input->memory, input->type, std::move(extents), layout);
     }
     if (input->kind() == node_kind::constant) return resize_constant(*input, std::move(extents));
     if (is_compound(input->type.id())) {
         return map_leaves(input, input->type, [&](node_ref part) { return make_view(std::move(part), map, extents); });
     }
-    return make_unary(node_kind::view, std::move(input), std::move(extents), map.numbers());
+    return make_mapped(node_kind::view, std::move(input), map, std::move(extents));
 }
 
 node_ref make_reshape(node_ref input, shape extents) {
     if (input->extents == extents) return input;
     if (input->is_stored()) {
         if (auto layout = restride(*input, extents)) {
-            return make_stored(input->memory, input->type, std::move(extents), std::move(*layout));
+            return make_stored(input->memory, input->type, std::move(extents), *layout);
         }
     }
     if (input->kind() == node_kind::constant) return resize_constant(*input, std::move(extents));
     if (is_compound(input->type.id())) {
         return map_leaves(input, input->type, [&](node_ref part) { return make_reshape(std::move(part), extents); });
     }
-    return make_unary(node_kind::reshape, std::move(input), std::move(extents), {});
+    return make_unary(node_kind::reshape, std::move(input), std::move(extents));
 }
 
 node_ref make_broadcast(node_ref input, const shape& extents) {
@@ -114,7 +113,7 @@ node_ref make_overhang(node_ref input, const shape& origin, const shape& extents
     }
     index_map map = index_map::identity(extents.size());
     for (std::size_t axis = 0; axis < extents.size(); ++axis) map.start(axis) = -origin[axis];
-    return make_unary(node_kind::overhang, std::move(input), extents, map.numbers());
+    return make_mapped(node_kind::overhang, std::move(input), map, extents);
 }
 
 node_ref make_gather(node_ref source, const node_list& indices, const shape& sources, const shape& extents,
@@ -124,8 +123,8 @@ node_ref make_gather(node_ref source, const node_list& indices, const shape& sou
             return make_gather(std::move(part), indices, sources, extents, checked);
         });
     }
-    node_ref result = make_unary(node_kind::gather, std::move(source), extents, {checked ? 1 : 0});
-    result->numbers.append(sources);
+    node_ref result = make_unary(node_kind::gather, std::move(source), extents);
+    set_attributes(*result, gather_attributes{checked, sources});
     for (const node_ref& index : indices) add_input(*result, index);
     return result;
 }

@@ -5,6 +5,8 @@
 #include <limits>
 #include <set>
 
+#include "lib/graph/attributes.hpp"
+
 namespace lazy::detail {
 namespace {
 
@@ -68,7 +70,7 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
     const flat_node& source = *reduction.source;
     const task& user = tasks_[wanted.task];
     const shape& input = nodes_[reduction.inputs[0]].source->extents;
-    const auto axes = static_cast<axis_set>(source.numbers[reduce_fields::axes]);
+    const axis_set axes = as_reduce(source).axes;
     const shape extents = reduced_extents(input, axes);
     const axis_set used = pool_.loops_of(wanted.at);
     const axis_set unused = (axis_bit(user.extents.size()) - 1) & ~used;
@@ -80,7 +82,7 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
     }
 
     const std::int64_t most = (used & user.reduced) != 0 ? unrolled_inner_reduction : unrolled_reduction;
-    const bool can_write_out = source.numbers[reduce_fields::state] == 0 && extents.elements() <= most &&
+    const bool can_write_out = as_reduce(source).state == 0 && extents.elements() <= most &&
                                (repeats(reduction, wanted) <= 16 || source.extents.elements() == 1);
     bool fits_loops = is_alone && extents_in(user.extents, used).elements() <= source.extents.elements();
     if (unused != 0 || user.reduced != 0) {
@@ -145,7 +147,7 @@ std::optional<store_reason> cut_rules::reason_to_cut(const merged_node& needed,
         return std::nullopt;
     }
     // Outside the array the operands are arbitrary: an index would be reported as bad, and a user's code might not end.
-    const bool checks = source.kind == node_kind::gather && source.numbers[0] != 0;
+    const bool checks = source.kind == node_kind::gather && as_gather(source).is_checked;
     if ((checks || source.kind == node_kind::loop || source.kind == node_kind::foreign) &&
         any_request([](const request& each) { return each.at.overhangs; })) {
         return store_reason::overhang;

@@ -6,6 +6,7 @@
 #include "lib/core/extents.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/structural_key.hpp"
+#include "lib/graph/attributes.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -21,13 +22,13 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
         current.largest_source = std::max(current.largest_source, nodes[input].largest_source);
         current.open_loops |= nodes[input].open_loops;
     }
-    if (source.kind == node_kind::carried) current.open_loops = open_loop(static_cast<int>(source.numbers[0]));
-    if (source.kind == node_kind::loop) current.open_loops &= ~open_loop(static_cast<int>(source.numbers[0]));
+    if (source.kind == node_kind::carried) current.open_loops = open_loop(as_carried(source).level);
+    if (source.kind == node_kind::loop) current.open_loops &= ~open_loop(as_loop(source).level);
     if (source.kind == node_kind::stored)
         current.largest_source = bytes_spanned(source.type, source.extents, source.numbers);
     if (source.kind == node_kind::reduce) {
         const shape& extents = nodes[current.inputs[0]].source->extents;
-        const std::int64_t count = extents_in(extents, source.numbers[reduce_fields::axes]).elements();
+        const std::int64_t count = extents_in(extents, as_reduce(source).axes).elements();
         const bool is_short = count <= unrolled_reduction && !ignores_sizes;
         current.cost = is_short ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
         current.has_reduction = true;
@@ -39,7 +40,7 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
 int own_cost(const flat_node& each) {
     switch (each.kind) {
         case node_kind::elementwise: return info(each.operation).cost;
-        case node_kind::call: return static_cast<int>(each.numbers[0]);
+        case node_kind::call: return as_call(each).cost;
         case node_kind::loop: return 24;
         case node_kind::foreign: return 6;
         case node_kind::gather: return 3;

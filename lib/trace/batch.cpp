@@ -1,5 +1,6 @@
 #include "lib/trace/batch.hpp"
 
+#include "lib/graph/attributes.hpp"
 #include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
@@ -45,7 +46,7 @@ private:
 
     index_map extended_map() const {
         const std::size_t added = batch_.size();
-        const index_map own(original_.numbers, original_.extents.size());
+        const index_map own = as_view(original_);
         index_map map(inputs_[0]->extents.size(), extents_.size());
         for (std::size_t axis = 0; axis < added; ++axis) map.step(axis, axis) = 1;
         for (std::size_t source = 0; source < own_rank(0); ++source) {
@@ -67,11 +68,13 @@ private:
         align(1, original_.extents.size());
         node_ref result = with_inputs(original_, inputs_, extents_);
         const auto added = std::ssize(batch_);
-        result->numbers.resize(1);
+        const gather_attributes own = as_gather(original_);
+        gather_attributes batched{own.is_checked};
         for (auto axis = added - std::ssize(batch_axes(*inputs_[0], own_rank(0))); axis < added; ++axis)
-            result->numbers.push_back(axis);
-        for (const std::int64_t follows : std::span(original_.numbers).subspan(1))
-            result->numbers.push_back(follows < 0 ? follows : added + follows);
+            batched.sources.push_back(axis);
+        for (const std::int64_t follows : own.sources)
+            batched.sources.push_back(follows < 0 ? follows : added + follows);
+        set_attributes(*result, batched);
         return result;
     }
 
@@ -81,7 +84,9 @@ private:
         check_shape("operator", whole, inputs_[0]->type.itemsize());
         inputs_[0] = make_broadcast(inputs_[0], whole);
         node_ref result = with_inputs(original_, inputs_, extents_);
-        result->numbers[reduce_fields::axes] <<= batch_.size();
+        reduce_attributes batched = as_reduce(original_);
+        batched.axes <<= batch_.size();
+        set_attributes(*result, batched);
         return result;
     }
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "lib/graph/attributes.hpp"
 #include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
 namespace {
 
-bool is_checked_read(const node& each) { return each.kind() == node_kind::gather && each.numbers[0] != 0; }
+bool is_checked_read(const node& each) { return each.kind() == node_kind::gather && as_gather(each).is_checked; }
 bool can_do_harm(const node& each) { return is_checked_read(each) || each.kind() == node_kind::loop; }
 
 /// Whether element for element, the node uses its input's value at the same place.

@@ -7,6 +7,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/graph/attributes.hpp"
 #include "lib/trace/batch.hpp"
 #include "lib/trace/rewrite.hpp"
 
@@ -15,9 +16,7 @@ namespace {
 
 constexpr std::uint8_t any_variable = 0xff;
 
-std::uint8_t level_of(const node& each) {
-    return each.kind() == node_kind::loop ? open_loop(static_cast<int>(each.numbers[0])) : 0;
-}
+std::uint8_t level_of(const node& each) { return each.kind() == node_kind::loop ? open_loop(as_loop(each).level) : 0; }
 
 /// A kernel names a loop's state by its level, so one loop cannot run inside another of the same level.
 struct loop_levels {
@@ -80,10 +79,7 @@ int free_level(const node& reduction, const node_list& elements, unsigned taken)
 class serial_reduction {
 public:
     serial_reduction(const node& reduction, const node_list& elements, int level)
-        : reduction_(reduction),
-          whole_(elements[0]->extents),
-          axes_(reduction.numbers[reduce_fields::axes]),
-          level_(level) {
+        : reduction_(reduction), whole_(elements[0]->extents), axes_(as_reduce(reduction).axes), level_(level) {
         const std::int64_t count = extents_in(whole_, axes_).elements();
         if (count > INT32_MAX) {
             throw shape_error(
@@ -94,7 +90,7 @@ public:
     }
 
     node_ref result() const {
-        if (reduction_.numbers[reduce_fields::state] != 0) return with_functions();
+        if (as_reduce(reduction_).state != 0) return with_functions();
         const type_id type = reduction_.type.id();
         const node_ref identity = make_literal(identity_of(reduction_.operation, type), type);
         if (reduction_.operation == op::add && is_floating(type)) return compensated_sum(identity);
@@ -146,7 +142,7 @@ private:
     }
 
     node_ref with_functions() const {
-        const std::int64_t size = reduction_.numbers[reduce_fields::state];
+        const auto size = static_cast<std::int64_t>(as_reduce(reduction_).state);
         const auto functions = std::span(reduction_.inputs).subspan(elements_.size());
         node_list arguments;
         for (std::int64_t i = 0; i < size; ++i) arguments.push_back(make_carried(level_, i, functions[i]->type.id()));
@@ -155,15 +151,15 @@ private:
         steps.append(functions.subspan(size, size));
         node_list inputs{goes_on_};
         inputs.append(functions.first(size));
-        inputs.append(batch(steps, [&](const node& parameter) { return arguments[parameter.numbers[0]]; }));
-        return part(reduction_.numbers[reduce_fields::result], std::move(inputs));
+        inputs.append(batch(steps, [&](const node& parameter) { return arguments[as_parameter(parameter).position]; }));
+        return part(static_cast<std::int64_t>(as_reduce(reduction_).result), std::move(inputs));
     }
 
     const node& reduction_;
     shape whole_;
     axis_set axes_;
     int level_;
-    node_ref counter_ = make_carried(level_, -1, type_id::int32);
+    node_ref counter_ = make_carried(level_, carried_attributes::counter, type_id::int32);
     node_ref goes_on_;
     node_list elements_;
 };
@@ -172,7 +168,7 @@ private:
 
 node_ref make_carried(int level, std::int64_t position, type_id type) {
     node_ref result = make_node(node_kind::carried, type, {});
-    result->numbers = {level, position};
+    set_attributes(*result, carried_attributes{level, position});
     result->open = open_loop(level);
     return result;
 }
@@ -180,7 +176,7 @@ node_ref make_carried(int level, std::int64_t position, type_id type) {
 node_ref make_loop(int level, std::int64_t position, node_list inputs) {
     const type_id type = inputs[position + 1]->type.id();
     node_ref result = make_broadcasting("loop", node_kind::loop, type, std::move(inputs));
-    result->numbers = {level, position};
+    set_attributes(*result, loop_attributes{level, position});
     result->open &= ~open_loop(level);
     return result;
 }

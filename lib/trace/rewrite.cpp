@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "lib/graph/attributes.hpp"
+
 namespace lazy::detail {
 
 std::span<const node_ref> free_inputs(const node& user) {
     const std::span<const node_ref> all(user.inputs);
-    return user.kind() == node_kind::reduce ? all.first(user.numbers[reduce_fields::elements]) : all;
+    return user.kind() == node_kind::reduce ? all.first(as_reduce(user).elements) : all;
 }
 
 std::vector<node*> dependents(const node_list& roots, std::uint8_t bits, const is_variable& selects) {
@@ -46,7 +48,7 @@ node_ref with_inputs(const node& original, const node_list& inputs, shape extent
     copy->text = original.text;
     for (const node_ref& input : inputs) add_input(*copy, input);
     copy->inputs.append(std::span(original.inputs).subspan(inputs.size()));
-    if (original.kind() == node_kind::loop) copy->open &= ~open_loop(static_cast<int>(original.numbers[0]));
+    if (original.kind() == node_kind::loop) copy->open &= ~open_loop(as_loop(original).level);
     return copy;
 }
 
