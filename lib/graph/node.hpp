@@ -150,6 +150,8 @@ struct node {
     std::uint8_t open = 0;
     /// Whether an index or a value on the way to it is checked on the device, so that reading it may raise.
     bool may_fault = false;
+    /// Whether it is computed from memory that the user can write or free.
+    bool reads_shared = false;
     /// Whether a list in `pending.hpp` refers to it, and whether one is filed under it.
     bool is_listed = false;
     std::atomic<bool> has_listed_readers{false};
@@ -158,6 +160,8 @@ struct node {
     node_list inputs;
     number_list numbers;
     std::uint64_t bits = 0;
+    /// If not 0, every element is known to be an index below this, and needs no check.
+    std::int64_t index_bound = 0;
     /// From `intern_text`.
     const std::string* text = nullptr;
     std::shared_ptr<storage> memory;

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+struct _cl_mem;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+
+namespace lazy::detail {
+
+class queue;
+class index_checks;
+
+/// One buffer of device memory. Its last owner returns it to its queue's pool, in lib/runtime.
+class storage {
+public:
+    storage(queue* home, _cl_mem* memory, std::int64_t size, std::int64_t room)
+        : owner(home), buffer(memory), bytes(size), capacity(room) {}
+    storage(const storage&) = delete;
+    storage& operator=(const storage&) = delete;
+    ~storage();
+
+    /// The queue whose order protects it. Null when there is no memory: for no elements, or for a stand-in.
+    queue* const owner;
+    _cl_mem* const buffer;
+    const std::int64_t bytes;
+    /// The size allocated; 0 for memory that came from outside.
+    const std::int64_t capacity;
+    /// Whether others can write it: it is then never pooled, overwritten by a result, or copied on write.
+    bool is_external = false;
+    /// Whether it is the user's constant memory, which every write must copy first.
+    bool is_read_only = false;
+    /// Whether it is host memory of the user's, which the device must be done with when this is destroyed.
+    bool is_borrowed = false;
+    /// Whatever must live as long as the memory is used.
+    std::shared_ptr<void> keeper;
+    /// The device-side index checks that its values depend on. Guarded by the graph's mutex.
+    std::shared_ptr<const index_checks> checks;
+    /// Whether one of those may yet show the values to be wrong. It can be read without the lock.
+    std::atomic<bool> is_unverified{false};
+
+    /// Whether the user can change or free it behind the library's back.
+    bool is_shared() const noexcept { return is_external || is_borrowed; }
+};
+
+}  // namespace lazy::detail
