@@ -109,6 +109,7 @@ library_sources = files(
   'ops/reducers.cpp',
   'ops/reductions.cpp',
   'ops/take.cpp',
+  'ops/ties.cpp',
   'ops/times.cpp',
   'ops/tracing.cpp',
   'ops/writes.cpp',

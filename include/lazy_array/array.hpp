@@ -43,7 +43,7 @@ public:
     lazy_array(const lazy_array&) = default;
     lazy_array(lazy_array&&) noexcept = default;
     lazy_array& operator=(const lazy_array&) & = default;
-    lazy_array& operator=(lazy_array&&) & noexcept = default;
+    lazy_array& operator=(lazy_array&&) & = default;  // NOLINT(performance-noexcept-move-constructor)
     ~lazy_array() = default;
 
     /// The values converted to another type. Floats saturate on the way to integers, and NaN gives 0.
@@ -126,7 +126,7 @@ public:
     /// The same values on another device, or on another queue.
     lazy_array to(const device& target) const { return {detail::unchecked, detail::to_device(*this, target)}; }
     /// Lets go of the values, leaving shape (0,). Their memory is freed once no other array or expression needs it.
-    void release() & { handle::operator=(detail::no_elements(dtype())); }
+    void release() & { detail::release(*this); }
 
     /// Sets every element; `value` is a scalar or an array that broadcasts to this one.
     template <detail::operand_like V>

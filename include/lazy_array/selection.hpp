@@ -43,7 +43,7 @@ public:
         return *this;
     }
     selection& operator=(const selection&) & = default;
-    selection& operator=(selection&&) & noexcept = default;
+    selection& operator=(selection&&) & = default;  // NOLINT(performance-noexcept-move-constructor)
 
 #define LAZY_ARRAY_UPDATE(symbol, name)                                                     \
     using lazy_array<T>::operator symbol;                                                   \
@@ -82,12 +82,14 @@ private:
 };
 
 /// A part of another array that stays tied to it, from `view`. Reading gives the source's values at that moment;
-/// every assignment writes to the source. It keeps the last values if the source dies or changes shape.
+/// every assignment writes to the source, also one through a `lazy_array<T>&`. It keeps the last values if the source
+/// dies or changes shape.
 template <class T>
 class alias : public lazy_array<T> {
 public:
     alias(detail::handle& source, detail::access_step step) : alias(detail::make_alias(source, std::move(step))) {}
     alias(const alias& other) : alias(detail::copy_alias(other)) {}
+    alias(alias&& other) noexcept : alias(nullptr) { detail::move_alias(other, *this); }
     ~alias() = default;
 
     template <detail::operand_like V>
@@ -95,10 +97,12 @@ public:
         detail::write_whole(*this, std::forward<V>(value));
         return *this;
     }
-    alias& operator=(const alias& value) {  // NOLINT(bugprone-unhandled-self-assignment): a write of the same values
-        detail::write_whole(*this, value);
-        return *this;
-    }
+    /// Containers, `std::swap` and `std::sort` use these two to move an alias about, which would overwrite the source.
+    alias& operator=(const alias&) & = delete;  // to write another alias's values, use a.fill(b)
+    alias& operator=(alias&&) & = delete;       // to write another alias's values, use a.fill(b)
+
+    /// Exchanges the values of two parts of one shape.
+    friend void swap(alias first, alias second) { detail::swap_values(first, second); }
 
 #define LAZY_ARRAY_UPDATE(symbol, name)                                                     \
     template <detail::operand_like V>                                                       \

@@ -7,6 +7,7 @@
 #include <lazy_array/array.hpp>
 
 #include "lib/graph/build.hpp"
+#include "lib/ops/ties.hpp"
 
 // Between the public handles and the nodes behind them.
 namespace lazy::detail {
@@ -24,37 +25,6 @@ inline node_ref node_of(handle&& array) { return settle(peek(std::move(array)));
 handle handle_of(node_ref value);
 inline any_array array_of(node_ref value) { return {unchecked, handle_of(std::move(value))}; }
 
-/// A counted reference to a tie.
-class tie_ref {
-public:
-    explicit tie_ref(tie* target) noexcept;
-    tie_ref(const tie_ref& other) noexcept : tie_ref(other.target_) {}
-    tie_ref& operator=(const tie_ref&) = delete;
-    ~tie_ref();
-
-    tie* operator->() const noexcept { return target_; }
-
-private:
-    tie* target_;
-};
-
-struct part_path {
-    tie_ref source;
-    small_vector<access_step, 1> steps;
-};
-
-/// For an ordinary array, what its selections and aliases find it by. For an alias, the part that it shows.
-struct tie {
-    /// The array itself, or else the value that it left to its aliases, or else null.
-    handle* array() { return owner != nullptr ? owner : orphan ? &*orphan : nullptr; }
-
-    std::atomic<int> references{1};
-    std::atomic<int> aliases{0};
-    handle* owner = nullptr;
-    std::optional<handle> orphan;
-    std::optional<part_path> part;
-};
-
 struct handle_access {
     static node* raw(const handle& array) { return array.node_; }
     static node*& raw(handle& array) { return array.node_; }
@@ -63,5 +33,9 @@ struct handle_access {
 
 /// The part that `array` shows if it is an alias, or null.
 const part_path* aliased_part(const handle& array);
+/// The way to `array` from the whole array that it is, or is an alias of.
+part_path path_to(const handle& array);
+/// A reference to a new tie to a part whose steps are known to be valid, for `adopt_alias` to take over.
+tie* make_alias(part_path part);
 
 }  // namespace lazy::detail

@@ -224,6 +224,8 @@ handle read_part(handle array, const access_step& step) {
     if (const auto* order = std::get_if<transpose_step>(&step)) return transpose(std::move(array), order->permutation);
     if (const auto* other = std::get_if<reshape_step>(&step)) return reshape(std::move(array), other->extents);
     node_ref source = node_of(std::move(array));
+    if (const auto* mapped = std::get_if<map_step>(&step))
+        return handle_of(make_view(std::move(source), {mapped->map, mapped->extents.size()}, mapped->extents));
     if (sub_array_of(source->type) != nullptr) return handle_of(part_of_field(source, std::get<index_list>(step)));
     if (const handle* chosen = sole_mask(step)) {
         node_ref mask = node_of(*chosen);

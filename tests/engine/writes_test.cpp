@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
@@ -142,6 +143,80 @@ TEST_SUITE("indexing and writes") {
             return local(0);
         }();
         CHECK_THROWS_AS(std::move(orphan) = 1, value_error);
+    }
+
+    TEST_CASE("code that moves aliases about by assigning them does not compile") {
+        struct labelled {
+            int label;
+            alias<int> row;
+        };
+        // What `std::swap`, `erase`, `insert`, `sort`, `rotate` and `remove_if` need.
+        static_assert(!std::is_move_assignable_v<alias<int>> && !std::is_copy_assignable_v<alias<int>>);
+        static_assert(!std::is_move_assignable_v<labelled> && !std::is_move_assignable_v<std::pair<int, alias<int>>>);
+        static_assert(!std::is_assignable_v<std::optional<alias<int>>&, alias<int>>);
+
+        auto u = counting({3, 2});
+        std::vector<alias<int>> rows;
+        for (int row = 0; row < 3; ++row) rows.push_back(u.view(row));
+        rows[0] = rows[2];
+        u.view(2) = u.view(1);
+        rows[1].fill(u.view(0));
+        CHECK(u.to_vector() == ints{4, 5, 4, 5, 2, 3});
+        CHECK_THROWS_AS(std::exchange(rows[0], 7), value_error);
+        CHECK(u.to_vector() == ints{4, 5, 4, 5, 2, 3});
+    }
+
+    TEST_CASE("swapping aliases exchanges their values") {
+        auto u = counting({3, 2});
+        auto first = u.view(0);
+        auto second = u.view(1);
+        swap(first, second);
+        CHECK(u.to_vector() == ints{2, 3, 0, 1, 4, 5});
+        swap(u.view(2), first);
+        CHECK(u.to_vector() == ints{4, 5, 0, 1, 2, 3});
+        std::swap<lazy_array<int>>(first, second);
+        CHECK(u.to_vector() == ints{0, 1, 4, 5, 2, 3});
+        CHECK_THROWS_AS(swap(first, u.view(1, slice(1))), shape_error);
+        CHECK(u.to_vector() == ints{0, 1, 4, 5, 2, 3});
+    }
+
+    TEST_CASE("assignment through a reference to an array writes through an alias") {
+        auto u = counting({2, 2});
+        auto row = u.view(1);
+        lazy_array<int>& v = row;
+        v = v * 2;
+        CHECK(u.to_vector() == ints{0, 1, 4, 6});
+        auto longer = counting(3);
+        CHECK_THROWS_AS(v = std::move(longer), shape_error);
+        CHECK(longer.size() == 3);  // NOLINT(bugprone-use-after-move)
+        const auto other = counting(2);
+        v = other;
+        CHECK(u.to_vector() == ints{0, 1, 0, 1});
+        v.release();
+        CHECK((row.size() == 0 && u.to_vector() == ints{0, 1, 0, 1}));
+    }
+
+    TEST_CASE("aliases follow an array that is moved, also into one that has aliases") {
+        std::vector<lazy_array<int>> arrays{counting(2), counting(2), counting(3)};
+        auto of_first = arrays[0].view(0);
+        auto of_second = arrays[1].view(1);
+        auto of_third = arrays[2].view(2);
+        arrays.erase(arrays.begin());
+        arrays.reserve(100);
+        of_second = 7;
+        of_third = 8;
+        CHECK((arrays[0].to_vector() == ints{0, 7} && arrays[1].to_vector() == ints{0, 1, 8}));
+        std::swap(arrays[0], arrays[1]);
+        of_second = 9;
+        CHECK(arrays[1].to_vector() == ints{0, 9});
+        for (int round = 0; round < 20000; ++round) {
+            auto next = arrays[1];
+            const auto part = next.view(0);
+            next = std::move(arrays[1]);
+            arrays[1] = std::move(next);
+        }
+        of_first = 5;
+        CHECK(arrays[1].to_vector() == ints{5, 9});
     }
 
     TEST_CASE("a bad write is refused and loses nothing") {

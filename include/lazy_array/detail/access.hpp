@@ -41,9 +41,15 @@ struct transpose_step {
 struct reshape_step {
     shape extents;
 };
+/// Coordinate `s` of the source is a start plus a step for each axis of the part, which are row `s` of `map`.
+/// Diagonals, broadcasts and windows are such parts. Whoever makes the step keeps it inside the source.
+struct map_step {
+    shape extents;
+    small_vector<std::int64_t, 6> map;
+};
 
 /// One step from an array to a part of it.
-using access_step = std::variant<index_list, field_step, transpose_step, reshape_step>;
+using access_step = std::variant<index_list, field_step, transpose_step, reshape_step, map_step>;
 
 template <class... I>
 access_step make_index(I&&... items) {
@@ -74,6 +80,10 @@ void update_whole(handle& array, op operation, operand value);
 tie* make_alias(handle& source, access_step step);
 tie* copy_alias(const handle& alias);
 void adopt_alias(handle& blank, tie* part) noexcept;
+/// Makes `blank` what `alias` was, and leaves that empty.
+void move_alias(handle& alias, handle& blank) noexcept;
+/// Writes each array's values to the other. Throws `shape_error` unless they agree in shape and type.
+void swap_values(handle& first, handle& second);
 
 /// The way from a source array, held weakly, to one of its parts.
 struct part_path;

@@ -21,7 +21,7 @@ using any_array = lazy_array<detail::dynamic>;
 namespace detail {
 
 struct node;
-struct tie;
+class tie;
 struct handle_access;
 
 /// Selects the constructors that trust the caller about the element type.
@@ -39,11 +39,12 @@ public:
     explicit handle(node* value) noexcept : node_(value) {}
     handle(const handle& other);
     handle(handle&& other) noexcept : node_(std::exchange(other.node_, nullptr)) {
-        if (other.tie_.load(std::memory_order_relaxed) != nullptr) take_tie(other);
+        if (other.tie_.load(std::memory_order_relaxed) != nullptr) finish_move(other);
     }
     handle& operator=(const handle& other) & { return *this = handle(other); }
-    /// Assignment is where a loop carries a value round, so a graph that has grown too large is evaluated here.
-    handle& operator=(handle&& other) & noexcept;
+    /// Writes through an alias, which throws if the value does not fit. Any other array takes the value as it is.
+    /// That is where a loop carries a value round, so a graph that has grown too large is evaluated here.
+    handle& operator=(handle&& other) &;  // NOLINT(performance-noexcept-move-constructor)
     ~handle() {
         if (node_ != nullptr || tie_.load(std::memory_order_relaxed) != nullptr) let_go();
     }
@@ -65,7 +66,7 @@ public:
 
 private:
     friend struct detail::handle_access;
-    void take_tie(handle& other) noexcept;
+    void finish_move(handle& other) noexcept;
     void let_go() noexcept;
 
     node* node_;
@@ -87,6 +88,8 @@ handle from_bytes(std::span<const std::byte> bytes, lazy::dtype type, const shap
 handle from_element(const void* element, lazy::dtype type);
 /// An array of shape (0,).
 handle no_elements(lazy::dtype type);
+/// Leaves `array` without elements. An alias lets go of its source, and aliases of `array` keep its values.
+void release(handle& array);
 /// Throws `type_error` unless `array` holds `type`.
 void require_dtype(const handle& array, lazy::dtype type);
 /// `array` as `type`. Throws `type_error` unless it holds that, or structs with the same fields in another layout.
