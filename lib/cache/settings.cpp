@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 
@@ -9,16 +8,12 @@
 
 #include "lib/cache/maintenance.hpp"
 #include "lib/core/log.hpp"
+#include "lib/core/settings.hpp"
 
 namespace lazy {
 namespace {
 
 constexpr std::int64_t default_limit = std::int64_t{1} << 30;
-
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
 
 /// Fixes a relative path now, so that the cache stays put when the program changes directory.
 std::string anchored(const std::string& path) {
@@ -27,14 +22,14 @@ std::string anchored(const std::string& path) {
 }
 
 std::string default_directory() {
-    if (const std::string chosen = variable("LAZY_ARRAY_CACHE_DIR"); !chosen.empty()) return anchored(chosen);
-    if (const std::string base = variable("XDG_CACHE_HOME"); base.starts_with('/')) return base + "/lazy_array";
-    const std::string home = variable("HOME");
+    if (const std::string chosen(detail::setting("LAZY_ARRAY_CACHE_DIR")); !chosen.empty()) return anchored(chosen);
+    if (const std::string base(detail::setting("XDG_CACHE_HOME")); base.starts_with('/')) return base + "/lazy_array";
+    const std::string home(detail::setting("HOME"));
     return home.empty() ? home : anchored(home + "/.cache/lazy_array");
 }
 
 std::vector<std::string> default_read_only_directories() {
-    const std::string list = variable("LAZY_ARRAY_READ_ONLY_CACHE_DIRS");
+    const std::string list(detail::setting("LAZY_ARRAY_READ_ONLY_CACHE_DIRS"));
     std::vector<std::string> paths;
     for (std::size_t start = 0; start < list.size();) {
         const std::size_t end = std::min(list.find(':', start), list.size());
@@ -45,7 +40,7 @@ std::vector<std::string> default_read_only_directories() {
 }
 
 std::int64_t limit_from_environment() {
-    const std::string text = variable("LAZY_ARRAY_CACHE_LIMIT");
+    const std::string text(detail::setting("LAZY_ARRAY_CACHE_LIMIT"));
     if (const auto bytes = detail::parse_byte_count(text)) return *bytes;
     if (!text.empty()) {
         detail::log_line(fmt::format("LAZY_ARRAY_CACHE_LIMIT is \"{}\", not a size such as 500M; using 1G", text));

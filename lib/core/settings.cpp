@@ -28,6 +28,8 @@ std::string_view detail::setting(const char* name) noexcept {
     return text == nullptr ? "" : text;
 }
 
+bool detail::has_setting(const char* name) noexcept { return std::getenv(name) != nullptr; }
+
 bool detail::is_switched_on(const char* name) noexcept {
     const char* const text = std::getenv(name);
     return text != nullptr && std::ranges::none_of(std::array{"", "0", "false", "no", "off"},

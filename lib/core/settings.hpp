@@ -6,6 +6,8 @@ namespace lazy::detail {
 
 /// The value of an environment variable; empty if it is not set.
 std::string_view setting(const char* name) noexcept;
+/// Whether an environment variable is set, even to nothing.
+bool has_setting(const char* name) noexcept;
 /// Whether an environment variable is set to anything but nothing, `0`, `false`, `no` or `off`, in any case.
 bool is_switched_on(const char* name) noexcept;
 

@@ -7,6 +7,7 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/mpi/communicator.hpp>
 
+#include "lib/core/settings.hpp"
 #include "lib/mpi/agreement.hpp"
 
 namespace lazy::mpi {
@@ -34,9 +35,9 @@ int rank_on_this_machine(const communicator& ranks) {
 }
 
 bool device_is_given_by_index(std::size_t device_count) {
-    const char* text = std::getenv("LAZY_ARRAY_DEVICE");
+    const std::string text(lazy::detail::setting("LAZY_ARRAY_DEVICE"));
     char* end = nullptr;
-    return text != nullptr && std::strtoul(text, &end, 10) < device_count && end != text && *end == '\0';
+    return !text.empty() && std::strtoul(text.c_str(), &end, 10) < device_count && *end == '\0';
 }
 
 [[noreturn]] void end_job(std::string_view cause, int status) {

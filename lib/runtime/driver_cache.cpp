@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 
 #include "lib/core/log.hpp"
+#include "lib/core/settings.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -17,15 +19,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* setting_name = "POCL_CACHE_DIR";
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 fs::path directory_of_pocl() {
-    if (std::getenv(setting_name) != nullptr) return variable(setting_name);
-    if (const std::string base = variable("XDG_CACHE_HOME"); !base.empty()) return base + "/pocl/kcache";
-    const std::string home = variable("HOME");
+    if (has_setting(setting_name)) return setting(setting_name);
+    if (const std::string base(setting("XDG_CACHE_HOME")); !base.empty()) return base + "/pocl/kcache";
+    const std::string home(setting("HOME"));
     return home.empty() ? "/tmp/pocl/kcache" : home + "/.cache/pocl/kcache";
 }
 
@@ -59,8 +56,8 @@ void remove_at_exit(const std::string& path) {
 std::string substitute_for(const fs::path& usual) {
     for (const std::size_t bytes : {2 * compiler_file_bytes, std::size_t{0}}) {
         if (can_write_under(usual, bytes)) break;
-        for (const std::string& parent :
-             {variable("TMPDIR"), std::string("/tmp"), variable("XDG_RUNTIME_DIR"), std::string("/dev/shm")}) {
+        for (const std::string_view parent :
+             std::array<std::string_view, 4>{setting("TMPDIR"), "/tmp", setting("XDG_RUNTIME_DIR"), "/dev/shm"}) {
             if (parent.empty() || !can_write_under(parent, bytes)) continue;
             if (std::string path = private_directory_in(parent); !path.empty()) return path;
         }
@@ -92,7 +89,7 @@ driver_cache_scope::driver_cache_scope() {
     const fs::path usual = directory_of_pocl();
     if (const std::string path = substitute_for(usual); !path.empty()) {
         if (log_enabled()) log_line(fmt::format("cannot write to {}; PoCL gets {} instead", usual.string(), path));
-        if (std::getenv(setting_name) != nullptr) outer_ = variable(setting_name);
+        if (has_setting(setting_name)) outer_ = setting(setting_name);
         is_replaced_ = setenv(setting_name, path.c_str(), 1) == 0;
         remove_at_exit(path);
     }

@@ -15,6 +15,7 @@
 #include <lazy_array/error.hpp>
 #include <lazy_array/settings.hpp>
 
+#include "lib/core/settings.hpp"
 #include "lib/runtime/driver_cache.hpp"
 #include "lib/runtime/driver_check.hpp"
 #include "lib/runtime/queue.hpp"
@@ -67,8 +68,7 @@ void require_disk(const hardware& device, std::string_view step, std::size_t byt
 /// The first of the settings that gives a count, or else the cores.
 std::size_t worker_count(std::initializer_list<const char*> settings) {
     for (const char* name : settings) {
-        const char* const text = std::getenv(name);
-        if (const long count = text != nullptr ? std::strtol(text, nullptr, 10) : 0; count > 0) return count;
+        if (const long count = std::strtol(std::string(setting(name)).c_str(), nullptr, 10); count > 0) return count;
     }
     cpu_set_t usable;
     return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : CPU_SETSIZE;
