@@ -26,6 +26,8 @@ libzip = dependency('libzip', version: '>=1.7')
 
 public_include = include_directories('include')
 private_include = include_directories('.')
+# Marks code whose source lines mean nothing to a user; see include/lazy_array/detail/call_site.hpp.
+internal_flag = '-DLAZY_ARRAY_INTERNAL'
 
 subdir('codegen')
 subdir('lib')

@@ -26,9 +26,9 @@ library_sources = files(
   'core/dtype.cpp',
   'core/extents.cpp',
   'core/file.cpp',
-  'core/float16.cpp',
   'core/interruption.cpp',
   'core/log.cpp',
+  'core/origin.cpp',
   'core/padding.cpp',
   'core/settings.cpp',
   'core/shared_library.cpp',
@@ -159,7 +159,7 @@ lazy_array_library = library(
   'lazy_array',
   library_sources + codegen_sources,
   include_directories: [public_include, private_include],
-  cpp_args: ['-DLAZY_ARRAY_VERSION="@0@"'.format(meson.project_version())]
+  cpp_args: [internal_flag, '-DLAZY_ARRAY_VERSION="@0@"'.format(meson.project_version())]
   + compiler.get_supported_arguments('-fno-semantic-interposition', '-ffp-contract=off'),
   cpp_pch: 'pch/standard_headers.hpp',
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),

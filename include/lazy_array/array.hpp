@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <lazy_array/detail/access.hpp>
+#include <lazy_array/detail/call_site.hpp>
 #include <lazy_array/detail/nested_list.hpp>
 #include <lazy_array/error.hpp>
 
@@ -146,34 +147,38 @@ public:
 
     /// Runs what is pending, waits, and gives the only element. Another `U` converts it.
     template <detail::element U = T>
-    U item() const {
+    U item(std::source_location where = LAZY_ARRAY_CALLER) const {
+        const detail::call_site site(where);
         U value{};
         detail::read_item(detail::astype(*this, lazy::dtype::of<U>()), std::as_writable_bytes(std::span(&value, 1)));
         return value;
     }
     /// The element at a row-major position, or at one index for each axis.
     template <detail::element U = T, std::integral... I>
-    U item(std::int64_t first, I... rest) const {
-        return (sizeof...(I) == 0 ? flat(first) : (*this)(first, rest...)).template item<U>();
+    U item(detail::located<std::int64_t> first, I... rest) const {
+        return (sizeof...(I) == 0 ? flat(first.value) : (*this)(first.value, rest...)).template item<U>(first.where);
     }
     /// The truth of the only element.
-    explicit operator bool() const { return item<bool>(); }
+    explicit operator bool() const { return item<bool>(std::source_location()); }
 
     /// Runs what is pending, waits, and copies the elements into `destination`, which must have the same size.
     template <detail::element U = T>
-    void copy_to(std::span<std::type_identity_t<U>> destination, order layout = order::row_major) const {
+    void copy_to(std::span<std::type_identity_t<U>> destination, order layout = order::row_major,
+                 std::source_location where = LAZY_ARRAY_CALLER) const {
+        const detail::call_site site(where);
         detail::read_bytes(detail::astype(*this, lazy::dtype::of<U>()), std::as_writable_bytes(destination), layout);
     }
     /// Runs what is pending, waits, and gives the elements.
     template <detail::element U = T>
-    std::vector<U> to_vector(order layout = order::row_major) const {
+    std::vector<U> to_vector(order layout = order::row_major, std::source_location where = LAZY_ARRAY_CALLER) const {
+        const detail::call_site site(where);
         if constexpr (std::is_same_v<U, bool>) {
             std::vector<unsigned char> values(static_cast<std::size_t>(size()));
             detail::read_bytes(astype<bool>(), std::as_writable_bytes(std::span(values)), layout);
             return {values.begin(), values.end()};
         } else {
             std::vector<U> values(static_cast<std::size_t>(size()));
-            copy_to<U>(values, layout);
+            copy_to<U>(values, layout, where);
             return values;
         }
     }

@@ -35,12 +35,14 @@ auto isclose(A&& a, B&& b, const tolerance& within = {}) {
 template <class A, class B>
 requires detail::array_operands<detail::op::equal, A, B>
 bool allclose(A&& a, B&& b, const tolerance& within = {}) {
-    return lazy_array<bool>(detail::unchecked, detail::allclose(std::forward<A>(a), std::forward<B>(b), within)).item();
+    return lazy_array<bool>(detail::unchecked, detail::allclose(std::forward<A>(a), std::forward<B>(b), within))
+        .item(std::source_location());
 }
 /// Whether the shapes and all elements are equal, also for structs. Runs what is pending and waits.
 template <class T, class U>
 bool array_equal(lazy_array<T> a, lazy_array<U> b, bool equal_nan = false) {
-    return lazy_array<bool>(detail::unchecked, detail::array_equal(std::move(a), std::move(b), equal_nan)).item();
+    return lazy_array<bool>(detail::unchecked, detail::array_equal(std::move(a), std::move(b), equal_nan))
+        .item(std::source_location());
 }
 
 }  // namespace lazy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -12,10 +13,17 @@ class float16 {
 public:
     float16() = default;
     /// Rounds to the nearest half-precision number, ties to even.
-    float16(double value) noexcept;
-    operator float() const noexcept;
+    float16(double value) noexcept : bits_(std::bit_cast<std::uint16_t>(static_cast<native>(value))) {}
+    operator float() const noexcept { return static_cast<float>(std::bit_cast<native>(bits_)); }
 
 private:
+    // On Arm, C++ has `_Float16` only from GCC 13.
+#ifdef __aarch64__
+    using native = __fp16;
+#else
+    using native = _Float16;
+#endif
+
     std::uint16_t bits_;
 };
 

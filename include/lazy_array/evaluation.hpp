@@ -40,12 +40,15 @@ std::vector<const handle*> addresses_of(const R& arrays) {
 
 /// Plans the arrays together, so that they share kernels, and queues the work. Does not wait for it.
 template <detail::array_like... A>
-void eval(const A&... arrays) {
-    const std::array<const detail::handle*, sizeof...(A)> addresses{&arrays...};
+void eval(detail::located<const detail::handle&> first, const A&... rest) {
+    const detail::call_site site(first.where);
+    const std::array<const detail::handle*, 1 + sizeof...(A)> addresses{&first.value, &rest...};
     detail::eval(addresses);
 }
+inline void eval() {}
 template <detail::array_range R>
-void eval(const R& arrays) {
+void eval(const R& arrays, std::source_location where = LAZY_ARRAY_CALLER) {
+    const detail::call_site site(where);
     detail::eval(detail::addresses_of(arrays));
 }
 

@@ -16,6 +16,7 @@
 #include <lazy_array/histogram.hpp>
 #include <lazy_array/io.hpp>
 #include <lazy_array/kernel.hpp>
+#include <lazy_array/label.hpp>
 #include <lazy_array/linalg.hpp>
 #include <lazy_array/loops.hpp>
 #include <lazy_array/manipulation.hpp>

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "lib/algorithms/tiles.hpp"
+#include "lib/core/cpu_tuning.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/recording.hpp"
 #include "lib/exec/transfer.hpp"
@@ -50,7 +51,7 @@ private:
         const node_ref totals = place_.allocate(type_id::int64, counts.size());
         const auto pass = [&](const node_ref& target, std::int64_t writes) {
             skeleton_call call = start(target, totals);
-            const std::int64_t stream = target->bytes() >= streamed_bytes ? 1 : 0;
+            const std::int64_t stream = target->bytes() >= cpu_tuning.streamed_bytes ? 1 : 0;
             call.launch(totals->extents[0],
                         {{"size", size_}, {"share", share}, {"writes", writes}, {"stream", stream}});
             call.run();

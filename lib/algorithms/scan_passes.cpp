@@ -1,6 +1,7 @@
 #include "lib/algorithms/scan_passes.hpp"
 
 #include "lib/algorithms/tiles.hpp"
+#include "lib/core/cpu_tuning.hpp"
 #include "lib/exec/transfer.hpp"
 
 namespace lazy::detail {
@@ -105,7 +106,7 @@ private:
     }
 
     bool only_total() const { return result_->extents.empty(); }
-    std::int64_t streams() const { return result_->bytes() >= streamed_bytes ? 1 : 0; }
+    std::int64_t streams() const { return result_->bytes() >= cpu_tuning.streamed_bytes ? 1 : 0; }
 
     skeleton_call start(std::string_view name, int lanes) const {
         const node_list targets = flat_leaves({result_});

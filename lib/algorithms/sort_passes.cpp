@@ -5,6 +5,7 @@
 
 #include "lib/algorithms/scan_passes.hpp"
 #include "lib/algorithms/sort_keys.hpp"
+#include "lib/core/cpu_tuning.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/exec/rehearsal.hpp"
 
@@ -165,7 +166,7 @@ private:
         call.store("store", width::one, {"element", parameters_}, written, targets);
         call.store("store_lanes", width::lanes, {"element", parameters_}, written, targets);
         call.buffer("counts", place_.allocate(type_id::int64, chunks > 1 ? rows * chunks << bits : 1));
-        const std::int64_t stream = size_ * record_bytes(columns_) >= streamed_bytes ? 1 : 0;
+        const std::int64_t stream = size_ * record_bytes(columns_) >= cpu_tuning.streamed_bytes ? 1 : 0;
         for (std::int64_t moves = chunks > 1 ? 0 : 1; moves <= 1; ++moves) {
             call.launch_units(
                 place_, rows * chunks, size_,

@@ -1,19 +1,15 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 namespace lazy::detail {
-
-/// Outputs this large would not stay in a CPU's cache anyway, so their stores pass it by.
-inline constexpr std::int64_t streamed_bytes = 16 << 20;
 
 /// A stack of this size holds the largest arrays that a work-item keeps under the CPU schedule.
 inline constexpr std::size_t large_stack_bytes = 2 << 20;
 /// The GPU schedule needs groups of at least this many work-items.
 inline constexpr int least_group_size = 32;
 
-/// All that planning and code generation know about a device.
+/// All that planning and code generation know about a device. What they assume of its class is in the tuning tables.
 struct device_traits {
     /// Whether kernels take the work-group shape rather than the chunk-loop shape.
     bool gpu_schedule = false;
@@ -24,6 +20,7 @@ struct device_traits {
     bool has_float64 = true;
     /// Whether a work-item has `large_stack_bytes` to itself. OpenCL promises no amount.
     bool has_large_stack = true;
+    /// On a CPU it only deals work out: no kernel and no order of a sum may depend on it.
     int compute_units = 1;
     /// Work-items in a group under the GPU schedule; a power of two.
     int group_size = 256;

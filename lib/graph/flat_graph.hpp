@@ -24,6 +24,8 @@ struct flat_node {
     int buffer = -1;
     /// Whether the evaluation must store it, or carry it out.
     bool is_root = false;
+    /// For `explain`. A cached plan has those of the first evaluation that used it.
+    const origin* written_at = nullptr;
 };
 
 /// One evaluation as plain data, inputs before their users. A plan depends on this and the device's traits alone.

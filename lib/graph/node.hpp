@@ -13,6 +13,8 @@
 #include <lazy_array/dtype.hpp>
 #include <lazy_array/shape.hpp>
 
+#include "lib/core/origin.hpp"
+
 namespace lazy::detail {
 
 class storage;
@@ -166,6 +168,8 @@ struct node {
     const std::string* text = nullptr;
     std::shared_ptr<storage> memory;
     std::shared_ptr<primitive_call> call;
+    /// The label and the source line that it was written under, or null. It never changes, so it needs no lock.
+    const origin* written_at = current_origin;
 
     /// As of construction: the longest chain of pending nodes that ends here,
     std::int32_t depth = 0;

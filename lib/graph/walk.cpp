@@ -126,7 +126,8 @@ flat_graph walk::flatten() const {
                                target.text,
                                {},
                                current.buffer,
-                               current.is_root});
+                               current.is_root,
+                               target.written_at});
         for (const node_ref& input : target.inputs) {
             graph.nodes.back().inputs.push_back(static_cast<int>(input->walk_position));
         }

@@ -30,6 +30,7 @@ lazy_array_mpi_library = library(
     'scan.cpp',
   ),
   include_directories: private_include,
+  cpp_args: internal_flag,
   dependencies: [lazy_array, mpi.as_system()],
   version: meson.project_version(),
   install: true,

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "codegen/generate.hpp"
+#include "lib/core/cpu_tuning.hpp"
 #include "lib/plan/geometry.hpp"
 
 namespace lazy::detail {
@@ -53,7 +54,7 @@ public:
                           factor_of(first.place, loop_source(last_loop)) == 1 && is_unaligned;
         // Plain streams do best with a short lead; with more work on each line, the hardware's prefetcher falls behind.
         ahead_ = is_light_ ? 256 : 2048;
-        stream_ = stored >= streamed_bytes && !in_place ? 1 : 0;
+        stream_ = stored >= cpu_tuning.streamed_bytes && !in_place ? 1 : 0;
     }
 
     geometry map() const {

@@ -50,6 +50,7 @@ python_package = [
     '_core',
     binding_sources,
     include_directories: private_include,
+    cpp_args: internal_flag,
     dependencies: [lazy_array, nanobind_headers, opencl, threads],
     link_with: nanobind,
     gnu_symbol_visibility: 'hidden',

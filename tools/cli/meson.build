@@ -21,6 +21,7 @@ expression_library = static_library(
     'expression/value.cpp',
   ),
   include_directories: private_include,
+  cpp_args: internal_flag,
   dependencies: lazy_array,
   build_by_default: false,
 )
@@ -37,6 +38,7 @@ lazy_array_command = executable(
     'prewarm_jobs.cpp',
   ),
   include_directories: private_include,
+  cpp_args: internal_flag,
   link_with: expression_library,
   dependencies: [lazy_array, cli11, json],
   install: true,

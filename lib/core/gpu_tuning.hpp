@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+
+// What the GPU schedule assumes of a device. The numbers come from measurements on NVIDIA's H100. A slot is what one
+// work-item takes of a row at once, and a cost counts additions, as in the op table.
+namespace lazy::detail {
+
+struct gpu_tuning_table {
+    // The hardware.
+
+    /// Work-items that run in step, and whose neighbouring accesses become one.
+    std::int64_t warp = 32;
+    /// Work-items that a compute unit runs at once.
+    std::int64_t resident_per_unit = 2048;
+    /// Work is spread until it fills the device this many times over, so that the last wave's idle time is small.
+    std::int64_t waves = 4;
+    /// The widest group that NVIDIA's devices run.
+    std::int64_t widest_group = 1024;
+    /// The widest access that one instruction makes.
+    int access_bytes = 16;
+    /// This many such accesses side by side use a whole cache line.
+    std::int64_t items_per_line = 8;
+
+    // Lanes and unrolling.
+
+    /// The lanes where no access settles them, as in a generated array.
+    int default_lanes = 4;
+    /// Each lane of a column holds a state, and the exchange between work-items has room for four.
+    int most_column_lanes = 4;
+    /// A kernel that costs more than `heavy_cost` would run out of registers with more than `heavy_lanes`.
+    int most_lanes = 16;
+    int heavy_cost = 32;
+    int heavy_lanes = 8;
+    /// Past this stride, in elements, lanes a warp apart share no more cache lines than lanes side by side.
+    std::int64_t longest_shared_stride = 16;
+    /// Iterations that are issued together: enough loads to hide their latency, if the code stays within this cost.
+    int unrolled_rounds = 4;
+    int most_unrolled_cost = 256;
+
+    // Tiles of a map.
+
+    /// A tile of an array that lies across the lanes is tall enough to use the cache lines that it touches,
+    std::int64_t tile_rows = 64;
+    /// and wide enough for the other arrays to use theirs. Interleaved lanes make narrower accesses.
+    std::int64_t least_interleaved_tile_width = 16;
+    /// Several rows for each work-item spread the cost of finding its tile, and share a stencil's loads.
+    std::int64_t most_rows_per_item = 4;
+
+    // Reductions.
+
+    /// A team has a work-item for this many slots of a row, or partial states, so that exchanges are a small part.
+    std::int64_t slots_per_item = 4;
+    /// The elements that a work-item has registers to keep between passes, and the vectors in a wider group.
+    std::int64_t most_kept_elements = 64;
+    std::int64_t kept_vectors_when_wide = 8;
+    /// Rows that need fewer share the kernel that keeps this many, unless the array is large enough to notice.
+    std::int64_t least_kept_vectors = 4;
+    /// A work-item takes whole columns up to this long, if there are enough to fill the device.
+    std::int64_t longest_whole_column = 256;
+    /// Otherwise it takes at least this many rows of one, to pay for the exchange.
+    std::int64_t rows_per_item = 8;
+    /// The steps that one work-item takes rather than pay for a second launch, on a full device and on an idle one.
+    std::int64_t unsplit_steps_when_full = 256;
+    std::int64_t unsplit_steps_when_idle = 32;
+    /// The steps in a split: enough to be worth its partial state, and few enough to keep a sum accurate.
+    std::int64_t least_split_steps = 8;
+    std::int64_t most_split_steps = 64;
+    /// One team merges all the splits of a result, which bounds them. Splits along memory stay short for longer, since
+    /// only then do neighbouring work-items share cache lines.
+    std::int64_t most_row_splits = 16384;
+    std::int64_t most_column_splits = 4096;
+    std::int64_t most_splits_along_memory = 65536;
+
+    // The choice of the loop for the lanes, in units of a contiguous access.
+
+    /// Each step of a stride wastes a share of the cache lines that a warp fetches.
+    double strided_price = 1;
+    double price_per_stride = 2;
+    /// Merging a team's states, once for each row.
+    double fold_price = 8;
+};
+
+inline constexpr gpu_tuning_table gpu_tuning;
+
+}  // namespace lazy::detail

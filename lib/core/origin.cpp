@@ -1,0 +1,67 @@
+#include "lib/core/origin.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <set>
+
+#include <lazy_array/label.hpp>
+
+namespace lazy {
+namespace detail {
+namespace {
+
+/// The C++ call that evaluates on this thread; its line is 0 if there is none.
+thread_local constinit std::source_location current_call{};
+
+origin origin_at(std::string_view label, const std::source_location& where) {
+    return {label, where.file_name(), static_cast<int>(where.line())};
+}
+
+/// Empty, or with a space in front.
+std::string place_of(const origin& source) {
+    return (source.label.empty() ? "" : fmt::format(" under the label {:?}", source.label)) +
+           (source.line == 0 ? "" : fmt::format(" at {}:{}", source.file, source.line));
+}
+
+}  // namespace
+
+thread_local constinit const origin* current_origin = nullptr;
+
+const origin* intern_origin(const origin& wanted) {
+    static std::mutex mutex;
+    static auto* const texts = new std::set<std::string, std::less<>>;
+    static auto* const origins = new std::set<origin>;
+    const std::lock_guard lock(mutex);
+    if (const auto found = origins->find(wanted); found != origins->end()) return &*found;
+    return &*origins->insert({*texts->emplace(wanted.label).first, *texts->emplace(wanted.file).first, wanted.line})
+                 .first;
+}
+
+call_site::call_site(std::source_location where) noexcept : outer_(current_call) {
+    if (where.line() != 0) current_call = where;
+}
+
+call_site::~call_site() { current_call = outer_; }
+
+std::string describe_evaluation(const origin* written) {
+    const std::string writing = written != nullptr ? place_of(*written) : "";
+    const std::string evaluating = current_call.line() != 0    ? place_of(origin_at({}, current_call))
+                                   : current_origin != nullptr ? place_of(*current_origin)
+                                                               : "";
+    if (writing.empty()) return evaluating.empty() ? "" : "evaluated" + evaluating;
+    if (evaluating.empty() || evaluating == writing) return "written" + writing;
+    return fmt::format("written{}, evaluated{}", writing, evaluating);
+}
+
+}  // namespace detail
+
+label::label(std::string_view text, std::source_location where) : outer_(detail::current_origin) {
+    const std::string_view around = outer_ != nullptr ? outer_->label : "";
+    const std::string path = fmt::format("{}{}{}", around, around.empty() || text.empty() ? "" : "/", text);
+    detail::current_origin = detail::intern_origin(detail::origin_at(path, where));
+}
+
+label::~label() { detail::current_origin = outer_; }
+
+}  // namespace lazy

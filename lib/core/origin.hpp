@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lazy::detail {
+
+/// Where an expression was written. Any part may be empty. It is for messages alone, and enters no key or manifest.
+struct origin {
+    std::string_view label;
+    std::string_view file;
+    int line = 0;
+
+    friend auto operator<=>(const origin&, const origin&) = default;
+};
+
+/// The one lasting copy of `wanted`. Equal labels of lasting origins have the same address.
+const origin* intern_origin(const origin& wanted);
+
+/// What this thread's new nodes carry, or null. A `label` sets it, and so does each call from Python.
+extern thread_local constinit const origin* current_origin;
+
+/// Where an evaluation comes from, such as `written under the label "blur" at image.py:12, evaluated at image.py:30`.
+/// `written` is its root's origin, or null, and this thread is the one that evaluates. Empty if nothing is known.
+std::string describe_evaluation(const origin* written);
+
+}  // namespace lazy::detail
