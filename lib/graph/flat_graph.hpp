@@ -26,6 +26,7 @@ struct flat_node {
     bool is_root = false;
     /// For `explain`. A cached plan has those of the first evaluation that used it.
     const origin* written_at = nullptr;
+    const step_form* form = nullptr;
 };
 
 /// One evaluation as plain data, inputs before their users. A plan depends on this and the device's traits alone.

@@ -19,6 +19,7 @@ namespace lazy::detail {
 
 class storage;
 class primitive_call;
+struct step_form;
 
 /// What a node is, and what its `numbers` and `inputs` then mean. Inputs broadcast to the node's shape unless noted.
 /// Only `stored`, `pack`, `masked`, `primitive` and `update` nodes can have a compound type.
@@ -63,12 +64,12 @@ enum class node_kind : std::uint8_t {
     pack,
     /// The elements of inputs[0] where inputs[1], of the same shape, is true. Its one extent is pending.
     masked,
-    /// One result of `call`, an algorithm, product or transform that takes the inputs.
+    /// One result of `call`, an algorithm, product or transform that takes the inputs; see `primitive.hpp`.
     primitive,
     /// Writes inputs[0] to the stored inputs[1]. Only ever a root.
     assign,
-    /// Runs the kernel of an algorithm; `text` is a `skeleton_form`, which says what the inputs are. Numbers: for
-    /// each launch, its groups and then the form's numbers. Its one extent bounds every position. Only ever a root.
+    /// Runs the kernel of an algorithm; `form` says which, and what the inputs are. Numbers: for each launch, its
+    /// groups and then the form's numbers. Its one extent bounds every position. Only ever a root.
     step,
     /// The next version of inputs[0], with one region replaced; see `update.hpp`.
     update,
@@ -166,6 +167,8 @@ struct node {
     std::int64_t index_bound = 0;
     /// From `intern_text`.
     const std::string* text = nullptr;
+    /// From `intern_form`.
+    const step_form* form = nullptr;
     std::shared_ptr<storage> memory;
     std::shared_ptr<primitive_call> call;
     /// The label and the source line that it was written under, or null. It never changes, so it needs no lock.
