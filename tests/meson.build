@@ -34,6 +34,7 @@ suites = [
   'io/files_test.cpp',
   'io/print_test.cpp',
   'linalg/linalg_test.cpp',
+  'numeric/numeric_test.cpp',
   'ops/accuracy_test.cpp',
   'ops/complex_test.cpp',
   'ops/elements_test.cpp',

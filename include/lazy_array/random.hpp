@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include <lazy_array/array.hpp>
@@ -22,6 +23,18 @@ handle random_standard_normal(philox_state& state, const shape& size, dtype type
 handle random_uniform(philox_state& state, operand low, operand high, const shape& size, dtype type);
 handle random_normal(philox_state& state, operand mean, operand deviation, const shape& size, dtype type);
 handle random_integers(philox_state& state, scalar low, scalar high, const shape& size, dtype type, bool endpoint);
+handle random_integers_between(philox_state& state, operand low, operand high, const shape& size, dtype type,
+                               bool endpoint);
+handle random_exponential(philox_state& state, operand scale, const shape& size, dtype type);
+// These advance `state` by what they draw on the way. An integer stands for the numbers below it.
+handle random_permutation(philox_state& state, operand items, std::int64_t axis);
+handle random_choice(philox_state& state, operand items, const shape& size, bool replace, std::optional<any_array> p);
+
+/// The element type of an array, or of the numbers below an integer.
+template <class A>
+using drawn_t = std::conditional_t<array_like<A>, element_t<A>, std::int64_t>;
+template <class A>
+concept drawable = array_like<A> || std::integral<std::remove_cvref_t<A>>;
 
 }  // namespace detail
 
@@ -75,6 +88,15 @@ public:
         return {detail::unchecked, detail::random_normal(state_, std::move(loc), std::move(scale), size, type)};
     }
 
+    /// Exponential with the mean `scale`, which may be an array.
+    template <class T = double>
+    lazy_array<T> exponential(detail::operand scale = 1, const shape& size = {}) {
+        return {detail::unchecked, exponential(std::move(scale), size, dtype::of<T>())};
+    }
+    any_array exponential(detail::operand scale, const shape& size, dtype type) {
+        return {detail::unchecked, detail::random_exponential(state_, std::move(scale), size, type)};
+    }
+
     /// Integers from `low` up to `high`, which is included if `endpoint` is set.
     /// Each value's probability is right to within 2^-128, which is at most 2^-64 of itself.
     template <class T = std::int64_t>
@@ -83,6 +105,34 @@ public:
     }
     any_array integers(scalar low, scalar high, const shape& size, dtype type, bool endpoint = false) {
         return {detail::unchecked, detail::random_integers(state_, low, high, size, type, endpoint)};
+    }
+
+    /// The same where a bound is an array. Checking the bounds waits for them.
+    template <class T = std::int64_t, detail::operand_like Low, detail::operand_like High>
+    requires detail::array_like<Low> || detail::array_like<High> lazy_array<T> integers(Low&& low, High&& high,
+                                                                                        const shape& size = {},
+                                                                                        bool endpoint = false) {
+        return {detail::unchecked,
+                detail::random_integers_between(state_, std::forward<Low>(low), std::forward<High>(high), size,
+                                                dtype::of<T>(), endpoint)};
+    }
+
+    /// An array in random order along an axis; for an integer, the numbers below it.
+    template <detail::drawable A>
+    lazy_array<detail::drawn_t<A>> permutation(A&& items, std::int64_t axis = 0) {
+        return {detail::unchecked, detail::random_permutation(state_, std::forward<A>(items), axis)};
+    }
+    /// Puts an array in random order along an axis.
+    template <class T>
+    void shuffle(lazy_array<T>& array, std::int64_t axis = 0) {
+        array.fill(permutation(array, axis));
+    }
+    /// Elements from along the first axis of an array, or numbers below an integer, evenly or with the probabilities
+    /// `p`. Checking the probabilities waits for them.
+    template <detail::drawable A>
+    lazy_array<detail::drawn_t<A>> choice(A&& items, const shape& size = {}, bool replace = true,
+                                          std::optional<any_array> p = {}) {
+        return {detail::unchecked, detail::random_choice(state_, std::forward<A>(items), size, replace, std::move(p))};
     }
 
     /// Philox's 128-bit blocks as they are.

@@ -9,7 +9,7 @@
 namespace lazy::detail {
 
 /// In the order of `NUMPY_CLASSES` in python/lazy_array/_errors.py.
-enum class numpy_class : std::uint8_t { axis, overflow, casting, linalg, index, value, type };
+enum class numpy_class : std::uint8_t { axis, overflow, casting, linalg, index, value, type, zero_division };
 
 struct has_numpy_class {
     numpy_class in_numpy;

@@ -8,6 +8,7 @@ from numpy._core._exceptions import UFuncTypeError
 #: In the order of `numpy_class` in lib/core/numpy_class.hpp.
 NUMPY_CLASSES = (
     np.exceptions.AxisError, OverflowError, UFuncTypeError, np.linalg.LinAlgError, IndexError, ValueError, TypeError,
+    ZeroDivisionError,
 )  # fmt: skip
 
 _joined: dict[tuple[type[Exception], ...], type[Exception]] = {}

@@ -20,6 +20,7 @@ ALLOWED = {
     "lib/ops": {"lib/core", "lib/graph", "lib/trace", "codegen", "lib/plan", "lib/cache", "lib/runtime", "lib/exec"},
     "lib/algorithms": {"lib/core", "lib/graph", "lib/runtime", "lib/exec", "lib/ops"},
     "lib/linalg": {"lib/core", "lib/graph", "lib/runtime", "lib/exec", "lib/ops"},
+    "lib/numeric": {"lib/core", "lib/ops"},
     "lib/io": {"lib/core", "lib/graph", "lib/exec", "lib/ops"},
     "lib/mpi": {"lib/core", "lib/ops", "lib/io"},
 }

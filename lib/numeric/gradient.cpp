@@ -1,0 +1,122 @@
+// Finite differences and the trapezoidal rule, in NumPy's order of operations.
+#include <fmt/format.h>
+
+#include <lazy_array/assembly.hpp>
+#include <lazy_array/calculus.hpp>
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/reductions.hpp>
+
+#include "lib/core/extents.hpp"
+#include "lib/numeric/arguments.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// The slopes at the start of the last axis, inside it, and at its end.
+using slopes = std::array<any_array, 3>;
+
+any_array between(const any_array& f, optional_integer start, optional_integer stop) {
+    return f(ellipsis, slice(start, stop));
+}
+
+any_array as_inexact(any_array values) {
+    return is_integer(values.dtype().id()) ? std::move(values).astype(type_id::float64) : values;
+}
+
+/// The sum of each three neighbours along the last axis, under these weights.
+template <class Weight>
+any_array weighted(const any_array& f, const Weight& before, const Weight& middle, const Weight& after) {
+    return between(f, none, -2) * before + between(f, 1, -1) * middle + between(f, 2, none) * after;
+}
+
+template <class Step>
+any_array central_slopes(const any_array& f, const Step& step) {
+    return (between(f, 2, none) - between(f, none, -2)) / (2.0 * step);
+}
+
+template <class Step>
+slopes with_straight_ends(const any_array& f, any_array inside, const Step& first_step, const Step& last_step) {
+    return {(between(f, 1, 2) - between(f, none, 1)) / first_step, std::move(inside),
+            (between(f, -1, none) - between(f, -2, -1)) / last_step};
+}
+
+/// `Step` is a host number, which adapts to the type of `f`, or a 0-d array, which does not.
+template <class Step>
+slopes even_slopes(const any_array& f, const Step& step, std::int64_t edge_order) {
+    if (edge_order == 1) return with_straight_ends(f, central_slopes(f, step), step, step);
+    return {weighted(between(f, none, 3), -1.5 / step, 2.0 / step, -0.5 / step), central_slopes(f, step),
+            weighted(between(f, -3, none), 0.5 / step, -2.0 / step, 1.5 / step)};
+}
+
+/// The slopes of the parabola through each three points. `p` and `q` are the steps before and after the middle one.
+slopes uneven_slopes(const any_array& f, const any_array& steps, std::int64_t edge_order) {
+    const auto at_middle = [&](const any_array& p, const any_array& q) {
+        return weighted(f, -q / (p * (p + q)), (q - p) / (p * q), p / (q * (p + q)));
+    };
+    const auto at_start = [&](const any_array& p, const any_array& q) {
+        return weighted(between(f, none, 3), -(2.0 * p + q) / (p * (p + q)), (p + q) / (p * q), -p / (q * (p + q)));
+    };
+    const auto at_end = [&](const any_array& p, const any_array& q) {
+        return weighted(between(f, -3, none), q / (p * (p + q)), -(p + q) / (p * q), (2.0 * q + p) / (q * (p + q)));
+    };
+    // With even steps the middle point has no weight, even if it is not finite.
+    any_array inside = where(lazy::all(steps == steps(0)), central_slopes(f, steps(0)),
+                             at_middle(between(steps, none, -1), between(steps, 1, none)));
+    if (edge_order == 1) return with_straight_ends(f, std::move(inside), steps(0), steps(-1));
+    return {at_start(steps(0), steps(1)), std::move(inside), at_end(steps(-2), steps(-1))};
+}
+
+slopes slopes_for(const any_array& f, const operand& spacing, std::int64_t edge_order) {
+    const scalar step = spacing.value;
+    if (spacing.weak && !is_complex(step.id())) return even_slopes(f, step.real(), edge_order);
+    if (rank_of(spacing) == 0) return even_slopes(f, as_array(spacing), edge_order);
+    if (shape_of(spacing) != shape{f.shape().back()}) {
+        throw shape_error(fmt::format("gradient: coordinates of shape {} do not match an axis of {}",
+                                      to_string(shape_of(spacing)), f.shape().back()));
+    }
+    return uneven_slopes(f, lazy::diff(as_inexact(as_array(spacing))), edge_order);
+}
+
+handle slope_along(const any_array& values, const operand& spacing, std::int64_t axis, std::int64_t edge_order) {
+    if (values.shape()[axis] <= edge_order) {
+        throw shape_error(fmt::format("gradient: axis {} of shape {} needs {} elements or more", axis,
+                                      to_string(values.shape()), edge_order + 1));
+    }
+    std::vector<handle> parts;
+    for (any_array& part : slopes_for(lazy::moveaxis(values, axis, -1), spacing, edge_order))
+        parts.push_back(std::move(part).astype(values.dtype()));
+    return moveaxis(concatenate(std::move(parts), -1), -1, axis);
+}
+
+}  // namespace
+
+std::vector<handle> gradient(handle f, std::vector<operand> spacing, const axes& axis, std::int64_t edge_order) {
+    const any_array values = as_inexact(untyped(std::move(f)));
+    const shape along = axes_in_order("gradient", axis, values.ndim());
+    if (spacing.empty()) spacing.emplace_back(1.0);
+    if (spacing.size() == 1 && rank_of(spacing[0]) == 0) spacing = std::vector(along.size(), spacing[0]);
+    if (spacing.size() != along.size()) {
+        throw type_error(fmt::format("gradient: {} axes take one step or a spacing each, not {} spacings", along.size(),
+                                     spacing.size()));
+    }
+    if (edge_order != 1 && edge_order != 2)
+        throw value_error(fmt::format("gradient: edge_order is 1 or 2, not {}", edge_order));
+    std::vector<handle> results;
+    for (std::size_t i = 0; i < along.size(); ++i)
+        results.push_back(slope_along(values, spacing[i], along[i], edge_order));
+    return results;
+}
+
+handle trapezoid(handle y, std::optional<any_array> x, operand dx, std::int64_t axis) {
+    const any_array heights = untyped(std::move(y));
+    const std::size_t along = normalize_axis("trapezoid", axis, heights.ndim());
+    if (x && x->ndim() == 1) {
+        dx = with_trailing_axes(lazy::diff(std::move(*x)), heights.ndim() - 1 - static_cast<int>(along));
+    } else if (x) {
+        dx = lazy::diff(std::move(*x), 1, axis);
+    }
+    any_array sides = sliced(heights, along, slice(1, none)) + sliced(heights, along, slice(-1));
+    return lazy::sum(combined(op::multiply, std::move(sides), std::move(dx)) / 2.0, axis);
+}
+
+}  // namespace lazy::detail
