@@ -5,9 +5,9 @@
 #include "lib/algorithms/tiles.hpp"
 #include "lib/core/cpu_tuning.hpp"
 #include "lib/exec/evaluate.hpp"
-#include "lib/exec/recording.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/movement.hpp"
+#include "lib/prewarm/recording.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -9,9 +9,9 @@
 #include "lib/algorithms/sort_passes.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
-#include "lib/exec/recording.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/movement.hpp"
+#include "lib/prewarm/recording.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <iterator>
 
 #include "lib/exec/evaluate.hpp"
-#include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 

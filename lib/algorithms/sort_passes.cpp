@@ -7,7 +7,7 @@
 #include "lib/algorithms/sort_keys.hpp"
 #include "lib/core/cpu_tuning.hpp"
 #include "lib/core/leaves.hpp"
-#include "lib/exec/rehearsal.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 namespace {

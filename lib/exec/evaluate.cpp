@@ -9,10 +9,10 @@
 #include "lib/exec/fused_store.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
-#include "lib/exec/recording.hpp"
-#include "lib/exec/rehearsal.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/deferred.hpp"
+#include "lib/prewarm/recording.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/devices.hpp"
 #include "lib/runtime/foreign.hpp"
 

@@ -10,8 +10,8 @@
 
 #include "codegen/generate.hpp"
 #include "lib/core/interruption.hpp"
-#include "lib/exec/recording.hpp"
-#include "lib/exec/strict.hpp"
+#include "lib/prewarm/recording.hpp"
+#include "lib/prewarm/strict.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "lib/core/log.hpp"
 #include "lib/exec/kernels.hpp"
-#include "lib/exec/recording.hpp"
-#include "lib/exec/rehearsal.hpp"
-#include "lib/exec/strict.hpp"
+#include "lib/prewarm/recording.hpp"
+#include "lib/prewarm/rehearsal.hpp"
+#include "lib/prewarm/strict.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/work_groups.hpp"
 

@@ -5,8 +5,8 @@
 #include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/index_checks.hpp"
-#include "lib/exec/rehearsal.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 

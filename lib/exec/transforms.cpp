@@ -7,8 +7,8 @@
 #include <lazy_array/error.hpp>
 
 #include "lib/core/interruption.hpp"
-#include "lib/exec/recording.hpp"
-#include "lib/exec/strict.hpp"
+#include "lib/prewarm/recording.hpp"
+#include "lib/prewarm/strict.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/vkfft.hpp"
 

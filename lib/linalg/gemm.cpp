@@ -8,12 +8,12 @@
 #include <lazy_array/manipulation.hpp>
 
 #include "lib/exec/evaluate.hpp"
-#include "lib/exec/strict.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/linalg/library_call.hpp"
 #include "lib/linalg/openblas.hpp"
 #include "lib/ops/manipulation.hpp"
 #include "lib/ops/products.hpp"
+#include "lib/prewarm/strict.hpp"
 #include "lib/runtime/clblast.hpp"
 #include "lib/runtime/foreign.hpp"
 

@@ -3,9 +3,9 @@
 #include <string_view>
 
 #include "lib/exec/queues.hpp"
-#include "lib/exec/rehearsal.hpp"
 #include "lib/graph/deferred.hpp"
 #include "lib/ops/handles.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 // What every node that another library computes needs.
 namespace lazy::detail {

@@ -4,12 +4,12 @@
 
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/kernels.hpp"
-#include "lib/exec/prewarming.hpp"
-#include "lib/exec/rehearsal.hpp"
-#include "lib/exec/strict.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/exec/transforms.hpp"
 #include "lib/ops/handles.hpp"
+#include "lib/prewarm/prewarming.hpp"
+#include "lib/prewarm/rehearsal.hpp"
+#include "lib/prewarm/strict.hpp"
 #include "lib/runtime/ptx_assembler.hpp"
 
 namespace lazy::detail {

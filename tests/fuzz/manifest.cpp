@@ -7,9 +7,9 @@
 #include <lazy_array/error.hpp>
 
 #include "codegen/generate.hpp"
-#include "lib/manifest/lines.hpp"
-#include "lib/manifest/manifest.hpp"
 #include "lib/plan/plan.hpp"
+#include "lib/prewarm/lines.hpp"
+#include "lib/prewarm/manifest.hpp"
 
 namespace {
 

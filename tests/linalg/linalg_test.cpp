@@ -6,7 +6,7 @@
 #include <numbers>
 #include <thread>
 
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/manifest.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
 

@@ -1,10 +1,10 @@
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/manifest.hpp"
 
 #include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
-#include "lib/manifest/lines.hpp"
 #include "lib/plan/plan.hpp"
+#include "lib/prewarm/lines.hpp"
 #include "tests/support/harness.hpp"
 
 using namespace lazy::detail;

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <lazy_array/lazy_array.hpp>
 
-#include "lib/manifest/lines.hpp"
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/lines.hpp"
+#include "lib/prewarm/manifest.hpp"
 #include "tests/cache/temporary_cache.hpp"
 
 using lazy::lazy_array, lazy::slice;

@@ -21,7 +21,7 @@
 
 #include "lib/cache/store.hpp"
 #include "lib/core/file.hpp"
-#include "lib/exec/strict.hpp"
+#include "lib/prewarm/strict.hpp"
 #include "lib/runtime/ptx_assembler.hpp"
 #include "tools/cli/prewarm_jobs.hpp"
 #include "tools/cli/report.hpp"

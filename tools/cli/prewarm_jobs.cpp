@@ -10,11 +10,11 @@
 
 #include "lib/core/file.hpp"
 #include "lib/exec/kernels.hpp"
-#include "lib/exec/prewarming.hpp"
 #include "lib/exec/transforms.hpp"
-#include "lib/manifest/lines.hpp"
-#include "lib/manifest/manifest.hpp"
 #include "lib/ops/precompile.hpp"
+#include "lib/prewarm/lines.hpp"
+#include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/prewarming.hpp"
 #include "tools/cli/expression/tokens.hpp"
 
 namespace lazy::cli {

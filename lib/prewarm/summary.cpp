@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/manifest.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "lib/exec/recording.hpp"
+#include "lib/prewarm/recording.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -15,9 +15,9 @@
 
 #include "lib/core/file.hpp"
 #include "lib/core/log.hpp"
-#include "lib/exec/rehearsal.hpp"
-#include "lib/manifest/lines.hpp"
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/lines.hpp"
+#include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy {
 namespace detail {

@@ -1,4 +1,4 @@
-#include "lib/exec/rehearsal.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 #include <algorithm>
 #include <map>

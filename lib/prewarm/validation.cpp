@@ -9,7 +9,7 @@
 #include "codegen/skeleton_form.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/graph/build.hpp"
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/manifest.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -1,10 +1,10 @@
-#include "lib/exec/prewarming.hpp"
+#include "lib/prewarm/prewarming.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "lib/exec/rehearsal.hpp"
 #include "lib/plan/plan.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 namespace {

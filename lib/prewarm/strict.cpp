@@ -1,4 +1,4 @@
-#include "lib/exec/strict.hpp"
+#include "lib/prewarm/strict.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,8 +10,8 @@
 #include <lazy_array/settings.hpp>
 
 #include "lib/cache/maintenance.hpp"
-#include "lib/exec/rehearsal.hpp"
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 namespace {

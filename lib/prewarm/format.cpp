@@ -9,7 +9,7 @@
 #include "lib/core/extents.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/core/time_type.hpp"
-#include "lib/manifest/manifest.hpp"
+#include "lib/prewarm/manifest.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "lib/manifest/lines.hpp"
+#include "lib/prewarm/lines.hpp"
 
 #include <algorithm>
 
