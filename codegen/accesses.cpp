@@ -3,11 +3,14 @@
 
 #include <algorithm>
 
-#include "codegen/generate.hpp"
 #include "codegen/scope.hpp"
+#include "lib/core/cpu_tuning.hpp"
 
 namespace lazy::detail {
 namespace {
+
+/// The distance between a staged tile's rows once transposed, which leaves room for a vector at each end and a slack.
+constexpr int strip_pitch = cpu_tuning.staged_columns + 3 * cpu_tuning.lanes;
 
 /// The type that buffers hold: a bool is a byte and a float16 its bits.
 type_id memory_type(type_id type) {
@@ -28,7 +31,8 @@ std::pair<std::string, std::string> scope::stage(int id, int most_rows) {
         return kernel_->snippets.expand(text, memory_type(computed.type), 8);
     };
     // A line of the copy grows by less than two cache lines.
-    const std::size_t size = (most_rows + 128 / size_of(computed.type)) * (staged_columns + 16);
+    const std::size_t size = (most_rows + 2 * cpu_tuning.cache_line_bytes / size_of(computed.type)) *
+                             (cpu_tuning.staged_columns + cpu_tuning.lanes);
     const std::string step = factor(*lane_term(computed.place));
     affine plane;
     plane.append(std::span(computed.place).subspan(2));
@@ -87,7 +91,7 @@ std::string scope::prefetches(const std::vector<int>& loads) {
             return true;
         });
         const auto vector_bytes = static_cast<std::int64_t>(lanes_ * size_of(first.type));
-        for (std::int64_t line = 0; line < std::abs(step) * vector_bytes; line += 64) {
+        for (std::int64_t line = 0; line < std::abs(step) * vector_bytes; line += cpu_tuning.cache_line_bytes) {
             statements += kernel_->snippets.expand(
                 fmt::format("@prefetch({} + ({} + {}), {}{}{});\n", buffer_name(kernel_->spec, first.immediate), offset,
                             first_lane(shared), step < 0 ? "-" : "", ahead_,

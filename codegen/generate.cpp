@@ -2,6 +2,7 @@
 #include "codegen/generate.hpp"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,8 +10,11 @@
 #include "codegen/algorithm_kernel.hpp"
 #include "codegen/foreign_functions.hpp"
 #include "codegen/kept_values.hpp"
+#include "codegen/main_operations.hpp"
 #include "codegen/reduction_pass.hpp"
 #include "codegen/text_template.hpp"
+#include "lib/core/cpu_tuning.hpp"
+#include "lib/core/gpu_tuning.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -56,11 +60,10 @@ std::string pass_body(const reduction_pass& pass, scope& block) {
     return statements + compute_and_write(block, pass.stores());
 }
 
-/// How many iterations a GPU work-item issues together: enough loads to hide their latency, in bounded code.
-int unroll_count(const kernel_spec& spec) { return cost_of(spec.values) * spec.lanes <= 256 ? 4 : 1; }
-
-/// Whether a loop's own tests would take a share of a CPU's time that is worth compiling the body twice.
-bool is_cheap(const kernel_spec& spec) { return cost_of(spec.values) <= 48; }
+/// How many iterations a GPU work-item issues together.
+int unroll_count(const kernel_spec& spec) {
+    return cost_of(spec.values) * spec.lanes <= gpu_tuning.most_unrolled_cost ? gpu_tuning.unrolled_rounds : 1;
+}
 
 /// The loads whose stride along the rows the planner has left as a literal 1, which asks for staging.
 std::vector<int> staged_loads(const kernel_spec& spec) {
@@ -79,8 +82,7 @@ void add_spools(const kernel_context& kernel, scope& block, holes& parts) {
     const kernel_spec& spec = kernel.spec;
     std::string declarations;
     std::string emptying;
-    // More would slow compiling, and the processor combines only a few streams of writes anyway.
-    const std::size_t most = kernel.device.gpu_schedule || spec.lane_loop() == 0 ? 0 : 4;
+    const std::size_t most = kernel.device.gpu_schedule || spec.lane_loop() == 0 ? 0 : cpu_tuning.most_spools;
     for (std::size_t i = 0; i < std::min(most, spec.stores.size()); ++i) {
         const auto [declared, emptied] = block.spool(spec.stores[i]);
         declarations += declared;
@@ -93,7 +95,8 @@ void add_spools(const kernel_context& kernel, scope& block, holes& parts) {
 std::string column_loop(const kernel_context& kernel, holes parts, std::string first, std::string last) {
     if (kernel.device.gpu_schedule) return "";
     parts.set("first", std::move(first)).set("last", std::move(last)).when("keeps", kernel.spec.kept_vectors > 0);
-    parts.when("cheap", is_cheap(kernel.spec)).when("one_vector", kernel.spec.rows == row_class::one_vector);
+    parts.when("cheap", cost_of(kernel.spec.values) <= cpu_tuning.cheap_body_cost);
+    parts.when("one_vector", kernel.spec.rows == row_class::one_vector);
     parts.set("step", parts.fill(find_template("column_step", kernel.device)));
     return parts.fill(find_template("column_loop", kernel.device));
 }
@@ -140,6 +143,16 @@ std::string look_ahead(const kernel_context& kernel, scope& body, std::size_t pa
     return statements;
 }
 
+/// The template of rows.cl that takes a work-item through its share of a row's elements.
+std::string_view row_elements_template(const kernel_context& kernel) {
+    const kernel_spec& spec = kernel.spec;
+    const bool has_lines = spec.reduced_loops > 1;
+    if (kernel.device.gpu_schedule)
+        return has_lines ? "slots_of_lines" : spec.kept_vectors > 0 ? "kept_slots" : "slots_of_row";
+    if (spec.rows != row_class::any) return "whole_row";
+    return spec.partials_buffer >= 0 && !has_lines ? "block_of_runs" : "block_of_row";
+}
+
 std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass>& passes) {
     const kernel_spec& spec = kernel.spec;
     const axis_set lane = axis_bit(spec.lane_loop());
@@ -149,15 +162,15 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
     holes parts;
     add_spools(kernel, row, parts);
     parts.when("splits", spec.partials_buffer >= 0).when("lines", spec.reduced_loops > 1);
-    parts.when("runs", spec.partials_buffer >= 0 && spec.reduced_loops == 1);
-    parts.when("keeps", spec.kept_vectors > 0).when("broadcasts", passes.size() > 1).when("rows", spec.kept_loops > 0);
+    parts.when("broadcasts", passes.size() > 1);
     parts.set("unroll", std::to_string(spec.kept_vectors > 0 ? spec.kept_vectors : unroll_count(spec)));
     parts.set("kept_count", spec.interleaved ? "COUNT_AT(column)" : "LANES");
-    parts.set("block_vectors", std::to_string(block_vectors)).when("warps", kernel.device.is_nvidia);
+    parts.set("block_vectors", std::to_string(cpu_tuning.block_vectors));
+    const auto fill = [&](std::string_view name) { return parts.fill(find_template(name, kernel.device)); };
     std::string text;
     for (std::size_t number = 0; number < passes.size(); ++number) {
         const reduction_pass& pass = passes[number];
-        parts.set("n", std::to_string(number)).when("reduces", pass.reduces());
+        parts.set("n", std::to_string(number));
         // With one lane, a user's code may have side effects.
         parts.when("only_loads", number == 0 && pass.stores().empty() && spec.lanes > 1);
         parts.set("before", row.compute(pass.targets(), ~spec.reduced_set()));
@@ -171,12 +184,15 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
         parts.set("body", statements + kept.save(number, body));
         parts.set("column_loop", is_short ? column_loop(kernel, parts, "0", "p.columns")
                                           : column_loop(kernel, parts, "first_column", "last_column"));
-        text += parts.fill(find_template(is_short ? "short_rows_pass" : "rows_pass", kernel.device));
+        parts.set("elements", fill(row_elements_template(kernel)));
+        if (kernel.device.gpu_schedule) parts.set("team_merge", fill("team_merge"));
+        text += is_short ? fill(pass.reduces() ? "short_rows_pass" : "short_rows_storing_pass")
+                         : fill(pass.reduces() ? "rows_pass" : "rows_storing_pass");
         pass.bind_results(row, fmt::format("result{}", number));
     }
     parts.set("row", split_index(spec, "row", 0, spec.kept_loops) + kept.declarations()).set("passes", text);
     parts.set("results", compute_and_write(row, result_stores(kernel)));
-    return parts.fill(find_template("rows", kernel.device));
+    return fill("rows");
 }
 
 std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_pass>& passes) {
@@ -184,7 +200,8 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
     scope column(kernel, spec.lanes, axis_bit(spec.lane_loop()));
     holes parts;
     parts.when("splits", spec.partials_buffer >= 0).when("broadcasts", passes.size() > 1);
-    parts.set("unroll", std::to_string(unroll_count(spec))).set("panel_vectors", std::to_string(panel_vectors));
+    parts.set("unroll", std::to_string(unroll_count(spec)))
+        .set("panel_vectors", std::to_string(cpu_tuning.panel_vectors));
     parts.set("is_whole", spec.interleaved ? "" : "count == LANES && ");
     parts.set("row", split_index(spec, "row", spec.kept_loops, spec.kept_loops + spec.reduced_loops));
     std::string text;
@@ -195,6 +212,7 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
         body.prefetch_by(number == 0 ? "p.ahead" : "");
         parts.set("before", body.compute(pass.targets(), ~spec.reduced_set()));
         parts.set("body", pass_body(pass, body));
+        parts.set("elements", parts.fill(find_template("column_elements", kernel.device)));
         text += parts.fill(find_template("columns_pass", kernel.device));
         pass.bind_results(column, fmt::format("result{}{}", number, kernel.device.gpu_schedule ? "" : "[vector]"));
     }
@@ -203,13 +221,13 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
     return parts.fill(find_template("columns", kernel.device));
 }
 
-}  // namespace
-
-std::string kernel_name(const kernel_spec& spec) {
+/// What the template calls its kernel.
+std::string skeleton_name(const kernel_spec& spec) {
     if (spec.form != nullptr) return std::string(skeleton_form::parse(*spec.form).name);
     return spec.kind == skeleton::map ? "map" : spec.kind == skeleton::rows ? "reduce_rows" : "reduce_columns";
 }
 
+/// The pragmas, types and macros that every program starts with.
 std::string program_header(const kernel_spec& spec, const device_traits& device) {
     std::string fields;
     for (const argument& each : spec.arguments) {
@@ -233,22 +251,37 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
     return parts.fill(find_template("header", device));
 }
 
+}  // namespace
+
+int staged_rows(std::size_t bytes, const device_traits& device) {
+    const int run = device.has_large_stack ? cpu_tuning.staged_run_bytes : cpu_tuning.small_stack_staged_run_bytes;
+    return run / static_cast<int>(std::max(bytes, sizeof(float))) / strip_rows * strip_rows;
+}
+
 bool uses_float64(const kernel_spec& spec) {
     return std::any_of(spec.values.begin(), spec.values.end(),
                        [](const value& each) { return each.type == type_id::float64; });
 }
 
-std::string generate_source(const kernel_spec& spec, const device_traits& device) {
+generated_kernel generate_kernel(const kernel_spec& spec, const device_traits& device) {
     kernel_context kernel(spec, device);
     const std::vector<reduction_pass> passes = reduction_pass::split(kernel);
     std::string functions;
     for (const reduction_pass& pass : passes) functions += pass.definitions();
-    const std::string body = spec.form != nullptr          ? algorithm_kernel(kernel)
-                             : spec.kind == skeleton::map  ? map_kernel(kernel)
-                             : spec.kind == skeleton::rows ? rows_kernel(kernel, passes)
-                                                           : columns_kernel(kernel, passes);
+    std::string body = spec.form != nullptr          ? algorithm_kernel(kernel)
+                       : spec.kind == skeleton::map  ? map_kernel(kernel)
+                       : spec.kind == skeleton::rows ? rows_kernel(kernel, passes)
+                                                     : columns_kernel(kernel, passes);
     if (spec.spilled) functions.insert(0, holes().fill(find_template("spilled_arguments", device)));
-    return program_header(spec, device) + '\n' + kernel.snippets.text() + functions + body;
+    const std::string front = program_header(spec, device) + '\n' + kernel.snippets.text() + functions;
+
+    const std::string plain = skeleton_name(spec);
+    const XXH64_hash_t hash = XXH3_64bits_withSeed(body.data(), body.size(), XXH3_64bits(front.data(), front.size()));
+    std::string name = fmt::format("{}{}_{:06x}", plain, main_operations(spec), hash & 0xffffff);
+    const std::string heading = fmt::format("KERNEL({})", plain);
+    for (std::size_t at = 0; (at = body.find(heading, at)) != std::string::npos; ++at)
+        body.replace(at, heading.size(), fmt::format("KERNEL({})", name));
+    return {std::move(name), front + body};
 }
 
 }  // namespace lazy::detail

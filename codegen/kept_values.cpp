@@ -4,13 +4,10 @@
 
 #include <algorithm>
 
+#include "lib/core/cpu_tuning.hpp"
+#include "lib/core/loop_tuning.hpp"
+
 namespace lazy::detail {
-namespace {
-
-constexpr int worth_keeping_on_cpu = 8;
-constexpr std::size_t most_kept = 4;
-
-}  // namespace
 
 kept_values::kept_values(const kernel_context& kernel, const std::vector<reduction_pass>& passes) : spec_(kernel.spec) {
     if (spec_.kept_vectors == 0) return;
@@ -20,7 +17,9 @@ kept_values::kept_values(const kernel_context& kernel, const std::vector<reducti
     for (std::size_t id = 0; id < count; ++id) {
         if (!varies(id)) continue;
         cost[id] = cost_of(spec_.values[id]);
-        for_each_operand(spec_.values[id], [&](int operand) { cost[id] = std::min(cost[id] + cost[operand], 1000); });
+        for_each_operand(spec_.values[id], [&](int operand) {
+            cost[id] = std::min(cost[id] + cost[operand], cpu_tuning.least_kept_cost);
+        });
     }
     std::vector<std::size_t> first_pass(count, passes.size());
     std::vector<bool> is_kept(count);
@@ -32,8 +31,8 @@ kept_values::kept_values(const kernel_context& kernel, const std::vector<reducti
             const opcode code = spec_.values[id].code;
             const bool is_plain =
                 code != opcode::loop && code != opcode::foreign && (kernel.dependencies[id] & depends_on_any_loop) == 0;
-            const bool worthwhile = is_plain && (kernel.device.gpu_schedule || cost[id] >= worth_keeping_on_cpu);
-            if (first_pass[id] < pass && worthwhile && kept_.size() < most_kept) {
+            const bool worthwhile = is_plain && (kernel.device.gpu_schedule || cost[id] >= cpu_tuning.least_kept_cost);
+            if (first_pass[id] < pass && worthwhile && std::ssize(kept_) < loop_tuning.most_kept_values) {
                 is_kept[id] = true;
                 kept_.push_back({static_cast<int>(id), first_pass[id]});
                 continue;

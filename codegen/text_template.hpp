@@ -17,6 +17,7 @@ public:
 
     /// Replaces each `${name}`, indenting its lines like the line that it is on, and drops lines that end up blank.
     /// Lines between `$if name` (or `$if !name`), `$else` and `$end` stay or go by whether that hole has any text.
+    /// So that a template reads as OpenCL C, each branch holds whole statements, which a test checks.
     std::string fill(std::string_view pattern) const;
 
 private:

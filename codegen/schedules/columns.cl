@@ -1,5 +1,6 @@
 // Reductions whose lanes run along a kept axis, so that each lane has its own result. The rows are the reduced
 // loops, and the lines are the outer kept ones. The rows are split as in rows.cl, and stay in order.
+// The fields of `p` are declared in codegen/schedule_arguments.hpp.
 
 //: columns cpu_schedule
 KERNEL(reduce_columns) {
@@ -45,19 +46,23 @@ $if splits
                 const index_t at = (row * p.lines + line) * p.slots + first_slot + vector;
                 sum = merge${n}(sum, ((global const state${n}*)partials)[at], ARGUMENTS);
             }
-        } else
-$end
-        {
-            ${before}
-            for (index_t row = block; row < block_end; ++row) {
-                ${row}
-                ${body}
-            }
+        } else {
+            ${elements}
         }
+$else
+        ${elements}
+$end
 $if reduces
         result${n}[vector] = block == first_row ? sum : merge${n}(result${n}[vector], sum, ARGUMENTS);
 $end
     }
+}
+
+//: column_elements cpu_schedule
+${before}
+for (index_t row = block; row < block_end; ++row) {
+    ${row}
+    ${body}
 }
 
 //: columns gpu_schedule
@@ -78,11 +83,12 @@ KERNEL(reduce_columns) {
 $if splits
         if (p.splits > 1 && !p.finishing) {
             ((global state0*)partials)[(split * p.lines + line) * p.slots + slot] = result0;
-        } else
-$end
-        {
+        } else {
             ${results}
         }
+$else
+        ${results}
+$end
     }
     CONVERGE();
 }
@@ -106,29 +112,14 @@ $if splits
         for (index_t row = first; count > 0 && row < last; row += stride) {
             sum = merge${n}(sum, ((global const state${n}*)partials)[(row * p.lines + line) * p.slots + slot], ARGUMENTS);
         }
-    } else
-$end
-    if (count > 0) {
-        ${before}
-        index_t next = first;
-        // Rows go ${unroll} at a time with no test between them, so that their loads overlap.
-        for (; ${is_whole}next + (${unroll} - 1) * stride < last; next += ${unroll} * stride) {
-#pragma unroll
-            for (int k = 0; k < ${unroll}; ++k) {
-                const index_t row = next + k * stride;
-$if is_whole
-                const int count = LANES;
-$end
-                ${row}
-                ${body}
-            }
-        }
-#pragma unroll 1
-        for (index_t row = next; row < last; row += stride) {
-            ${row}
-            ${body}
-        }
+    } else if (count > 0) {
+        ${elements}
     }
+$else
+    if (count > 0) {
+        ${elements}
+    }
+$end
 $if reduces
     for (int distance = 1; distance < height; distance *= 2) {
         sum = merge${n}(sum, exchange${n}(sum, id ^ (distance << p.width_shift), scratch), ARGUMENTS);
@@ -138,4 +129,25 @@ $if broadcasts
 $end
     result${n} = sum;
 $end
+}
+
+//: column_elements gpu_schedule
+${before}
+index_t next = first;
+// Rows go ${unroll} at a time with no test between them, so that their loads overlap.
+for (; ${is_whole}next + (${unroll} - 1) * stride < last; next += ${unroll} * stride) {
+#pragma unroll
+    for (int k = 0; k < ${unroll}; ++k) {
+        const index_t row = next + k * stride;
+$if is_whole
+        const int count = LANES;
+$end
+        ${row}
+        ${body}
+    }
+}
+#pragma unroll 1
+for (index_t row = next; row < last; row += stride) {
+    ${row}
+    ${body}
 }

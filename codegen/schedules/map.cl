@@ -1,5 +1,6 @@
 // Elementwise kernels. The iteration space is rows by columns, cut into tiles; the rows are all the outer loops.
 // Where tiles are staged, the rows are one loop, and those outside it count planes.
+// The fields of `p` are declared in codegen/schedule_arguments.hpp.
 
 //: map cpu_schedule
 KERNEL(map) {

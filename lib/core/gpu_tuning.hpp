@@ -37,12 +37,15 @@ struct gpu_tuning_table {
     /// Iterations that are issued together: enough loads to hide their latency, if the code stays within this cost.
     int unrolled_rounds = 4;
     int most_unrolled_cost = 256;
+    /// Writing a short loop out makes its stores strided, which pays only up to this many rounds, or of a reduction.
+    std::int64_t most_scattered_rounds = 3;
+    std::int64_t most_scattered_reduced_rounds = 2;
 
     // Tiles of a map.
 
     /// A tile of an array that lies across the lanes is tall enough to use the cache lines that it touches,
     std::int64_t tile_rows = 64;
-    /// and wide enough for the other arrays to use theirs. Interleaved lanes make narrower accesses.
+    /// and wide enough for the other arrays to use theirs: `items_per_line`, or this many if lanes are interleaved.
     std::int64_t least_interleaved_tile_width = 16;
     /// Several rows for each work-item spread the cost of finding its tile, and share a stencil's loads.
     std::int64_t most_rows_per_item = 4;

@@ -58,7 +58,8 @@ void refuse_float64(const hardware& device) {
 
 kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
     if (!traits.has_float64 && uses_float64(spec)) refuse_float64(device);
-    return {generate_source(spec, traits), kernel_name(spec), spec.buffers.size() + (spec.spilled ? 1 : 0),
+    generated_kernel kernel = generate_kernel(spec, traits);
+    return {std::move(kernel.source), std::move(kernel.name), spec.buffers.size() + (spec.spilled ? 1 : 0),
             spec.spilled ? 0 : argument_offsets(spec.arguments).back(),
             static_cast<std::size_t>(spec.group_on(traits))};
 }

@@ -1,5 +1,7 @@
-// Deals work out to a few work-items for each core, each looping over a contiguous share.
+// Deals work out to a few work-items for each core, each looping over a contiguous share. The order of a sum follows
+// sizes alone: the cores decide only which work-item takes which part.
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <set>
 
@@ -10,182 +12,249 @@
 namespace lazy::detail {
 namespace {
 
-/// Less work than this, in additions, is done before another core would wake.
-constexpr std::int64_t least_work_per_item = 1 << 17;
+constexpr const cpu_tuning_table& tuning = cpu_tuning;
+
+std::int64_t round_up(std::int64_t count, std::int64_t step) { return divide_up(count, step) * step; }
+
+/// How many work-items the kernel has enough work for.
+std::int64_t worthwhile_items(const draft& kernel) {
+    const std::int64_t elements = tuning.least_work_per_item / std::max(kernel.cost(), tuning.least_element_cost) + 1;
+    return std::max<std::int64_t>(kernel.extents.elements() / elements, 1);
+}
+
+std::int64_t items_for(const draft& kernel, const loop_layout& layout, const device_traits& device) {
+    const std::int64_t items = std::min(worthwhile_items(kernel), tuning.items_per_core * device.compute_units);
+    // Columns would pay for finer shares with narrower panels.
+    if (layout.kind == skeleton::columns) return items;
+    return std::clamp(kernel.extents.elements() / tuning.fine_item_elements, items,
+                      tuning.fine_items_per_core * device.compute_units);
+}
+
+bool is_light(const draft& kernel) {
+    const int cost = kernel.reduced == 0 ? kernel.cost() : cost_within(kernel, kernel.reduced | depends_on_parameter);
+    return cost <= tuning.light_cost;
+}
+
+std::int64_t stored_bytes(const draft& kernel) {
+    std::int64_t bytes = 0;
+    for (const access& each : accesses_of(kernel)) {
+        if (!each.is_store) continue;
+        const axis_set loops = loop_dependencies(*each.place, std::vector<axis_set>(kernel.values.size()));
+        bytes += extents_in(kernel.extents, loops).elements() * static_cast<std::int64_t>(size_of(each.type));
+    }
+    return bytes;
+}
+
+/// Whether stored rows are unaligned, and moving their parts of a tile would mend that.
+bool may_shift_rows(const draft& kernel, const loop_layout& layout) {
+    const affine& stored = kernel.stores.front().place;
+    const std::size_t last_loop = kernel.extents.size() - 1;
+    // A moved row's spare lanes mix staged elements with repeated ones, which an index or a user's code would notice.
+    const bool minds_spare_lanes = std::ranges::any_of(kernel.values, [](const value& each) {
+        return each.code == opcode::checked || each.code == opcode::loop || each.code == opcode::foreign;
+    });
+    const bool is_unaligned = std::ranges::any_of(stored, [&](const term& part) {
+        return part.source != loop_source(last_loop) && part.factor % layout.lanes != 0;
+    });
+    return !minds_spare_lanes && layout.lanes > 1 && (last_loop == 1 || !layout.staged.empty()) &&
+           factor_of(stored, loop_source(last_loop)) == 1 && is_unaligned;
+}
+
+/// The distance from one stored row to the next, in a kernel of at least two loops.
+std::int64_t stored_row_bytes(const draft& kernel) {
+    const store& first = kernel.stores.front();
+    const std::int64_t step = std::abs(factor_of(first.place, loop_source(kernel.extents.size() - 2)));
+    return step * static_cast<std::int64_t>(size_of(kernel.values[first.source].type));
+}
+
+/// The buffers that the last loop moves through.
+std::int64_t streams_of(const draft& kernel) {
+    std::set<int> buffers;
+    for (const access& each : accesses_of(kernel)) {
+        if (factor_of(*each.place, loop_source(kernel.extents.size() - 1)) != 0) buffers.insert(each.buffer);
+    }
+    return std::ssize(buffers);
+}
 
 class cpu_dealer {
 public:
     cpu_dealer(const draft& kernel, const loop_layout& layout, const device_traits& device, bool in_place)
-        : layout_(layout),
+        : kernel_(kernel),
+          layout_(layout),
+          device_(device),
           work_(kernel, layout),
-          has_lines_(kernel.extents.size() - layout.kept_loops > 1),
-          is_light_(
-              (kernel.reduced == 0 ? kernel.cost() : cost_within(kernel, kernel.reduced | depends_on_parameter)) <= 8),
-          staged_rows_(staged_rows(element_bytes(kernel.values, layout.staged), device)),
-          kept_elements_(device.has_large_stack ? 32768 : 4096) {
-        const std::int64_t elements = kernel.extents.elements();
-        const std::int64_t elements_per_item = least_work_per_item / std::max(kernel.cost(), 2) + 1;
-        items_ = std::clamp<std::int64_t>(elements / elements_per_item, 1, std::int64_t{16} * device.compute_units);
-        // Finer shares let cores of unequal speed finish together. Columns would pay for them in partial results.
-        if (layout.kind != skeleton::columns)
-            items_ = std::clamp(elements >> 18, items_, std::int64_t{64} * device.compute_units);
-        std::int64_t stored = 0;
-        for (const access& each : accesses_of(kernel)) {
-            const axis_set loops = loop_dependencies(*each.place, std::vector<axis_set>(kernel.values.size()));
-            if (factor_of(*each.place, loop_source(kernel.extents.size() - 1)) != 0) streams_.insert(each.buffer);
-            if (each.is_store)
-                stored += extents_in(kernel.extents, loops).elements() * static_cast<std::int64_t>(size_of(each.type));
-        }
-        const store& first = kernel.stores.front();
-        const std::size_t last_loop = kernel.extents.size() - 1;
-        const std::int64_t row_step = last_loop > 0 ? factor_of(first.place, loop_source(last_loop - 1)) : 0;
-        rows_ = layout.staged.empty() ? work_.kept : kernel.extents[last_loop - 1];
-        const auto itemsize = static_cast<std::int64_t>(size_of(kernel.values[first.source].type));
-        stored_row_bytes_ = std::min<std::int64_t>(std::abs(row_step) * itemsize, 1 << 24);
-        // A moved row's spare lanes mix staged elements with repeated ones, which an index or a user's code would
-        // notice.
-        const bool minds_spare_lanes = std::ranges::any_of(kernel.values, [](const value& each) {
-            return each.code == opcode::checked || each.code == opcode::loop || each.code == opcode::foreign;
-        });
-        const bool is_unaligned = std::ranges::any_of(first.place, [&](const term& part) {
-            return part.source != loop_source(last_loop) && part.factor % layout.lanes != 0;
-        });
-        may_shift_rows_ = !minds_spare_lanes && layout.lanes > 1 && (last_loop == 1 || !layout.staged.empty()) &&
-                          factor_of(first.place, loop_source(last_loop)) == 1 && is_unaligned;
-        // Plain streams do best with a short lead; with more work on each line, the hardware's prefetcher falls behind.
-        ahead_ = is_light_ ? 256 : 2048;
-        stream_ = stored >= cpu_tuning.streamed_bytes && !in_place ? 1 : 0;
-    }
+          items_(items_for(kernel, layout, device)),
+          is_light_(is_light(kernel)),
+          ahead_(is_light_ ? tuning.light_prefetch_bytes : tuning.heavy_prefetch_bytes),
+          stream_(stored_bytes(kernel) >= tuning.streamed_bytes && !in_place ? 1 : 0) {}
 
     geometry map() const {
-        std::int64_t tile_columns = work_.columns;
-        std::int64_t tile_rows = divide_up(work_.kept, items_);
-        if (!layout_.staged.empty()) {
-            tile_columns = staged_columns;
-            const std::int64_t shared = work_.kept * divide_up(work_.columns, tile_columns) / items_;
-            const std::int64_t most = std::min(staged_rows_, std::max<std::int64_t>(shared / 8 * 8, 64));
-            tile_rows = divide_up(rows_, divide_up(rows_, most) * 8) * 8;
-        } else if (layout_.tiled) {
-            tile_columns = work_.kept <= 4 ? 512 : work_.kept <= 8 ? 64 : work_.kept < 64 ? 128 : 32;
-            tile_rows = 128;
-        } else if (work_.kept < 4 * items_) {
-            tile_columns =
-                divide_up(divide_up(work_.columns, divide_up(work_.kept > 1 ? 4 * items_ : items_, work_.kept)), 64) *
-                64;
-            tile_rows = 1;
-        }
-        // How far a row's part of a tile may move back to align its stores.
-        const bool shifts = stream_ != 0 && layout_.tiled && tile_columns < work_.columns && may_shift_rows_;
+        const bool is_staged = !layout_.staged.empty();
+        const std::int64_t rows = is_staged ? kernel_.extents[kernel_.extents.size() - 2] : work_.kept;
+        const tile each = is_staged ? staged_tile(rows) : plain_tile();
+        const bool shifts =
+            stream_ != 0 && layout_.tiled && each.columns < work_.columns && may_shift_rows(kernel_, layout_);
         const std::int64_t slack = shifts ? layout_.lanes - 1 : 0;
-        const std::int64_t column_tiles = divide_up(work_.columns + slack, tile_columns);
-        const std::int64_t row_tiles = divide_up(rows_, tile_rows);
-        const std::int64_t tiles = column_tiles * row_tiles * (work_.kept / rows_);
-        const std::int64_t share = divide_up(tiles, items_);
-        return {{{divide_up(tiles, share),
-                  {{"rows", rows_},
-                   {"columns", work_.columns},
-                   {"row_tiles", row_tiles},
-                   {"tile_rows", tile_rows},
-                   {"tile_columns", tile_columns},
-                   {"column_tiles", column_tiles},
-                   {"tiles", tiles},
-                   {"tiles_per_item", share},
-                   {"slack", slack},
-                   {"ahead", layout_.staged.empty() || column_tiles == 1 ? ahead_ : 2 * stored_row_bytes_},
-                   {"padding", shifts || work_.columns % layout_.lanes != 0 ? layout_.lanes : 0},
-                   {"stream", stream_}}}}};
+        const std::int64_t column_tiles = divide_up(work_.columns + slack, each.columns);
+        const std::int64_t row_tiles = divide_up(rows, each.rows);
+        const std::int64_t tiles = column_tiles * row_tiles * (work_.kept / rows);
+        const cpu_map_arguments arguments{
+            .rows = rows,
+            .columns = work_.columns,
+            .row_tiles = row_tiles,
+            .tile_rows = each.rows,
+            .tile_columns = each.columns,
+            .column_tiles = column_tiles,
+            .tiles = tiles,
+            .tiles_per_item = divide_up(tiles, items_),
+            .slack = slack,
+            // A tile's next columns are those of a later row.
+            .ahead = is_staged && column_tiles > 1
+                         ? 2 * std::min(stored_row_bytes(kernel_), tuning.longest_prefetched_row_bytes)
+                         : ahead_,
+            .padding = shifts || work_.columns % layout_.lanes != 0 ? layout_.lanes : 0,
+            .stream = stream_};
+        return {{{divide_up(tiles, arguments.tiles_per_item), arguments.numbers()}}};
     }
 
     geometry rows() const {
-        const std::int64_t block = std::int64_t{block_vectors} * layout_.lanes;
+        const std::int64_t block = std::int64_t{tuning.block_vectors} * layout_.lanes;
         const std::int64_t blocks_per_line = divide_up(work_.columns, block);
         const std::int64_t blocks = blocks_per_line * work_.reduced;
-        std::int64_t per_split = blocks;
-        if (can_split()) {
-            per_split = divide_up(blocks, divide_up(items_, work_.kept));
-            // Rows that are woven into one another take turns at a stretch of memory that the cache holds.
-            const std::int64_t cached_blocks = std::max<std::int64_t>((256 << 10) / (block * work_.lane_stride + 1), 2);
-            if (work_.lane_stride > 8 || (work_.lane_stride > 4 && work_.kept > 1)) {
-                per_split = work_.kept > 1 && items_ > 1 ? std::min(per_split, cached_blocks) : per_split;
-            }
-        }
+        const std::int64_t per_split = blocks_per_split(blocks, block * work_.lane_stride);
         const std::int64_t splits = divide_up(blocks, per_split);
-        // A core reads fastest from about four places at once, if each is long enough for the prefetcher to settle.
-        const bool is_long = can_split() && per_split * block * work_.lane_stride >= 256 << 10;
-        const std::int64_t runs = !is_long || streams_.size() > 2 ? 1 : streams_.size() == 2 ? 2 : 4;
-        const auto launch = [&](std::int64_t units, std::int64_t items, std::int64_t finishing) {
-            const std::int64_t share = divide_up(units, items);
-            return launch_shape{divide_up(units, share),
-                                {{"rows", work_.kept},
-                                 {"columns", work_.columns},
-                                 {"blocks_per_line", blocks_per_line},
-                                 {"runs", runs},
-                                 {"run_columns", block / runs},
-                                 {"ahead", ahead_},
-                                 {"next_row", work_.columns <= kept_elements_ ? work_.columns : 0},
-                                 {"blocks", finishing != 0 ? splits : blocks},
-                                 {"blocks_per_split", finishing != 0 ? splits : per_split},
-                                 {"splits", splits},
-                                 {"finishing", finishing},
-                                 {"units", units},
-                                 {"units_per_item", share},
-                                 {"stream", stream_}}};
+        const std::int64_t runs = runs_per_block(blocks * block * work_.lane_stride);
+        const int kept_elements = device_.has_large_stack ? tuning.kept_elements : tuning.small_stack_kept_elements;
+        const auto launch = [&](std::int64_t units, std::int64_t items, bool finishing) {
+            const cpu_rows_arguments arguments{.rows = work_.kept,
+                                               .columns = work_.columns,
+                                               .blocks_per_line = blocks_per_line,
+                                               .runs = runs,
+                                               .run_columns = block / runs,
+                                               .ahead = ahead_,
+                                               .next_row = work_.columns <= kept_elements ? work_.columns : 0,
+                                               .blocks = finishing ? splits : blocks,
+                                               .blocks_per_split = finishing ? splits : per_split,
+                                               .splits = splits,
+                                               .finishing = finishing ? 1 : 0,
+                                               .units = units,
+                                               .units_per_item = divide_up(units, items),
+                                               .stream = stream_};
+            return launch_shape{divide_up(units, arguments.units_per_item), arguments.numbers()};
         };
+        // Rounding splits down to a power of two may double their number.
+        const std::int64_t items = splits > 1 ? 2 * items_ : items_;
         geometry result =
-            split_into(splits, work_.kept, launch(work_.kept * splits, items_, 0), launch(work_.kept, 1, 1));
-        if (work_.has_several_passes && !has_lines_ && work_.columns <= kept_elements_)
-            result.kept_vectors = kept_elements_ / layout_.lanes;
+            split_into(splits, work_.kept, launch(work_.kept * splits, items, false), launch(work_.kept, 1, true));
+        const bool has_lines = kernel_.extents.size() - layout_.kept_loops > 1;
+        if (work_.has_several_passes && !has_lines && work_.columns <= kept_elements)
+            result.kept_vectors = kept_elements / layout_.lanes;
         return result;
     }
 
     geometry columns() const {
         const std::int64_t slots = divide_up(work_.columns, layout_.lanes);
-        // The prefetcher follows only a few distant rows at once, but each block ends in a merge.
-        const std::int64_t few_rows = is_light_ && !work_.has_several_passes ? 4 : work_.last_stride >= 512 ? 8 : 16;
-        const std::int64_t block_rows = work_.last_stride >= 64 ? few_rows : 32;
-        // If one block finishes a result, narrow panels let its store overlap the work on the next.
-        std::int64_t panel = work_.has_several_passes      ? std::clamp<std::int64_t>(256 / work_.reduced, 4, 16)
-                             : work_.reduced <= block_rows ? 8
-                                                           : panel_vectors;
-        std::int64_t per_split = work_.reduced;
-        if (!work_.has_several_passes) {
-            const std::int64_t wanted = divide_up(items_, work_.kept * divide_up(slots, panel));
-            // A split adds its blocks one after another, so few of them keep the rounding errors small.
-            const std::int64_t most = std::max(std::min<std::int64_t>(64 * block_rows, 1024), work_.reduced >> 12);
-            per_split = std::clamp<std::int64_t>(divide_up(work_.reduced, wanted), 128, most);
-        }
+        const std::int64_t block_rows = rows_per_block();
+        // Splits shape the order of these sums, so they may not follow the cores. The width of a panel may.
+        const std::int64_t shares = std::min(worthwhile_items(kernel_), tuning.column_shares);
+        const std::int64_t items = std::min(items_, shares);
+        std::int64_t panel = widest_panel(block_rows);
+        const std::int64_t per_split = rows_per_split(divide_up(shares, work_.kept * divide_up(slots, panel)));
         const std::int64_t splits = divide_up(work_.reduced, per_split);
-        if (splits < items_) panel = std::min(panel, divide_up(slots, divide_up(items_, work_.kept * splits)));
+        if (splits < items) panel = std::min(panel, divide_up(slots, divide_up(items, work_.kept * splits)));
         const std::int64_t panels = divide_up(slots, panel);
-        // What is read next is the same columns of the next block, unless the rows are long.
-        const std::int64_t ahead =
-            work_.last_stride <= 8192 ? std::max<std::int64_t>(block_rows * work_.last_stride, 1024) : 256;
-        const auto launch = [&](std::int64_t units, std::int64_t items, std::int64_t finishing) {
-            const std::int64_t share = divide_up(units, items);
-            return launch_shape{divide_up(units, share),
-                                {{"rows", finishing != 0 ? splits : work_.reduced},
-                                 {"columns", work_.columns},
-                                 {"lines", work_.kept},
-                                 {"slots", slots},
-                                 {"panels", panels},
-                                 {"panel_vectors", panel},
-                                 {"ahead", ahead},
-                                 {"block_rows", finishing != 0 ? 64 : block_rows},
-                                 {"rows_per_split", finishing != 0 ? splits : per_split},
-                                 {"splits", splits},
-                                 {"finishing", finishing},
-                                 {"units", units},
-                                 {"units_per_item", share},
-                                 {"stream", stream_}}};
+        const std::int64_t ahead = work_.last_stride <= tuning.short_row_bytes
+                                       ? std::max(block_rows * work_.last_stride, tuning.least_block_prefetch_bytes)
+                                       : tuning.light_prefetch_bytes;
+        const auto launch = [&](std::int64_t units, std::int64_t takers, bool finishing) {
+            const cpu_columns_arguments arguments{.rows = finishing ? splits : work_.reduced,
+                                                  .columns = work_.columns,
+                                                  .lines = work_.kept,
+                                                  .slots = slots,
+                                                  .panels = panels,
+                                                  .panel_vectors = panel,
+                                                  .ahead = ahead,
+                                                  .block_rows = finishing ? tuning.finishing_block_rows : block_rows,
+                                                  .rows_per_split = finishing ? splits : per_split,
+                                                  .splits = splits,
+                                                  .finishing = finishing ? 1 : 0,
+                                                  .units = units,
+                                                  .units_per_item = divide_up(units, takers),
+                                                  .stream = stream_};
+            return launch_shape{divide_up(units, arguments.units_per_item), arguments.numbers()};
         };
         const std::int64_t units = work_.kept * panels;
-        return split_into(splits, work_.kept * slots, launch(units * splits, items_, 0),
-                          launch(units, divide_up(items_, 8), 1));
+        return split_into(splits, work_.kept * slots, launch(units * splits, items_, false),
+                          launch(units, divide_up(items_, tuning.items_per_finishing_item), true));
     }
 
 private:
+    struct tile {
+        std::int64_t rows;
+        std::int64_t columns;
+    };
+
+    tile staged_tile(std::int64_t rows) const {
+        const std::int64_t shared = work_.kept * divide_up(work_.columns, tuning.staged_columns) / items_;
+        const std::int64_t most =
+            std::min<std::int64_t>(staged_rows(element_bytes(kernel_.values, layout_.staged), device_),
+                                   std::max(shared / strip_rows * strip_rows, tuning.least_staged_rows));
+        return {round_up(divide_up(rows, divide_up(rows, most)), strip_rows), tuning.staged_columns};
+    }
+
+    tile plain_tile() const {
+        if (layout_.tiled) {
+            const auto fits = [&](const auto& width) { return work_.kept <= width.most_rows; };
+            return {tuning.tile_rows, std::ranges::find_if(tuning.tile_widths, fits)->columns};
+        }
+        if (work_.kept >= tuning.parts_per_item * items_) return {divide_up(work_.kept, items_), work_.columns};
+        const std::int64_t parts = work_.kept > 1 ? divide_up(tuning.parts_per_item * items_, work_.kept) : items_;
+        return {1, round_up(divide_up(work_.columns, parts), tuning.part_columns)};
+    }
+
     bool can_split() const {
         return !work_.has_several_passes && (layout_.kind != skeleton::rows || layout_.rows == row_class::any);
+    }
+
+    /// Whether the rows may lie between one another's elements.
+    bool has_woven_rows() const { return work_.kept > 1 && work_.lane_stride > tuning.unwoven_stride_bytes; }
+
+    /// It follows the cores, which changes no bit as long as it is a power of two; rows.cl says why.
+    std::int64_t blocks_per_split(std::int64_t blocks, std::int64_t block_bytes) const {
+        if (!can_split()) return blocks;
+        std::int64_t share = divide_up(blocks, divide_up(items_, work_.kept));
+        if (has_woven_rows() && items_ > 1)
+            share = std::min(share, std::max<std::int64_t>(tuning.woven_stretch_bytes / block_bytes, 2));
+        return share == blocks ? blocks : static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(share));
+    }
+
+    /// A power of two.
+    std::int64_t runs_per_block(std::int64_t row_bytes) const {
+        const bool is_long =
+            row_bytes >= tuning.long_row_bytes && row_bytes >= divide_up(tuning.uncached_bytes, work_.kept);
+        if (!can_split() || has_woven_rows() || !is_long) return 1;
+        return std::max<std::int64_t>(tuning.memory_streams / std::max<std::int64_t>(streams_of(kernel_), 1), 1);
+    }
+
+    std::int64_t rows_per_block() const {
+        if (work_.last_stride < tuning.cache_line_bytes) return tuning.packed_block_rows;
+        if (is_light_ && !work_.has_several_passes) return tuning.light_block_rows;
+        return work_.last_stride >= tuning.far_row_bytes ? tuning.far_block_rows : tuning.near_block_rows;
+    }
+
+    std::int64_t widest_panel(std::int64_t block_rows) const {
+        if (work_.has_several_passes) {
+            return std::clamp(tuning.reread_panel_size / work_.reduced, tuning.least_reread_panel_vectors,
+                              tuning.most_reread_panel_vectors);
+        }
+        return work_.reduced <= block_rows ? tuning.one_block_panel_vectors : tuning.panel_vectors;
+    }
+
+    std::int64_t rows_per_split(std::int64_t wanted_splits) const {
+        if (!can_split()) return work_.reduced;
+        const std::int64_t accurate = std::min(tuning.most_split_blocks * rows_per_block(), tuning.most_split_rows);
+        return std::clamp(divide_up(work_.reduced, wanted_splits), tuning.least_split_rows,
+                          std::max(accurate, work_.reduced / tuning.most_column_splits));
     }
 
     geometry split_into(std::int64_t splits, std::int64_t states, launch_shape first, launch_shape finishing) const {
@@ -197,23 +266,15 @@ private:
         return result;
     }
 
-    loop_layout layout_;
+    const draft& kernel_;
+    const loop_layout& layout_;
+    const device_traits& device_;
     work_shape work_;
-    bool has_lines_;
-    bool is_light_;
-    /// The rows of a map, in one plane.
-    std::int64_t rows_;
-    std::int64_t staged_rows_;
-    /// Rows up to this long stay in the cache, and their values on the stack, between the passes over them.
-    int kept_elements_;
-    /// Whether stored rows are unaligned, and moving their parts of a tile would mend that.
-    bool may_shift_rows_;
-    std::int64_t stored_row_bytes_;
-    /// How many bytes ahead loads prefetch.
-    std::int64_t ahead_;
-    /// The buffers that the last loop moves through.
-    std::set<int> streams_;
+    /// The one number here that depends on the cores.
     std::int64_t items_;
+    bool is_light_;
+    /// As in the kernels' arguments.
+    std::int64_t ahead_;
     std::int64_t stream_;
 };
 

@@ -58,19 +58,20 @@ std::string describe(const plan& planned, const flat_graph& graph, const device_
     std::string text;
     std::int64_t moved = 0;
     for (const plan_step& step : planned.steps) {
+        const generated_kernel kernel = generate_kernel(step.spec, device);
         moved += step.bytes_read + step.bytes_written;
-        text += fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n",
-                            &step - planned.steps.data() + 1, kernel_name(step.spec), to_string(step.extents),
-                            step.spec.lanes, step.spec.lanes == 1 ? "" : "s",
-                            step.launches.size() > 1 ? ", with a finishing launch" : "", operations_of(step.spec),
-                            byte_text(step.bytes_read), byte_text(step.bytes_written));
+        text +=
+            fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n",
+                        &step - planned.steps.data() + 1, kernel.name, to_string(step.extents), step.spec.lanes,
+                        step.spec.lanes == 1 ? "" : "s", step.launches.size() > 1 ? ", with a finishing launch" : "",
+                        operations_of(step.spec), byte_text(step.bytes_read), byte_text(step.bytes_written));
         for (const plan_output& output : step.outputs) {
             if (output.nodes.empty()) continue;
             const flat_node& array = graph.nodes[output.nodes[0]];
             text += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
                                 output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));
         }
-        if (with_source) text += fmt::format("\n{}\n", generate_source(step.spec, device));
+        if (with_source) text += fmt::format("\n{}\n", kernel.source);
     }
     return fmt::format("{} kernel{}, {} moved, {} schedule\n{}", planned.steps.size(),
                        planned.steps.size() == 1 ? "" : "s", byte_text(moved), device.gpu_schedule ? "GPU" : "CPU",

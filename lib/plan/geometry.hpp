@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 #include <vector>
 
+#include "codegen/schedule_arguments.hpp"
 #include "lib/plan/loops.hpp"
 
 namespace lazy::detail {
@@ -11,7 +11,7 @@ namespace lazy::detail {
 /// One launch: its work-groups, and the numbers that the kernel's template reads by name.
 struct launch_shape {
     std::int64_t groups = 1;
-    std::vector<std::pair<const char*, std::int64_t>> numbers;
+    named_numbers numbers;
 };
 
 /// How a kernel's work is dealt out.

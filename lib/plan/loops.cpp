@@ -6,12 +6,16 @@
 #include <limits>
 #include <numeric>
 
-#include "codegen/generate.hpp"
+#include "lib/core/cpu_tuning.hpp"
+#include "lib/core/gpu_tuning.hpp"
+#include "lib/core/loop_tuning.hpp"
 #include "lib/plan/short_loops.hpp"
 #include "lib/plan/split_loops.hpp"
 
 namespace lazy::detail {
 namespace {
+
+constexpr std::int64_t short_axis = loop_tuning.short_axis;
 
 std::int64_t stride_along(const access& each, std::size_t loop) {
     return std::abs(factor_of(*each.place, loop_source(loop)));
@@ -93,9 +97,9 @@ void collapse_loops(draft& kernel) {
 /// Whether memory runs along the axis of a reduction in order, which the lanes cannot.
 bool reads_along_ordered_axis(const draft& kernel) {
     const std::size_t last = kernel.extents.size() - 1;
-    return has_ordered_reduction(kernel) && kernel.extents[last] > 4 &&
+    return has_ordered_reduction(kernel) && kernel.extents[last] > short_axis &&
            std::ranges::any_of(accesses_of(kernel), [&](const access& each) {
-               return !each.is_store && stride_along(each, last) == 1 && stride_along(each, last - 1) > 4;
+               return !each.is_store && stride_along(each, last) == 1 && stride_along(each, last - 1) > short_axis;
            });
 }
 
@@ -108,7 +112,8 @@ int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& 
     if (!device.gpu_schedule) {
         const bool has_doubles = std::any_of(kernel.values.begin(), kernel.values.end(),
                                              [](const value& each) { return each.type == type_id::float64; });
-        return has_doubles || has_many_short_rows(kernel, lane_loop, 8) ? 8 : 16;
+        const bool is_narrow = has_doubles || has_many_short_rows(kernel, lane_loop, cpu_tuning.narrow_lanes);
+        return is_narrow ? cpu_tuning.narrow_lanes : cpu_tuning.lanes;
     }
     if (reads_along_ordered_axis(kernel)) return 1;
     std::size_t widest = 0;
@@ -117,36 +122,53 @@ int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& 
         if (stride_along(each, lane_loop) != 0 && !is_result) widest = std::max(widest, size_of(each.type));
     }
     const bool is_column = kernel.reduced != 0 && !contains(kernel.reduced, lane_loop);
-    return std::min(widest == 0 ? 4 : static_cast<int>(16 / widest), is_column ? 4 : kernel.cost() > 32 ? 8 : 16);
+    const int most = is_column                               ? gpu_tuning.most_column_lanes
+                     : kernel.cost() > gpu_tuning.heavy_cost ? gpu_tuning.heavy_lanes
+                                                             : gpu_tuning.most_lanes;
+    return std::min(widest == 0 ? gpu_tuning.default_lanes : gpu_tuning.access_bytes / static_cast<int>(widest), most);
+}
+
+/// What an access at this stride along the lanes takes. All strides past the short ones are equally bad.
+double price_of_stride(std::int64_t stride, const device_traits& device) {
+    const auto near = static_cast<double>(std::min(stride, short_axis + 1));
+    if (stride <= 1) return near;
+    return device.gpu_schedule ? gpu_tuning.strided_price + gpu_tuning.price_per_stride * near
+                               : cpu_tuning.strided_price + cpu_tuning.price_per_stride * near;
+}
+
+/// What such an access adds in a partial vector, on a CPU.
+double price_of_partial(const access& each, std::int64_t stride) {
+    if (stride == 0) return 0;
+    if (each.is_store) return cpu_tuning.partial_store_price;
+    return stride == 1 ? cpu_tuning.partial_load_price : cpu_tuning.partial_strided_price;
 }
 
 /// An estimate of the time for one element with the lanes along `loop`, in units of a contiguous access.
 double cost_along(const draft& kernel, std::size_t loop, const device_traits& device) {
-    const bool gpu = device.gpu_schedule;
     const auto row = static_cast<double>(extents_in(kernel.extents, kernel.reduced).elements());
-    double cost = 1 + kernel.cost() / 8.0;
+    double cost = 1 + kernel.cost() / loop_tuning.additions_per_access;
     double partial = 0;
     for (const access& each : accesses_of(kernel)) {
         const std::int64_t stride = stride_along(each, loop);
-        const auto near = static_cast<double>(std::min<std::int64_t>(stride, 5));
-        const double price = stride <= 1 ? near : gpu ? 1 + 2 * near : 3 + near / 2;
         const bool per_element = std::any_of(each.place->begin(), each.place->end(), [&](const term& part) {
             return is_loop_source(part.source) && contains(kernel.reduced, source_loop(part.source));
         });
-        cost += price * (each.is_store ? 1.25 : 1) / (per_element ? 1 : row);
-        partial += (stride == 0 ? 0 : each.is_store ? 4 : stride == 1 ? 1 : 10) / (per_element ? 1 : row);
+        cost +=
+            price_of_stride(stride, device) * (each.is_store ? loop_tuning.store_price : 1) / (per_element ? 1 : row);
+        partial += price_of_partial(each, stride) / (per_element ? 1 : row);
     }
     const std::int64_t lanes = lane_count(kernel, loop, device);
     const std::int64_t extent = kernel.extents[loop];
     cost *= static_cast<double>(divide_up(extent, lanes) * lanes) / static_cast<double>(extent);
-    if (gpu) return cost + (contains(kernel.reduced, loop) ? 8 / row : 0);
+    if (device.gpu_schedule) return cost + (contains(kernel.reduced, loop) ? gpu_tuning.fold_price / row : 0);
     // On a CPU a partial vector goes lane by lane if it is strided, and folding the lanes takes as long as many
     // elements.
-    const bool is_short = has_many_short_rows(kernel, loop, block_vectors * lanes);
+    const bool is_short = has_many_short_rows(kernel, loop, cpu_tuning.block_vectors * lanes);
     if (extent % lanes != 0)
         cost += partial * static_cast<double>(lanes) / static_cast<double>(extent) /
-                (is_short && (extent > 4 || kernel.reduced != 0) ? 4 : 1);
-    const int fold = (is_short ? 0 : 300) + 16 * std::max(cost_within(kernel, depends_on_parameter), 1);
+                (is_short && (extent > short_axis || kernel.reduced != 0) ? cpu_tuning.short_row_speedup : 1);
+    const int fold = (is_short ? 0 : cpu_tuning.row_price) +
+                     cpu_tuning.fold_price * std::max(cost_within(kernel, depends_on_parameter), 1);
     return cost + (contains(kernel.reduced, loop) ? fold / row : 0);
 }
 
@@ -190,7 +212,7 @@ bool pair_for_tiling(draft& kernel) {
     for (const access& each : accesses_of(kernel)) {
         for (std::size_t loop = lane_loop; loop-- > 0;) {
             const std::int64_t stride = stride_along(each, loop);
-            if (stride == 0 || stride > 4 || stride >= stride_along(each, lane_loop)) continue;
+            if (stride == 0 || stride > short_axis || stride >= stride_along(each, lane_loop)) continue;
             move_loop(kernel, loop, lane_loop - 1);
             return true;
         }
@@ -198,17 +220,18 @@ bool pair_for_tiling(draft& kernel) {
     return false;
 }
 
-/// Far strides along the lanes would evict their own cache lines. Each staged tile takes stack, so they are few.
+/// Far strides along the lanes would evict their own cache lines.
 std::vector<int> loads_to_stage(const draft& kernel) {
     std::vector<int> ids;
     const std::size_t row_loop = kernel.extents.size() - 2;
-    if (kernel.extents[row_loop] < 5 || kernel.is_general) return ids;
-    for (int id = 0; id < static_cast<int>(kernel.values.size()) && ids.size() < 4; ++id) {
+    if (kernel.extents[row_loop] <= short_axis || kernel.is_general) return ids;
+    for (int id = 0; id < static_cast<int>(kernel.values.size()) && std::ssize(ids) < cpu_tuning.most_staged_loads;
+         ++id) {
         const value& each = kernel.values[id];
         const bool is_plain =
             each.code == opcode::load && !each.flag && !each.place.empty() && each.place.back().source < 0;
         if (is_plain && factor_of(each.place, loop_source(row_loop)) == 1 &&
-            std::abs(factor_of(each.place, loop_source(row_loop + 1))) > 4)
+            std::abs(factor_of(each.place, loop_source(row_loop + 1))) > short_axis)
             ids.push_back(id);
     }
     return ids;
@@ -218,7 +241,7 @@ row_class class_of_rows(const draft& kernel, const loop_layout& layout, std::siz
     const bool is_one_line = layout.kind == skeleton::rows && lane_loop == layout.kept_loops;
     if (layout.kind != skeleton::map && !is_one_line) return row_class::any;
     if (has_many_short_rows(kernel, lane_loop, layout.lanes)) return row_class::one_vector;
-    const std::int64_t block = std::int64_t{block_vectors} * layout.lanes;
+    const std::int64_t block = std::int64_t{cpu_tuning.block_vectors} * layout.lanes;
     return is_one_line && has_many_short_rows(kernel, lane_loop, block) ? row_class::one_block : row_class::any;
 }
 
@@ -227,7 +250,7 @@ bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes)
     const std::vector<access> accesses = accesses_of(kernel);
     return std::all_of(accesses.begin(), accesses.end(), [&](const access& each) {
         const std::int64_t stride = factor_of(*each.place, loop_source(lane_loop));
-        if (stride == 0 || std::abs(stride) > 16) return true;
+        if (stride == 0 || std::abs(stride) > gpu_tuning.longest_shared_stride) return true;
         return stride == 1 && !each.is_guarded &&
                std::all_of(each.place->begin(), each.place->end(), [&](const term& part) {
                    return part.source == loop_source(lane_loop) || part.factor % lanes == 0;
@@ -238,7 +261,8 @@ bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes)
 }  // namespace
 
 bool is_short_copy(const draft& kernel) {
-    return kernel.extents.size() == 1 && kernel.extents[0] <= 16384 && kernel.values.size() == 1 && !kernel.is_general;
+    return kernel.extents.size() == 1 && kernel.extents[0] <= loop_tuning.longest_short_copy &&
+           kernel.values.size() == 1 && !kernel.is_general;
 }
 
 loop_layout arrange_loops(draft& kernel, const device_traits& device) {

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "lib/core/gpu_tuning.hpp"
+#include "lib/core/loop_tuning.hpp"
+
 namespace lazy::detail {
 namespace {
 
-constexpr std::int64_t most_rounds = 4;
+constexpr std::int64_t most_rounds = loop_tuning.short_axis;
 
 bool has_room_to_repeat(const draft& kernel, std::size_t loop) {
     const std::int64_t rounds = kernel.extents[loop];
@@ -18,7 +21,9 @@ bool has_room_to_repeat(const draft& kernel, std::size_t loop) {
         if (each.code == opcode::reduce && each.flag && is_kept) return false;
         reductions += each.code == opcode::reduce && is_kept ? rounds : 0;
     }
-    return kernel.cost() * rounds <= 400 && std::ssize(accesses_of(kernel)) * rounds <= 48 && reductions <= 16;
+    return kernel.cost() * rounds <= loop_tuning.most_written_out_cost &&
+           std::ssize(accesses_of(kernel)) * rounds <= loop_tuning.most_written_out_accesses &&
+           reductions <= loop_tuning.most_written_out_reductions;
 }
 
 /// Whether some array holds the rounds of `loop` between the steps of a long one.
@@ -27,7 +32,7 @@ bool is_woven(const draft& kernel, std::size_t loop) {
         const std::int64_t own = std::abs(factor_of(*each.place, loop_source(loop)));
         return own > 0 && std::ranges::any_of(*each.place, [&](const term& part) {
                    return is_loop_source(part.source) && part.factor > own && part.factor <= most_rounds &&
-                          kernel.extents[source_loop(part.source)] >= 64;
+                          kernel.extents[source_loop(part.source)] >= loop_tuning.long_axis;
                });
     });
 }
@@ -41,8 +46,9 @@ bool suits_gpu(const draft& kernel, std::size_t loop) {
         scatters = scatters || (each.is_store && own == 1);
         transposes = transposes || own > most_rounds;
     }
-    if (contains(kernel.reduced, loop)) return !scatters || kernel.extents[loop] == 2;
-    return transposes && kernel.reduced == 0 && (!scatters || kernel.extents[loop] <= 3);
+    if (contains(kernel.reduced, loop))
+        return !scatters || kernel.extents[loop] <= gpu_tuning.most_scattered_reduced_rounds;
+    return transposes && kernel.reduced == 0 && (!scatters || kernel.extents[loop] <= gpu_tuning.most_scattered_rounds);
 }
 
 class loop_writer {
@@ -132,7 +138,7 @@ private:
 
 bool has_many_short_rows(const draft& kernel, std::size_t loop, std::int64_t longest) {
     const std::int64_t extent = kernel.extents[loop];
-    return !kernel.is_general && extent <= longest && kernel.extents.elements() / extent >= many_rows;
+    return !kernel.is_general && extent <= longest && kernel.extents.elements() / extent >= loop_tuning.many_rows;
 }
 
 std::optional<std::size_t> loop_to_write_out(const draft& kernel, const device_traits& device) {

@@ -8,8 +8,7 @@
 // of its elements, so that memory is passed over once and, on a CPU, written in whole vectors.
 namespace lazy::detail {
 
-/// Only kernels with this many rows are specialised on short ones, so that small arrays share kernels.
-inline constexpr std::int64_t many_rows = 16384;
+/// Whether the kernel has so many rows along `loop`, of at most `longest`, that it may be specialised on that.
 bool has_many_short_rows(const draft& kernel, std::size_t loop, std::int64_t longest);
 /// A loop of at most four rounds that is better written out, if there is one.
 std::optional<std::size_t> loop_to_write_out(const draft& kernel, const device_traits& device);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/core/loop_tuning.hpp"
+
 namespace lazy::detail {
 namespace {
 
@@ -36,8 +38,9 @@ bool remove_quotient(draft& kernel, int id) {
 }
 
 bool split_one_loop(draft& kernel) {
-    constexpr std::size_t most_loops = 8;
-    if (kernel.is_general || kernel.extents.size() >= most_loops || kernel.extents.elements() < 1 << 16) return false;
+    if (kernel.is_general || std::ssize(kernel.extents) >= loop_tuning.most_split_loops ||
+        kernel.extents.elements() < loop_tuning.least_elements_to_split)
+        return false;
     // Loops get reordered, and a reduction with functions of its own, such as argmin, may count on their order.
     const bool minds_order = std::ranges::any_of(kernel.values, [](const value& each) {
         return each.code == opcode::reduce && (each.flag || each.operands.size() > 4);

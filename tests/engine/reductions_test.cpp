@@ -1,7 +1,10 @@
+#include <fmt/format.h>
+
 #include <cmath>
 #include <random>
 
 #include "tests/support/harness.hpp"
+#include "tests/support/process.hpp"
 #include "tests/support/reference.hpp"
 
 using namespace lazy;
@@ -19,6 +22,30 @@ std::vector<float> noise(std::size_t count, float centre) {
 }
 
 }  // namespace
+
+/// Prints the compute units, and then a line for each way of dealing a reduction out, with a hash of its bits.
+CHILD_PROGRAM(print_bits_of_sums) {
+    set_schedule(schedule::cpu);
+    fmt::print("{}\n", current_device().compute_units());
+    const auto x = copy(sin(arange<float>(4'800'000)) * 1000);
+    const auto print = [](std::string_view name, const lazy_array<float>& result) {
+        const std::vector<float> values = result.to_vector();
+        const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+        fmt::print("{} {}\n", name, std::hash<std::string_view>()(bytes));
+    };
+    for (const int size : {70'001, 1'000'003, 4'799'999}) print("whole", sum(x(slice(size))));
+    for (const int rows : {3, 20, 300, 4000, 120'000, 400'000}) {
+        print("rows", sum(x.reshape({rows, -1}), 1));
+        print("columns", sum(x.reshape({rows, -1}), 0));
+    }
+    print("woven rows", sum(x.reshape({-1, 5}), 0));
+    print("lines", sum(x.reshape({600, -1})(slice(), slice(7001))));
+    print("two streams", sum(x(slice(1, none)) * x(slice(-1))));
+    print("variance", var(x));
+    const auto table = x.reshape({1200, -1});
+    for (const int axis : {0, 1}) print("two passes", table - sum(table, {.axis = axis, .keepdims = true}));
+    return 0;
+}
 
 TEST_SUITE("reductions") {
     TEST_CASE("sums along either axis agree with loops, for shapes from tall to wide") {
@@ -79,6 +106,25 @@ TEST_SUITE("reductions") {
         const auto x = from_host(noise(1'000'003, 0));
         const float first = sum(x).item();
         for (int run = 0; run < 20; ++run) REQUIRE(sum(x).item() == first);
+    }
+
+    TEST_CASE("a CPU's sums have the same bits with any number of cores") {
+        std::string first;
+        for (const std::string cores : {"1", "2", "8", "64"}) {
+            const process_result result =
+                run(child("print_bits_of_sums"), {{"LAZY_ARRAY_DEVICE", "cpu"}, {"POCL_MAX_PTHREAD_COUNT", cores}});
+            REQUIRE_MESSAGE(result.status == 0, result.errors);
+            REQUIRE(result.output.starts_with(cores + '\n'));
+            const std::string bits = result.output.substr(cores.size());
+            if (first.empty()) first = bits;
+            CHECK(bits == first);
+        }
+    }
+
+    TEST_CASE("a row that is read in several runs at once takes in each element once") {
+        const auto positions = copy(arange<std::int32_t>(5'000'011));
+        CHECK(sum(positions).item() == std::int64_t{5'000'011} * 5'000'010 / 2);
+        CHECK(argmax(positions % 2'000'000).item() == 1'999'999);
     }
 
     TEST_CASE("the variance does not cancel") {

@@ -18,7 +18,7 @@ using namespace lazy::detail;
 void plan_for_each_device(const flat_graph& graph) {
     for (const generality level : {generality::none, generality::cuts}) {
         const device_traits device{.gpu_schedule = graph.nodes.size() % 2 == 0};
-        for (const plan_step& step : make_plan(graph, device, level).steps) generate_source(step.spec, device);
+        for (const plan_step& step : make_plan(graph, device, level).steps) generate_kernel(step.spec, device);
     }
 }
 

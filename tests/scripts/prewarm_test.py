@@ -91,7 +91,7 @@ class Prewarm(Case):
         manifest.write_text("".join(line for line in lines if has_transforms or '"fft":' not in line))
         result = self.prewarm(manifest, LAZY_ARRAY_SCHEDULE="cpu")
         for kernel in ("map", "compact", "scan", "count_slots", "radix_pass", "sort_network"):
-            self.assertIn(f"compiled {kernel} for", result.stdout + result.stderr)
+            self.assertIn(f"compiled {kernel}_", result.stdout + result.stderr)
 
     def test_every_algorithm_kernel_in_format_1_still_compiles(self):
         shared = {"compact", "count_slots", "fold_segments", "merge_pass", "scan", "scan_columns", "scatter"}
@@ -101,7 +101,10 @@ class Prewarm(Case):
         manifests = [SOURCE / f"tests/fixtures/v1_{name}.manifest" for name in ("algorithms", "ordered_sums")]
         for schedule, kernels in own.items():
             result = self.prewarm(*manifests, LAZY_ARRAY_SCHEDULE=schedule)
-            self.assertEqual(set(re.findall(r"compiled (\w+) for", result.stderr)) - {"map"}, shared | kernels)
+            # A name starts with its skeleton's, which may itself start with another's.
+            skeletons = "|".join(sorted(shared | own["cpu"] | own["gpu"], key=len, reverse=True))
+            compiled = set(re.findall(rf"compiled ({skeletons}|map|\w+)_\w+ for", result.stderr))
+            self.assertEqual(compiled - {"map"}, shared | kernels)
 
     def test_a_cache_that_cannot_be_written_fails_prewarming(self):
         result = self.prewarm("-e", "-a", "a=int8[1]", status=1, LAZY_ARRAY_CACHE_DIR="/dev/null/cache")
