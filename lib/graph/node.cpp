@@ -7,6 +7,8 @@
 #include <set>
 
 #include "lib/core/extents.hpp"
+#include "lib/core/storage.hpp"
+#include "lib/graph/pending.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -50,15 +52,16 @@ void node::operator delete(void* block) noexcept {
 }
 
 void node_ref::drop(node* target) noexcept {
-    // Nobody else can copy a sole reference, so it needs no locked instruction.
+    // Only a weak list can copy another's sole reference, so most need no locked instruction.
     const auto was_last = [](node* each) {
-        return each->references.load(std::memory_order_acquire) == 1 ||
+        return (each->references.load(std::memory_order_acquire) == 1 && !each->is_listed) ||
                each->references.fetch_sub(1, std::memory_order_acq_rel) == 1;
     };
     // A list instead of recursion: a chain can be deeper than the stack.
     node* dead = was_last(target) ? target : nullptr;
     while (dead != nullptr) {
         node* const current = std::exchange(dead, dead->next_dead);
+        if (current->is_listed) unlist(*current);
         for (node_ref& reference : current->inputs) {
             node* const input = reference.release();
             if (was_last(input)) input->next_dead = std::exchange(dead, input);
@@ -90,11 +93,18 @@ void add_input(node& target, node_ref input) {
         target.depth = std::max(target.depth, 1);
         target.largest_source = std::max(target.largest_source, bytes);
         target.source_bytes += static_cast<double>(bytes);
+        if (const storage* const memory = input->memory.get()) {
+            target.may_fault |= memory->is_unverified.load(std::memory_order_relaxed);
+            target.reads_shared |= memory->is_shared();
+            if (memory->is_external) return add_shared_input(target, std::move(input));
+        }
     } else {
         target.depth = std::max(target.depth, input->depth + 1);
         target.largest_source = std::max(target.largest_source, input->largest_source);
         target.source_bytes += input->source_bytes;
         target.open |= input->open;
+        target.may_fault |= input->may_fault;
+        target.reads_shared |= input->reads_shared;
     }
     target.inputs.push_back(std::move(input));
 }
@@ -125,6 +135,8 @@ void become_stored(node& target, std::shared_ptr<storage> memory, number_list la
     target.memory = std::move(memory);
     target.numbers = std::move(layout);
     target.current_kind.store(node_kind::stored, std::memory_order_release);
+    if (target.is_listed) unlist(target);
+    if (target.has_listed_readers) refile_readers(target);
     target.inputs.clear();
     target.call.reset();
 }

@@ -110,6 +110,8 @@ private:
                 return broadcast(0, 1, input(1).extents);
             case node_kind::step: return skeleton();
             case node_kind::masked:
+            case node_kind::update:
+            case node_kind::leaf:
             case node_kind::primitive: throw value_error("it is resolved before an evaluation is recorded");
         }
     }

@@ -1,0 +1,204 @@
+#include "lib/graph/pending.hpp"
+
+#include <pthread.h>
+
+#include <map>
+
+#include "lib/graph/parts.hpp"
+
+namespace lazy::detail {
+namespace {
+
+enum class list_kind : std::uint8_t { writes, small_results, shared_reads };
+
+/// One list for each kind and source. A source is a thread for writes, and else the address of a storage or a node.
+struct position {
+    list_kind kind;
+    std::uintptr_t source;
+    std::uint64_t serial;
+
+    friend auto operator<=>(const position&, const position&) = default;
+};
+
+std::uintptr_t address(const void* source) { return reinterpret_cast<std::uintptr_t>(source); }
+
+/// A reference to a listed node, or null if another thread is about to destroy it.
+node_ref revive(node* target) {
+    std::uint32_t count = target->references.load(std::memory_order_relaxed);
+    while (count != 0 && !target->references.compare_exchange_weak(count, count + 1, std::memory_order_acquire)) {
+    }
+    return count != 0 ? node_ref::adopt(target) : node_ref();
+}
+
+/// No reference may be dropped under `mutex`, since the last one takes it.
+struct weak_lists {
+    void add(list_kind kind, std::uintptr_t source, node& target) {
+        const position added{kind, source, ++serials};
+        nodes.emplace(added, &target);
+        positions.emplace(&target, added);
+    }
+
+    /// Calls `visit` with each entry of one list, in order, while it returns true.
+    template <class Visit>
+    void for_each(list_kind kind, std::uintptr_t source, const Visit& visit) {
+        auto each = nodes.lower_bound({kind, source, 0});
+        while (each != nodes.end() && each->first.kind == kind && each->first.source == source && visit(*each++)) {
+        }
+    }
+
+    node_ref first(list_kind kind, std::uintptr_t source) {
+        node_ref found;
+        for_each(kind, source, [&](const auto& entry) { return !(found = revive(entry.second)); });
+        return found;
+    }
+
+    std::mutex mutex;
+    std::uint64_t serials = 0;
+    std::map<position, node*> nodes;
+    std::multimap<const node*, position> positions;
+};
+
+weak_lists& the_lists() {
+    static weak_lists* const lists = [] {
+        // A forked child must be able to destroy its arrays, whatever another thread was doing at the fork.
+        const auto unlock = [] { the_lists().mutex.unlock(); };
+        pthread_atfork([] { the_lists().mutex.lock(); }, unlock, unlock);
+        return new weak_lists;
+    }();
+    return *lists;
+}
+
+std::uintptr_t this_thread() {
+    static std::atomic<std::uintptr_t> threads{0};
+    thread_local const std::uintptr_t number = ++threads;
+    return number;
+}
+
+/// The large arrays that a small result reads first, looking through views and through other small work.
+small_vector<node*, 4> large_sources(node& result) {
+    constexpr int most_visits = 32;
+    small_vector<node*, 4> found;
+    small_vector<node*, 8> unvisited{&result};
+    for (int visits = 0; visits < most_visits && !unvisited.empty(); ++visits) {
+        node* const current = unvisited.back();
+        unvisited.pop_back();
+        const bool is_large = is_small_part(result.bytes(), current->bytes());
+        if (current->is_stored() || (is_large && !only_rearranges(current->kind()))) {
+            found.push_back(current);
+            continue;
+        }
+        for (const node_ref& input : current->inputs) {
+            if (!input->open) unvisited.push_back(input.get());
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
+void queue_write(node& write) {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    write.is_listed = true;
+    lists.add(list_kind::writes, this_thread(), write);
+}
+
+node_ref first_queued_write() {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    return lists.first(list_kind::writes, this_thread());
+}
+
+node_ref first_queued_write(const node& write) {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    for (auto [each, end] = lists.positions.equal_range(&write); each != end; ++each) {
+        if (each->second.kind == list_kind::writes) return lists.first(list_kind::writes, each->second.source);
+    }
+    return {};
+}
+
+void list_small_result(node& result) {
+    const std::lock_guard graph(graph_mutex());
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    result.is_listed = true;
+    // What is built on it then counts it as an array of its own size, and is not listed again.
+    result.largest_source = result.bytes();
+    lists.add(list_kind::small_results, 0, result);
+    for (node* source : large_sources(result)) {
+        const bool is_stored = source->is_stored();
+        if (!is_stored) source->has_listed_readers = true;
+        lists.add(list_kind::small_results, is_stored ? address(source->memory.get()) : address(source), result);
+    }
+}
+
+namespace {
+
+std::vector<node_ref> small_results_under(std::uintptr_t source) {
+    std::vector<node_ref> found;
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    lists.for_each(list_kind::small_results, source, [&](const auto& entry) {
+        // A result that reads one array twice is in its list twice, side by side.
+        if (!found.empty() && found.back().get() == entry.second) return true;
+        if (!found.emplace_back(revive(entry.second))) found.pop_back();
+        return true;
+    });
+    return found;
+}
+
+}  // namespace
+
+std::vector<node_ref> small_results_of(const storage& memory) { return small_results_under(address(&memory)); }
+std::vector<node_ref> small_results() { return small_results_under(0); }
+
+void add_shared_input(node& target, node_ref input) {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    target.is_listed = true;
+    lists.add(list_kind::shared_reads, address(input->memory.get()), target);
+    target.inputs.push_back(std::move(input));
+}
+
+std::vector<shared_read> shared_reads_of(const storage& memory) {
+    std::vector<node_ref> readers;
+    std::vector<shared_read> reads;
+    const std::lock_guard graph(graph_mutex());
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    lists.for_each(list_kind::shared_reads, address(&memory), [&](const auto& entry) {
+        const node_ref& reader = readers.emplace_back(revive(entry.second));
+        if (!reader) return true;
+        for (const node_ref& input : reader->inputs) {
+            if (input->is_stored() && input->memory.get() == &memory) reads.push_back({reader, input});
+        }
+        return true;
+    });
+    return reads;
+}
+
+void redirect(const shared_read& read, const node_ref& copy) {
+    // `read` keeps the old input alive until the lock is released.
+    const std::lock_guard lock(the_lists().mutex);
+    std::ranges::replace(read.reader->inputs, read.input, copy);
+}
+
+void unlist(node& target) noexcept {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    const auto [first, last] = lists.positions.equal_range(&target);
+    for (auto each = first; each != last; ++each) lists.nodes.erase(each->second);
+    lists.positions.erase(first, last);
+}
+
+void refile_readers(node& stored) {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    lists.for_each(list_kind::small_results, address(&stored), [&](const auto& entry) {
+        lists.add(list_kind::small_results, address(stored.memory.get()), *entry.second);
+        return true;
+    });
+}
+
+}  // namespace lazy::detail

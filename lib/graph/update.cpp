@@ -1,0 +1,108 @@
+#include "lib/graph/update.hpp"
+
+#include <algorithm>
+
+#include <lazy_array/error.hpp>
+
+#include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
+#include "lib/graph/build.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// Whether the part is a box of the array: each of its axes steps by one along a later axis than the one before it.
+bool is_box(const region& place) {
+    std::size_t source = 0;
+    for (std::size_t axis = 0; axis < place.extents.size(); ++axis) {
+        if (place.extents[axis] == 1) continue;
+        while (source < place.seen.size() && place.map.step(source, axis) != 1) ++source;
+        for (std::size_t other = 0; other < place.seen.size(); ++other) {
+            if (other != source && place.map.step(other, axis) != 0) return false;
+        }
+        if (source++ == place.seen.size()) return false;
+    }
+    return true;
+}
+
+bool fits(const update_attributes& written, const node& base, const node_list& leaves, const node_list& offsets) {
+    const region& place = written.place;
+    const std::size_t sources = place.seen.size() + place.inner_strides.size();
+    if (place.seen.elements() != base.extents.elements() || leaves.empty() ||
+        leaves.size() != written.leaf_offsets.size() || offsets.size() != place.device_offsets ||
+        offsets.size() > place.extents.size() || place.map.numbers().size() != sources * (place.extents.size() + 1))
+        return false;
+    const auto is_leaf = [&](const node_ref& each) {
+        return !is_compound(each->type.id()) && broadcasts_to(each->extents, place.part_extents());
+    };
+    const auto is_offset = [](const node_ref& each) { return each->extents.empty() && is_integer(each->type.id()); };
+    return std::ranges::all_of(leaves, is_leaf) && std::ranges::all_of(offsets, is_offset);
+}
+
+}  // namespace
+
+region region::whole(const shape& extents) { return {extents, {}, extents, 0, index_map::identity(extents.size())}; }
+
+number_list update_attributes::numbers() const {
+    number_list packed{is_shared ? 1 : 0, static_cast<std::int64_t>(place.device_offsets)};
+    for (const shape* list : {&leaf_offsets, &place.seen, &place.inner_strides, &place.extents}) {
+        packed.push_back(std::ssize(*list));
+        packed.append(*list);
+    }
+    packed.append(place.map.numbers());
+    return packed;
+}
+
+update_attributes update_attributes::from(std::span<const std::int64_t> numbers) {
+    update_attributes read{.place = {}, .leaf_offsets = {}, .is_shared = numbers[0] != 0};
+    read.place.device_offsets = static_cast<std::size_t>(numbers[1]);
+    numbers = numbers.subspan(2);
+    for (shape* list : {&read.leaf_offsets, &read.place.seen, &read.place.inner_strides, &read.place.extents}) {
+        *list = numbers.subspan(1, static_cast<std::size_t>(numbers[0]));
+        numbers = numbers.subspan(list->size() + 1);
+    }
+    number_list map;
+    map.append(numbers);
+    read.place.map = {std::move(map), read.place.extents.size()};
+    return read;
+}
+
+node_ref make_update(node_ref base, const update_attributes& written, node_list leaves, node_list offsets) {
+    if (!fits(written, *base, leaves, offsets)) throw value_error("update: the region does not fit the operands");
+    node_ref result = make_node(node_kind::update, base->type, base->extents);
+    set_attributes(*result, written);
+    add_input(*result, std::move(base));
+    // A write whose operands fail their checks is left out, so it passes on only the doubts about the old version.
+    const bool inherits_fault = result->may_fault;
+    for (node_ref& each : leaves) add_input(*result, std::move(each));
+    for (node_ref& each : offsets) add_input(*result, std::move(each));
+    result->may_fault = inherits_fault;
+    result->largest_source = std::max(result->largest_source, result->bytes());
+    return result;
+}
+
+bool can_swap(const update_attributes& written, dtype type, const shape& extents) {
+    const region& place = written.place;
+    const std::size_t leaves = leaves_of(type).size();
+    return !written.is_shared && place.device_offsets == 0 && place.inner_strides.empty() && place.seen == extents &&
+           written.leaf_offsets.size() == leaves && leaves <= most_stores_to_a_buffer &&
+           2 * place.extents.elements() > place.seen.elements() && is_box(place);
+}
+
+bool has_distinct_elements(const stored_layout& layout, const shape& extents, std::size_t itemsize) {
+    small_vector<std::pair<std::int64_t, std::int64_t>, 4> steps;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+        if (extents[axis] > 1) steps.push_back({std::abs(layout.strides[axis]), extents[axis]});
+    }
+    std::sort(steps.begin(), steps.end());
+    auto span = static_cast<std::int64_t>(itemsize);
+    for (const auto& [stride, extent] : steps) {
+        if (stride < span) return false;
+        span += stride * (extent - 1);
+    }
+    return true;
+}
+
+bool is_write(const node& target) { return target.kind() == node_kind::update; }
+
+}  // namespace lazy::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "lib/graph/attributes.hpp"
+
+// An `update` node is the next version of an array. Its inputs are the version before it, the leaves of the value that
+// is written, and the offsets that the device holds, as 0-d integers. Those are clamped, not checked.
+namespace lazy::detail {
+
+/// Where the elements of a part lie in an array. No two of them lie in the same place.
+struct region {
+    /// The array's own shape, or the shape that a reshape gave it on the way to the part.
+    shape seen;
+    /// The byte strides of further axes inside each element, as a field with a shape has.
+    shape inner_strides;
+    /// The part's extents, and then one for each offset on the device, which picks one position along that axis.
+    shape extents;
+    std::size_t device_offsets = 0;
+    /// From those axes to the `seen` and the inner ones.
+    index_map map{0, 0};
+
+    /// All of an array.
+    static region whole(const shape& extents);
+
+    std::size_t part_rank() const { return extents.size() - device_offsets; }
+    shape part_extents() const { return std::span(extents).first(part_rank()); }
+};
+
+struct update_attributes {
+    region place;
+    /// For each leaf of the value, where it lies in an element, in bytes.
+    shape leaf_offsets;
+    /// Whether the memory is the user's, so that the write has to arrive there.
+    bool is_shared = false;
+
+    number_list numbers() const;
+    static update_attributes from(std::span<const std::int64_t> numbers);
+};
+update_attributes as_update(const any_node auto& each) { return update_attributes::from(each.numbers); }
+
+/// `leaves` broadcast to the part's extents. Throws `value_error` if the attributes do not fit the inputs.
+node_ref make_update(node_ref base, const update_attributes& written, node_list leaves, node_list offsets);
+
+/// Whether an update replaces whole elements in a box that is most of the array. One pass that makes the array anew
+/// then costs little more than the write. It goes by proportion alone, so that it holds at other sizes too.
+bool can_swap(const update_attributes& written, dtype type, const shape& extents);
+
+/// Whether no two elements of a stored array share memory, as those of a broadcast or of windows do.
+bool has_distinct_elements(const stored_layout& layout, const shape& extents, std::size_t itemsize);
+
+/// Whether a pending node is the next version of its first input, and takes that one's memory if it can.
+bool is_write(const node& target);
+
+}  // namespace lazy::detail
