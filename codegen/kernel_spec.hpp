@@ -18,10 +18,11 @@
 // extent, stride, offset and scalar is an argument. The planner's drafts use the same types with real numbers.
 namespace lazy::detail {
 
-/// A term's source is a value (0 and up), the number one, or a loop variable.
+/// A term's source is a value (0 and up), the number one, a loop variable, or in a draft a symbol for an offset.
 inline constexpr int source_one = -1;
+inline constexpr int first_symbol_source = -1000;
 constexpr int loop_source(std::size_t loop) { return -2 - static_cast<int>(loop); }
-constexpr bool is_loop_source(int source) { return source < source_one; }
+constexpr bool is_loop_source(int source) { return source < source_one && source > first_symbol_source; }
 constexpr std::size_t source_loop(int source) { return static_cast<std::size_t>(-2 - source); }
 
 /// A source times `factor`, or times an argument if there is one.

@@ -1,5 +1,7 @@
 #include "lib/exec/plan_cache.hpp"
 
+#include <algorithm>
+
 #include "lib/core/log.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/prewarm/recording.hpp"
@@ -10,6 +12,12 @@
 
 namespace lazy::detail {
 namespace {
+
+/// A program that walks through sizes makes plans without end; they are cheap to make again.
+constexpr std::size_t most_plans = 2048;
+constexpr std::size_t most_words = 1 << 20;
+/// A lookup may try each sibling in turn, which with more would cost as much as planning.
+constexpr std::size_t most_siblings = 128;
 
 bool find_kernels(cached_plan& entry, hardware& device) {
     for (const plan_step& step : entry.planned.steps) {
@@ -51,26 +59,51 @@ cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
 }
 
 const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device) {
-    // A program that walks through offsets or sizes makes plans without end; they are cheap to make again.
-    constexpr std::size_t most_plans = 2048;
-    constexpr std::size_t most_words = 1 << 20;
     const device_traits traits = device.traits();
     key_.clear();
+    offsets_.clear();
     key_.add_address(&device);
     key_.add(std::uint64_t{recording_number()} << 32 | traits.group_size << 1 | traits.gpu_schedule);
-    nodes.describe(key_);
-    if (const auto found = plans_.find(key_); found != plans_.end()) return found->second;
+    nodes.describe(key_, offsets_);
+    if (const entry* const found = find_sibling()) return found->cached;
 
     auto made = std::make_shared<cached_plan>(cached_plan{{}, traits, {}, nodes.flatten()});
     made->planned = make_plan(made->graph, traits);
     record(made->graph, made->planned, traits);
     ++counters.plans_made;
-    if (plans_.size() >= most_plans || words_ > most_words) {
-        plans_.clear();
-        words_ = 0;
-    }
-    words_ += key_.size();
-    return plans_.emplace(key_, std::move(made)).first->second;
+    return insert(std::move(made)).cached;
+}
+
+const plan_cache::entry* plan_cache::find_sibling() {
+    const auto found = siblings_.find(key_);
+    if (found == siblings_.end()) return nullptr;
+    std::vector<position>& siblings = found->second;
+    const auto chosen =
+        std::ranges::find_if(siblings, [&](position each) { return try_to_move(each->cached->planned, offsets_); });
+    if (chosen == siblings.end()) return nullptr;
+    std::rotate(siblings.begin(), chosen, chosen + 1);
+    by_use_.splice(by_use_.begin(), by_use_, siblings.front());
+    return &by_use_.front();
+}
+
+const plan_cache::entry& plan_cache::insert(std::shared_ptr<cached_plan> made) {
+    while (!by_use_.empty() && (by_use_.size() >= most_plans || words_ + key_.size() > most_words))
+        evict(std::prev(by_use_.end()));
+    auto& [key, siblings] = *siblings_.try_emplace(key_).first;
+    if (siblings.size() >= most_siblings) evict(siblings.back());
+    siblings.reserve(siblings.size() + 1);
+    by_use_.push_front({std::move(made), &key});
+    siblings.insert(siblings.begin(), by_use_.begin());
+    words_ += key.size();
+    return by_use_.front();
+}
+
+void plan_cache::evict(position unwanted) {
+    const auto found = siblings_.find(*unwanted->key);
+    words_ -= found->first.size();
+    std::erase(found->second, unwanted);
+    if (found->second.empty()) siblings_.erase(found);
+    by_use_.erase(unwanted);
 }
 
 }  // namespace lazy::detail

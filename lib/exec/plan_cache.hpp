@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -23,15 +24,33 @@ struct cached_plan {
 /// prewarming at another size, gives that plan instead.
 cached_plan with_kernels(const cached_plan& wanted, hardware& device);
 
-/// Plans by the structure and shapes of their graphs. Guarded by `graph_mutex`.
+/// Plans by the structure, shapes and strides of their graphs. The plans under one key are siblings, whose guards admit
+/// different offsets. Guarded by `graph_mutex`.
 class plan_cache {
 public:
-    /// The plan for the graph that `nodes` has walked, made now if need be.
+    /// The plan for the graph that `nodes` has walked, made now if need be. Its arguments hold that graph's offsets
+    /// until the next call.
     const std::shared_ptr<cached_plan>& find(const walk& nodes, const hardware& device);
 
 private:
+    struct entry {
+        std::shared_ptr<cached_plan> cached;
+        const structural_key* key;
+    };
+    using position = std::list<entry>::iterator;
+
+    /// A plan under `key_` that takes `offsets_`, or null.
+    const entry* find_sibling();
+    const entry& insert(std::shared_ptr<cached_plan> made);
+    void evict(position unwanted);
+
+    /// Of the latest lookup. They are members so that a warm one allocates nothing.
     structural_key key_;
-    std::unordered_map<structural_key, std::shared_ptr<cached_plan>, structural_key::hash> plans_;
+    std::vector<std::int64_t> offsets_;
+    /// Both this and each list of siblings start with the plan that was used last.
+    std::list<entry> by_use_;
+    std::unordered_map<structural_key, std::vector<position>, structural_key::hash> siblings_;
+    /// The size of each plan's key, added up, as a measure of their memory.
     std::size_t words_ = 0;
 };
 

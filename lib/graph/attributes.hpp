@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "lib/core/extents.hpp"
 #include "lib/graph/flat_graph.hpp"
@@ -17,7 +18,7 @@ namespace lazy::detail {
 
 /// A node of the graph, or of a flat one.
 template <class Node>
-concept any_node = std::same_as<Node, node> || std::same_as<Node, flat_node>;
+concept any_node = std::same_as<Node, node> || std::derived_from<Node, flat_node>;
 
 /// Gives a node that is still being built its attributes, as one of the structs below or as an `index_map`.
 void set_attributes(any_node auto& target, const auto& attributes) { target.numbers = attributes.numbers(); }
@@ -168,5 +169,26 @@ struct leaf_attributes {
     number_list numbers() const { return {static_cast<std::int64_t>(position)}; }
 };
 leaf_attributes as_leaf(const any_node auto& each) { return {static_cast<std::size_t>(each.numbers[0])}; }
+
+/// Calls `visit` with each offset among a node's attributes: a stored node's, or the starts of a map. A plan serves
+/// many values of these, so they are no part of its key.
+template <class Node>
+requires any_node<std::remove_const_t<Node>>
+void for_each_offset(Node& each, const auto& visit) {
+    node_kind kind{};
+    if constexpr (std::derived_from<Node, flat_node>) {
+        kind = each.kind;
+    } else {
+        kind = each.kind();
+    }
+    switch (kind) {
+        case node_kind::stored: return visit(each.numbers[0]);
+        case node_kind::view:
+        case node_kind::overhang:
+            for (std::size_t at = 0; at < each.numbers.size(); at += each.extents.size() + 1) visit(each.numbers[at]);
+            return;
+        default: return;
+    }
+}
 
 }  // namespace lazy::detail

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/attributes.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -93,7 +94,7 @@ void walk::number_buffers() {
     for (std::size_t i = 0; i < buffers_.size(); ++i) spent_[i] = is_spent(i);
 }
 
-void walk::describe(structural_key& key) const {
+void walk::describe(structural_key& key, std::vector<std::int64_t>& offsets) const {
     for (const entry& current : entries_) {
         const node& target = *current.target;
         const auto byte = [](auto value, int position) { return static_cast<std::uint64_t>(value) << 8 * position; };
@@ -104,7 +105,13 @@ void walk::describe(structural_key& key) const {
         // The commonest kind has nothing that its inputs do not settle.
         if (target.kind() == node_kind::elementwise) continue;
         for (const std::int64_t extent : target.extents) key.add(extent);
-        key.add_list(target.numbers);
+        key.add(target.numbers.size());
+        const std::int64_t* next = target.numbers.begin();
+        for_each_offset(target, [&](const std::int64_t& offset) {
+            while (next != &offset) key.add(*next++);
+            offsets.push_back(*next++);
+        });
+        while (next != target.numbers.end()) key.add(*next++);
         if (current.buffer >= 0) key.add(current.buffer * 2 + spent_[current.buffer]);
         if (target.text != nullptr) key.add_address(target.text);
         if (is_compound(target.type.id())) key.add_address(leaves_of(target.type).data());

@@ -51,8 +51,8 @@ public:
     /// A `deferred` node with no other below it, or null.
     node* first_deferred() const { return first_deferred_; }
 
-    /// Appends what `flatten` gives, as words.
-    void describe(structural_key& key) const;
+    /// Appends what `flatten` gives, as words: its offsets to their own list, and the rest to the key.
+    void describe(structural_key& key, std::vector<std::int64_t>& offsets) const;
     flat_graph flatten() const;
 
 private:

@@ -1,11 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 
 #include "codegen/kernel_spec.hpp"
 
 // Arithmetic on the sums of terms that drafts use for coordinates and addresses.
 namespace lazy::detail {
+
+constexpr int symbol_source(int symbol) { return first_symbol_source - symbol; }
+constexpr int source_symbol(int source) { return first_symbol_source - source; }
+/// Whether a term is the same throughout a launch: a plain number, or a multiple of a symbol.
+constexpr bool is_offset_source(int source) { return source == source_one || source <= first_symbol_source; }
 
 inline void add_term(affine& sum, int source, std::int64_t factor) {
     std::size_t at = 0;
@@ -25,27 +31,75 @@ inline affine single_term(int source, std::int64_t factor = 1) {
     return sum;
 }
 
+/// The factor of a loop or a value.
 inline std::int64_t factor_of(const affine& sum, int source) {
+    if (is_offset_source(source)) throw std::logic_error("one term is not the whole of an offset; use offset_of");
     for (const term& part : sum) {
         if (part.source == source) return part.factor;
     }
     return 0;
 }
 
-/// A sum as `divisor * whole + rest`. Only the constant is ever shared between the two.
-struct divided_sum {
-    affine whole;
-    affine rest;
+/// A number that may differ from one run of a plan to the next. It can be added and scaled, but it does not know its
+/// value: only `offset_symbols` answers questions about that.
+class symbolic_offset {
+public:
+    symbolic_offset(std::int64_t number = 0) : terms_(single_term(source_one, number)) {}
+    static symbolic_offset of_symbol(int symbol, std::int64_t factor = 1) {
+        symbolic_offset result;
+        add_term(result.terms_, symbol_source(symbol), factor);
+        return result;
+    }
+
+    const affine& terms() const { return terms_; }
+    bool has_symbols() const { return !terms_.empty() && terms_.front().source != source_one; }
+
+    friend symbolic_offset operator+(symbolic_offset a, const symbolic_offset& b) {
+        add_scaled(a.terms_, b.terms_, 1);
+        return a;
+    }
+    friend symbolic_offset operator-(symbolic_offset a, const symbolic_offset& b) {
+        add_scaled(a.terms_, b.terms_, -1);
+        return a;
+    }
+    friend symbolic_offset operator*(const symbolic_offset& a, std::int64_t scale) {
+        symbolic_offset result;
+        add_scaled(result.terms_, a.terms_, scale);
+        return result;
+    }
+    friend symbolic_offset offset_of(const affine& sum);
+
+private:
+    affine terms_;
 };
 
-inline divided_sum divide_terms(const affine& sum, std::int64_t divisor) {
-    divided_sum parts;
+/// The part of a sum that no loop or value changes,
+inline symbolic_offset offset_of(const affine& sum) {
+    symbolic_offset result;
     for (const term& part : sum) {
-        const bool divides = part.factor % divisor == 0 || part.source == source_one;
-        add_term(parts.whole, part.source, divides ? part.factor / divisor : 0);
-        add_term(parts.rest, part.source, divides ? part.factor % divisor : part.factor);
+        if (is_offset_source(part.source)) result.terms_.push_back(part);
     }
-    return parts;
+    return result;
+}
+
+/// and the rest of it.
+inline affine without_offset(const affine& sum) {
+    affine rest;
+    for (const term& part : sum) {
+        if (!is_offset_source(part.source)) rest.push_back(part);
+    }
+    return rest;
+}
+
+inline affine with_offset(const affine& sum, const symbolic_offset& offset) {
+    affine result = without_offset(sum);
+    add_scaled(result, offset.terms(), 1);
+    return result;
+}
+
+inline void add_terms(structural_key& key, const affine& sum) {
+    key.add(sum.size());
+    for (const term& part : sum) key.add(part.source, part.factor);
 }
 
 struct interval {
@@ -53,15 +107,16 @@ struct interval {
     std::int64_t high = 0;
 };
 
-/// The values that `sum` can take, when each source other than one runs from 0 to `largest(source)`.
+/// How far `sum` can get from its offset, when each loop and value runs from 0 to `largest(source)`.
 /// Ends that 64 bits cannot hold come out as ±2^62.
 template <class Largest>
-interval range_of(const affine& sum, const Largest& largest) {
+interval reach_of(const affine& sum, const Largest& largest) {
     constexpr __int128_t limit = __int128_t{1} << 62;
-    __int128_t low = factor_of(sum, source_one);
-    __int128_t high = low;
+    __int128_t low = 0;
+    __int128_t high = 0;
     for (const term& part : sum) {
-        if (part.source != source_one) (part.factor < 0 ? low : high) += __int128_t{part.factor} * largest(part.source);
+        if (!is_offset_source(part.source))
+            (part.factor < 0 ? low : high) += __int128_t{part.factor} * largest(part.source);
     }
     return {static_cast<std::int64_t>(low < -limit ? -limit : low),
             static_cast<std::int64_t>(high > limit ? limit : high)};

@@ -9,12 +9,11 @@ namespace lazy::detail {
 namespace {
 
 /// Whether every contiguous access is aligned at positions that are multiples of `lanes`.
-bool is_aligned(const draft& kernel, int lanes) {
+bool has_aligned_accesses(const draft& kernel, int lanes) {
     const std::vector<access> accesses = accesses_of(kernel);
     return std::all_of(accesses.begin(), accesses.end(), [&](const access& each) {
         if (each.is_guarded || factor_of(*each.place, loop_source(0)) != 1) return true;
-        return std::all_of(each.place->begin(), each.place->end(),
-                           [&](const term& part) { return is_loop_source(part.source) || part.factor % lanes == 0; });
+        return is_aligned(*each.place, kernel, 0, lanes);
     });
 }
 
@@ -25,7 +24,7 @@ plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const d
     const loop_layout layout{
         .kept_loops = 1,
         .lanes = form.lanes,
-        .interleaved = device.gpu_schedule && (kernel.is_general || !is_aligned(kernel, form.lanes))};
+        .interleaved = device.gpu_schedule && (kernel.is_general || !has_aligned_accesses(kernel, form.lanes))};
     geometry dealt;
     for (const std::int64_t* number = call.numbers.begin(); number != call.numbers.end();) {
         launch_shape& launch = dealt.launches.emplace_back();

@@ -12,18 +12,23 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "arguments are the low bytes of 64-bit words");
 
+symbolic_offset named(std::int64_t symbol) { return symbolic_offset::of_symbol(static_cast<int>(symbol)); }
+
 /// 32-bit indices serve when they leave room for a tile past the end.
 type_id index_type_for(const draft& kernel) {
     constexpr std::int64_t limit = (std::int64_t{1} << 31) - (1 << 24);
     const std::vector<std::int64_t> largest = largest_indices(kernel);
     bool fits = kernel.extents.elements() < limit && !kernel.has_wide_indices;
     draft::for_each_place(kernel, [&](const affine& place) {
-        const interval range = range_of(place, kernel, largest);
-        const std::int64_t offset = factor_of(place, source_one);
-        fits = fits && range.high - std::min<std::int64_t>(offset, 0) < limit &&
-               std::max<std::int64_t>(offset, 0) - range.low < limit;
+        const interval reach = reach_of(place, kernel, largest);
+        fits = fits && reach.high < limit && -reach.low < limit &&
+               kernel.offsets->is_within(offset_of(place), 1 - limit - reach.low, limit - 1 - reach.high);
     });
-    for (const value& each : kernel.values) fits = fits && each.limits[0] < limit && each.limits[1] < limit;
+    for (const value& each : kernel.values) {
+        if (each.code == opcode::checked || each.code == opcode::quotient) fits = fits && each.limits[0] < limit;
+        if (each.code == opcode::load && each.flag)
+            fits = fits && kernel.offsets->is_within(named(each.limits[1]), INT64_MIN, limit - 1);
+    }
     return fits ? type_id::int32 : type_id::int64;
 }
 
@@ -75,6 +80,12 @@ private:
         return add_argument(name, counts_[name]++, type, bits);
     }
 
+    int add_patched(const char* name, symbolic_offset offset) {
+        const int number = add_numbered(name, spec().index_type, 0);
+        patched_.emplace_back(std::move(offset), number);
+        return number;
+    }
+
     /// A write goes through a pointer of its own, so that a kernel is the same whether or not it reads its target.
     int buffer_for(int slot, type_id type, bool written) {
         const auto [found, is_new] = buffers_.try_emplace({slot, type, written}, static_cast<int>(step_.slots.size()));
@@ -89,11 +100,7 @@ private:
     /// Views of one buffer share their other strides.
     affine bind(const affine& place, int buffer) {
         affine bound;
-        const auto add_offset = [&] {
-            bound.push_back({source_one, add_numbered("offset", spec().index_type, factor_of(place, source_one)), 0});
-        };
-        for (const term& part : place) {
-            if (part.source == source_one) continue;
+        for (const term& part : without_offset(place)) {
             const bool is_lane = part.source == loop_source(spec().lane_loop());
             if (is_lane ? !has_general_strides_ && part.factor >= -1 && part.factor <= (kernel_.is_general ? 1 : 4)
                         : part.source >= 0 && part.factor == 1) {
@@ -104,7 +111,7 @@ private:
             if (is_new) found->second = add_numbered("stride", spec().index_type, part.factor);
             bound.push_back({part.source, found->second, 0});
         }
-        add_offset();
+        bound.push_back({source_one, add_patched("offset", offset_of(place)), 0});
         return bound;
     }
 
@@ -134,8 +141,8 @@ private:
                 bound.immediate = buffer_for(static_cast<int>(original.immediate), original.type, false);
                 bound.place = bind(original.place, static_cast<int>(bound.immediate));
                 if (original.flag) {
-                    bound.limits = {add_numbered("low", index_type, original.limits[0]),
-                                    add_numbered("high", index_type, original.limits[1])};
+                    bound.limits = {add_patched("low", named(original.limits[0])),
+                                    add_patched("high", named(original.limits[1]))};
                 }
                 break;
             default: break;
@@ -157,6 +164,7 @@ private:
         spec().spilled = offsets.back() + 8 * step_.slots.size() > static_cast<std::size_t>(device.argument_bytes);
         for (const auto& [constant, number] : constants_)
             step_.constants.push_back({constant, offsets[number], size(number)});
+        for (const auto& [offset, number] : patched_) step_.offsets.push_back({offset, offsets[number], size(number)});
         for (const launch_shape& launch : dealt.launches) {
             for (std::size_t number = 0; number < launch.numbers.size(); ++number)
                 bits_[number] = launch.numbers[number].second;
@@ -173,6 +181,7 @@ private:
     plan_step step_;
     std::vector<std::int64_t> bits_;
     std::vector<std::pair<int, std::size_t>> constants_;
+    std::vector<std::pair<symbolic_offset, std::size_t>> patched_;
     std::map<std::string_view, int> counts_;
     std::map<std::tuple<int, type_id, bool>, int> buffers_;
     std::map<std::tuple<int, int, std::int64_t>, int> strides_;

@@ -53,11 +53,8 @@ bool may_shift_rows(const draft& kernel, const loop_layout& layout) {
     const bool minds_spare_lanes = std::ranges::any_of(kernel.values, [](const value& each) {
         return each.code == opcode::checked || each.code == opcode::loop || each.code == opcode::foreign;
     });
-    const bool is_unaligned = std::ranges::any_of(stored, [&](const term& part) {
-        return part.source != loop_source(last_loop) && part.factor % layout.lanes != 0;
-    });
     return !minds_spare_lanes && layout.lanes > 1 && (last_loop == 1 || !layout.staged.empty()) &&
-           factor_of(stored, loop_source(last_loop)) == 1 && is_unaligned;
+           factor_of(stored, loop_source(last_loop)) == 1 && !is_aligned(stored, kernel, last_loop, layout.lanes);
 }
 
 /// The distance from one stored row to the next, in a kernel of at least two loops.

@@ -31,6 +31,10 @@ bool row_fits_kernel(const shape& input, axis_set axes) {
 
 }  // namespace
 
+bool only_rearranges(const flat_node& each) {
+    return each.kind == node_kind::view || each.kind == node_kind::overhang || each.kind == node_kind::reshape;
+}
+
 shape loop_extents(const shape& extents) {
     shape loops;
     for (const std::int64_t extent : extents) {
@@ -120,7 +124,7 @@ bool cut_rules::repeats_work(const merged_node& needed, std::span<const request>
 bool cut_rules::overflows(const merged_node& needed, std::span<const request> requests) const {
     const int slack = is_too_large_to_store(needed) ? 4 : 1;
     return std::any_of(requests.begin(), requests.end(), [&](const request& each) {
-        const footprint& size = tasks_[each.task].size;
+        const footprint size = tasks_[each.task].budget.taken_before(needed.equals[0]);
         const auto locations = static_cast<int>(std::count_if(
             requests.begin(), requests.end(), [&](const request& other) { return other.task == each.task; }));
         const bool is_full = size.cost + locations * own_cost(*needed.source) > slack * kernel_budget.cost ||
@@ -142,10 +146,7 @@ std::optional<store_reason> cut_rules::reason_to_cut(const merged_node& needed,
             return store_reason::wanted;
         }
     }
-    if (source.kind == node_kind::pointer || source.kind == node_kind::view || source.kind == node_kind::overhang ||
-        source.kind == node_kind::reshape) {
-        return std::nullopt;
-    }
+    if (source.kind == node_kind::pointer || only_rearranges(source)) return std::nullopt;
     // Outside the array the operands are arbitrary: an index would be reported as bad, and a user's code might not end.
     const bool checks = source.kind == node_kind::gather && as_gather(source).is_checked;
     if ((checks || source.kind == node_kind::loop || source.kind == node_kind::foreign) &&

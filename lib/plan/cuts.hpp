@@ -4,13 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "lib/plan/merged_graph.hpp"
+#include "lib/plan/task.hpp"
 #include "lib/plan/value_pool.hpp"
 
 namespace lazy::detail {
-
-/// The most that one kernel holds. The limits are the same on every device, so that the cuts are too.
-inline constexpr footprint kernel_budget{.cost = 400, .argument_bytes = 800, .buffers = 56};
 
 /// How a task computes a reduction that it needs.
 struct reduction_placement {
@@ -45,6 +42,8 @@ private:
     bool ignores_sizes_;
 };
 
+/// Whether a node only says where in its input to look. Such a node is never stored for its users.
+bool only_rearranges(const flat_node& each);
 /// The extents that need a loop: all but the ones.
 shape loop_extents(const shape& extents);
 /// The extents longer than 1 that a reduction runs over, or just a 1 if there are none.

@@ -59,12 +59,13 @@ std::string describe(const plan& planned, const flat_graph& graph, const device_
     std::int64_t moved = 0;
     for (const plan_step& step : planned.steps) {
         const generated_kernel kernel = generate_kernel(step.spec, device);
-        moved += step.bytes_read + step.bytes_written;
+        const bytes_moved bytes = total_of(step.traffic, planned.offsets);
+        moved += bytes.read + bytes.written;
         text +=
             fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n",
                         &step - planned.steps.data() + 1, kernel.name, to_string(step.extents), step.spec.lanes,
                         step.spec.lanes == 1 ? "" : "s", step.launches.size() > 1 ? ", with a finishing launch" : "",
-                        operations_of(step.spec), byte_text(step.bytes_read), byte_text(step.bytes_written));
+                        operations_of(step.spec), byte_text(bytes.read), byte_text(bytes.written));
         for (const plan_output& output : step.outputs) {
             if (output.nodes.empty()) continue;
             const flat_node& array = graph.nodes[output.nodes[0]];

@@ -29,9 +29,17 @@ std::vector<access> accesses_of(const draft& kernel) {
     return list;
 }
 
-interval range_of(const affine& place, const draft& kernel, const std::vector<std::int64_t>& largest) {
-    return range_of(
+interval reach_of(const affine& place, const draft& kernel, const std::vector<std::int64_t>& largest) {
+    return reach_of(
         place, [&](int source) { return source >= 0 ? largest[source] : kernel.extents[source_loop(source)] - 1; });
+}
+
+bool is_aligned(const affine& place, const draft& kernel, std::size_t loop, int lanes) {
+    const auto keeps_alignment = [&](const term& part) {
+        return part.source == loop_source(loop) || part.factor % lanes == 0;
+    };
+    return std::ranges::all_of(without_offset(place), keeps_alignment) &&
+           kernel.offsets->is_multiple(offset_of(place), lanes);
 }
 
 std::vector<std::int64_t> largest_indices(const draft& kernel) {
@@ -40,7 +48,8 @@ std::vector<std::int64_t> largest_indices(const draft& kernel) {
         const value& each = kernel.values[id];
         if (each.code == opcode::checked) largest[id] = each.limits[0] - 1;
         if (each.code == opcode::quotient) {
-            largest[id] = std::max<std::int64_t>(range_of(each.place, kernel, largest).high, 0) / each.limits[0];
+            const symbolic_offset highest = offset_of(each.place) + reach_of(each.place, kernel, largest).high;
+            largest[id] = largest_quotient(highest, each.limits[0], *kernel.offsets);
         }
     }
     return largest;
@@ -58,6 +67,16 @@ affine draft_builder::import_place(const affine& place) const {
     for (const term& part : place)
         add_term(copy, part.source >= 0 ? imported_.at(part.source) : part.source, part.factor);
     return copy;
+}
+
+void draft_builder::unify_place(value& copy) const {
+    if (copy.code != opcode::load && copy.code != opcode::index && copy.code != opcode::quotient) return;
+    affine place = std::exchange(copy.place, {});
+    structural_key scope;
+    scope.add(offset_scope::value);
+    describe(copy, scope);
+    target_.offsets->unify(std::move(scope), place);
+    copy.place = std::move(place);
 }
 
 void draft_builder::keep_unused(value& alias) const {
@@ -89,6 +108,7 @@ int draft_builder::import(int root) {
             value copy = pooled;
             for (int& operand : copy.operands) operand = imported_.at(operand);
             copy.place = import_place(pooled.place);
+            unify_place(copy);
             if (copy.code == opcode::alias) keep_unused(copy);
             if (copy.code == opcode::alias) {
                 imported_[id] = copy.operands[0];

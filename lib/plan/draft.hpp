@@ -4,11 +4,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "lib/plan/affine.hpp"
+#include "lib/plan/offset_symbols.hpp"
 
 namespace lazy::detail {
 
-/// A kernel with its real numbers still in it. Buffers are the plan's slots, and values come after their operands.
+/// A kernel with its extents and strides still in it as numbers, and its offsets as symbols. Buffers are the plan's
+/// slots, values come after their operands, and the limits of a clamped load are the numbers of symbols.
 struct draft {
     shape extents;
     axis_set reduced = 0;
@@ -19,6 +20,7 @@ struct draft {
     /// Whether the kernel must be the same one at every size, so that no extent, offset or long stride may shape it.
     bool is_general = false;
     bool has_wide_indices = false;
+    offset_symbols* offsets = nullptr;
 
     /// Calls `visit` with every address and index.
     template <class Self, class Visit>
@@ -44,7 +46,9 @@ std::vector<access> accesses_of(const draft& kernel);
 
 /// For each value that is used as an index, the most that it can be.
 std::vector<std::int64_t> largest_indices(const draft& kernel);
-interval range_of(const affine& place, const draft& kernel, const std::vector<std::int64_t>& largest);
+interval reach_of(const affine& place, const draft& kernel, const std::vector<std::int64_t>& largest);
+/// Whether `place` is a multiple of `lanes` wherever the variable of `loop` is 0.
+bool is_aligned(const affine& place, const draft& kernel, std::size_t loop, int lanes);
 
 /// Copies values from an unordered pool into a draft, each distinct one once.
 class draft_builder {
@@ -59,6 +63,8 @@ private:
     /// Turns an alias into a value of its own if its first operand does not need the others.
     void keep_unused(value& alias) const;
     affine import_place(const affine& place) const;
+    /// Gives a load, an index or a quotient the terms of any earlier one with the same place.
+    void unify_place(value& copy) const;
 
     const std::vector<value>& pool_;
     draft& target_;

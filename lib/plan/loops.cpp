@@ -251,10 +251,7 @@ bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes)
     return std::all_of(accesses.begin(), accesses.end(), [&](const access& each) {
         const std::int64_t stride = factor_of(*each.place, loop_source(lane_loop));
         if (stride == 0 || std::abs(stride) > gpu_tuning.longest_shared_stride) return true;
-        return stride == 1 && !each.is_guarded &&
-               std::all_of(each.place->begin(), each.place->end(), [&](const term& part) {
-                   return part.source == loop_source(lane_loop) || part.factor % lanes == 0;
-               });
+        return stride == 1 && !each.is_guarded && is_aligned(*each.place, kernel, lane_loop, lanes);
     });
 }
 

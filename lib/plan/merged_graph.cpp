@@ -52,24 +52,28 @@ int own_cost(const flat_node& each) {
     }
 }
 
-std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph, bool ignores_sizes) {
-    std::vector<merged_node> nodes(graph.nodes.size());
+std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_node>& graph, offset_symbols& offsets,
+                                                     bool ignores_sizes) {
+    std::vector<merged_node> nodes(graph.size());
     std::vector<int> stands_for(nodes.size());
     std::unordered_map<structural_key, int, structural_key::hash> seen;
     structural_key key;
     for (int id = 0; id < static_cast<int>(nodes.size()); ++id) {
-        const flat_node& source = graph.nodes[id];
+        const symbolic_node& source = graph[id];
         merged_node& current = nodes[id];
         current.source = &source;
         for (const int input : source.inputs) current.inputs.push_back(stands_for[input]);
         key.clear();
-        key.add(source.kind, source.operation, source.fast_math,
+        key.add(offset_scope::node, source.kind, source.operation, source.fast_math,
                 source.kind == node_kind::constant ? id : source.buffer);
         key.add_address(leaves_of(source.type).data());
         key.add_address(source.text);
         key.add_list(source.extents);
         key.add_list(source.numbers);
         key.add_list(current.inputs);
+        std::vector<symbolic_offset> starts = source.offsets;
+        offsets.unify(key, starts);
+        for (const symbolic_offset& start : starts) add_terms(key, start.terms());
         stands_for[id] = seen.try_emplace(key, id).first->second;
         nodes[stands_for[id]].equals.push_back(id);
         nodes[stands_for[id]].is_root |= source.is_root;

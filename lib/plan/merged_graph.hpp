@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/graph/flat_graph.hpp"
+#include "lib/plan/symbolic_graph.hpp"
 
 namespace lazy::detail {
 
 /// A node that stands for all the nodes equal to it, with what the cuts need to know of the work below it.
 struct merged_node {
-    const flat_node* source = nullptr;
+    const symbolic_node* source = nullptr;
     /// Only nodes that stand for others, or for themselves.
     small_vector<int, 3> inputs;
     /// The nodes of the flat graph that it stands for; empty if another stands for it.
@@ -29,7 +29,8 @@ inline constexpr std::int64_t unrolled_reduction = 4;
 inline constexpr std::int64_t unrolled_inner_reduction = 16;
 
 /// Merges common subexpressions. Nodes keep their positions. Constants are never merged, whatever their values.
-std::vector<merged_node> merge_common_subexpressions(const flat_graph& graph, bool ignores_sizes);
+std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_node>& graph, offset_symbols& offsets,
+                                                     bool ignores_sizes);
 
 /// A node's own cost, in additions.
 int own_cost(const flat_node& each);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 namespace lazy::detail {
 namespace {
@@ -20,11 +21,11 @@ affine in_bytes(const access& each) {
 /// Whether some steps along the axes, largest stride first, bring `distance` within (-before, after).
 /// It says yes when there are too many ways to try.
 bool can_close(std::int64_t distance, std::span<const axis_step> steps, std::int64_t before, std::int64_t after) {
-    std::vector<std::int64_t> left{distance};
+    small_vector<std::int64_t, 8> left{distance};
     for (; !steps.empty(); steps = steps.subspan(1)) {
         std::int64_t reach = std::max(before, after);
         for (const axis_step later : steps.subspan(1)) reach += later.stride * (later.extent - 1);
-        std::vector<std::int64_t> next;
+        small_vector<std::int64_t, 8> next;
         for (const std::int64_t rest : left) {
             const std::int64_t first = std::max((rest - reach) / steps[0].stride, 1 - steps[0].extent);
             const std::int64_t last = std::min((rest + reach) / steps[0].stride, steps[0].extent - 1);
@@ -45,25 +46,44 @@ bool may_race(const draft& kernel, const access& loaded, const access& stored) {
     const auto store_size = static_cast<std::int64_t>(size_of(stored.type));
     const affine from = in_bytes(loaded);
     const affine to = in_bytes(stored);
-    if (from == to && load_size == store_size) return false;
-
+    const bool has_same_strides = without_offset(from) == without_offset(to);
     const std::vector<std::int64_t> largest = largest_indices(kernel);
-    const interval read = range_of(from, kernel, largest);
-    const interval written = range_of(to, kernel, largest);
-    if (read.high + load_size <= written.low || written.high + store_size <= read.low) return false;
-
-    // With equal strides, as for two columns or two fields, the elements can interleave without meeting.
-    affine difference = from;
-    add_scaled(difference, to, -1);
-    const std::int64_t distance = factor_of(difference, source_one);
-    if (difference != single_term(source_one, distance)) return true;
+    const interval read = reach_of(from, kernel, largest);
+    const interval written = reach_of(to, kernel, largest);
     std::vector<axis_step> steps;
     for (const term& part : to) {
         if (is_loop_source(part.source))
             steps.push_back({std::abs(part.factor), kernel.extents[source_loop(part.source)]});
     }
     std::sort(steps.begin(), steps.end(), [](axis_step a, axis_step b) { return a.stride > b.stride; });
-    return can_close(distance, steps, load_size, store_size);
+    // It is all one question, so that one plan serves every distance at which the two do not meet.
+    const auto races_at = [=](std::int64_t distance) {
+        if (has_same_strides && distance == 0 && load_size == store_size) return false;
+        if (distance + read.high + load_size <= written.low || written.high + store_size <= distance + read.low)
+            return false;
+        // With equal strides, as for two columns or two fields, the elements can interleave without meeting.
+        return !has_same_strides || can_close(distance, steps, load_size, store_size);
+    };
+    return kernel.offsets->observe(offset_of(from) - offset_of(to), races_at) != 0;
+}
+
+bool writes_race_reads(const std::vector<kernel_group>& kernels, int graph_buffers) {
+    std::set<int> written;
+    for (const kernel_group& kernel : kernels) {
+        if (kernel.algorithm != nullptr) continue;
+        const std::vector<access> accesses = accesses_of(kernel.code);
+        for (const access& loaded : accesses) {
+            if (loaded.is_store) continue;
+            if (written.contains(loaded.buffer)) return true;
+            for (const access& stored : accesses) {
+                if (stored.is_store && may_race(kernel.code, loaded, stored)) return true;
+            }
+        }
+        for (const access& stored : accesses) {
+            if (stored.is_store && stored.buffer < graph_buffers) written.insert(stored.buffer);
+        }
+    }
+    return false;
 }
 
 }  // namespace lazy::detail

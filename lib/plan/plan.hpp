@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "codegen/kernel_spec.hpp"
 #include "lib/graph/flat_graph.hpp"
 #include "lib/plan/task.hpp"
+#include "lib/plan/traffic.hpp"
 
 namespace lazy::detail {
 
@@ -22,9 +24,16 @@ struct constant_binding {
     std::size_t size;
 };
 
+/// Where a number that follows from the graph's offsets goes in the arguments.
+struct offset_binding {
+    symbolic_offset value;
+    std::size_t offset;
+    std::size_t size;
+};
+
 struct plan_launch {
     std::int64_t groups;
-    /// The argument struct, complete but for the constants.
+    /// The argument struct at the plan's current offsets, complete but for the constants.
     std::vector<std::byte> arguments;
 };
 
@@ -34,6 +43,7 @@ struct plan_step {
     /// The slot for each of the kernel's buffers.
     std::vector<int> slots;
     std::vector<constant_binding> constants;
+    std::vector<offset_binding> offsets;
     std::vector<plan_launch> launches;
     std::int64_t partial_bytes = 0;
     std::vector<plan_output> outputs;
@@ -41,8 +51,7 @@ struct plan_step {
     std::vector<int> finished;
     /// For `explain`.
     shape extents;
-    std::int64_t bytes_read = 0;
-    std::int64_t bytes_written = 0;
+    std::vector<access_traffic> traffic;
 };
 
 struct plan {
@@ -51,6 +60,7 @@ struct plan {
     std::vector<plan_step> steps;
     /// Whether a write overlaps what it reads, so that its value is stored first.
     bool stages_writes = false;
+    guarded_offsets offsets;
 };
 
 /// How much of a plan is chosen without regard to sizes. Prewarming builds the general plans too, and they stand in
@@ -64,6 +74,8 @@ enum class generality : std::uint8_t {
 };
 
 plan make_plan(const flat_graph& graph, const device_traits& device, generality level = generality::none);
+/// Patches a plan for a graph that differs from its own only in these offsets, if its guards hold for them.
+bool try_to_move(plan& planned, std::span<const std::int64_t> offsets);
 
 /// The plan in words, with each kernel's source if `with_source` is set.
 std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source);

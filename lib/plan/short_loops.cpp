@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "lib/core/gpu_tuning.hpp"
 #include "lib/core/loop_tuning.hpp"
@@ -134,6 +135,27 @@ private:
     std::vector<value> pool_;
 };
 
+/// The stores to the first one's buffer, lined up and marked, if they take turns at `step` adjacent elements.
+std::vector<store> in_turns(const draft& kernel, std::span<const store> stores, std::int64_t step) {
+    const store& first = stores.front();
+    std::map<std::int64_t, store> by_distance;
+    for (const store& each : stores) {
+        if (each.buffer != first.buffer) continue;
+        if (without_offset(each.place) != without_offset(first.place) ||
+            kernel.values[each.source].type != kernel.values[first.source].type)
+            return {};
+        const auto if_near = [=](std::int64_t distance) { return std::abs(distance) < step ? distance : 0; };
+        by_distance.emplace(kernel.offsets->observe(offset_of(each.place) - offset_of(first.place), if_near), each);
+    }
+    if (std::ssize(by_distance) != step || by_distance.rbegin()->first - by_distance.begin()->first >= step) return {};
+    std::vector<store> parts;
+    for (auto& [distance, each] : by_distance) {
+        each.woven = parts.empty() ? static_cast<int>(step) : 0;
+        parts.push_back(std::move(each));
+    }
+    return parts;
+}
+
 }  // namespace
 
 bool has_many_short_rows(const draft& kernel, std::size_t loop, std::int64_t longest) {
@@ -154,25 +176,14 @@ std::optional<std::size_t> loop_to_write_out(const draft& kernel, const device_t
 void write_out_loop(draft& kernel, std::size_t loop) { kernel = loop_writer(kernel, loop).run(); }
 
 void weave_stores(draft& kernel, std::size_t lane_loop) {
-    const auto offset = [](const store& each) { return factor_of(each.place, source_one); };
     for (auto first = kernel.stores.begin(); first != kernel.stores.end(); ++first) {
         const int buffer = first->buffer;
         const auto shares_buffer = [&](const store& each) { return each.buffer == buffer; };
         const std::int64_t step = factor_of(first->place, loop_source(lane_loop));
         if (step < 2 || step > most_rounds || std::ranges::count_if(kernel.stores, shares_buffer) != step) continue;
-        std::vector<store> parts;
-        std::copy_if(first, kernel.stores.end(), std::back_inserter(parts), shares_buffer);
-        std::ranges::sort(parts, {}, offset);
-        bool takes_turns = std::ssize(parts) == step;
-        affine next = parts[0].place;
-        for (const store& each : parts) {
-            takes_turns = takes_turns && each.place == next &&
-                          kernel.values[each.source].type == kernel.values[parts[0].source].type;
-            add_term(next, source_one, 1);
-        }
-        if (!takes_turns) continue;
+        const std::vector<store> parts = in_turns(kernel, std::span(first, kernel.stores.end()), step);
+        if (parts.empty()) continue;
         std::stable_partition(first, kernel.stores.end(), shares_buffer);
-        for (store& each : parts) each.woven = &each == parts.data() ? static_cast<int>(step) : 0;
         std::ranges::copy(parts, first);
     }
 }

@@ -23,9 +23,9 @@ void split_loop(draft& kernel, std::size_t loop, std::int64_t inner) {
 /// Replaces the quotient `id` with a sum of its terms, if those that do not divide never reach the divisor.
 bool remove_quotient(draft& kernel, int id) {
     const std::int64_t divisor = kernel.values[id].limits[0];
-    const divided_sum parts = divide_terms(kernel.values[id].place, divisor);
-    const interval range = range_of(parts.rest, kernel, largest_indices(kernel));
-    if (range.low < 0 || range.high >= divisor) return false;
+    const divided_sum parts = divide_terms(kernel.values[id].place, divisor, *kernel.offsets);
+    const interval reach = reach_of(parts.rest, kernel, largest_indices(kernel));
+    if (!kernel.offsets->is_within(offset_of(parts.rest), -reach.low, divisor - 1 - reach.high)) return false;
     draft::for_each_place(kernel, [&](affine& place) {
         const std::int64_t factor = factor_of(place, id);
         add_term(place, id, -factor);

@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/plan/affine.hpp"
+#include "lib/plan/task_budget.hpp"
 
 namespace lazy::detail {
-
-struct flat_node;
 
 /// Why an array is stored.
 enum class store_reason : std::uint8_t {
@@ -31,14 +29,6 @@ struct plan_output {
     int donor = -1;
 };
 
-/// How much of a kernel some work takes.
-struct footprint {
-    int cost = 0;
-    int argument_bytes = 0;
-    /// Buffers, counting each node that is needed but not yet placed as one.
-    int buffers = 0;
-};
-
 /// All the work for one stored array or one write: the smallest thing that can be a kernel.
 struct task {
     /// One loop for each axis of the array longer than 1, and then any that only its reductions have.
@@ -50,25 +40,10 @@ struct task {
     std::vector<store> stores;
     /// Empty for a write.
     std::vector<plan_output> outputs;
-    footprint size;
-    /// The slots that it reads.
-    std::vector<int> sources;
+    task_budget budget;
     /// For the kernel of an algorithm: its node, and the values that its functions return.
     const flat_node* algorithm = nullptr;
     std::vector<int> returned;
-};
-
-/// Where a node is needed: a coordinate for each axis, in terms of a task's loops.
-struct location {
-    small_vector<affine, 2> coordinates = {};
-    /// Whether the coordinates may lie outside the node.
-    bool overhangs = false;
-    /// Whether it is inside a reduction's function, where no loop exists.
-    bool in_function = false;
-    /// Whether the coordinates depend on the state of a user's loop.
-    bool in_loop = false;
-
-    friend bool operator==(const location&, const location&) = default;
 };
 
 /// A task's need for a node at one location.

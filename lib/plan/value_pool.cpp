@@ -21,15 +21,23 @@ affine value_pool::divide(const affine& sum, std::int64_t divisor, bool may_be_n
     const auto largest = [&](int source) {
         return source >= 0 ? largest_[source] : loop_extents[source_loop(source)] - 1;
     };
-    auto [whole, rest] = divide_terms(sum, divisor);
-    if (range_of(rest, largest).low < 0) {
-        whole.clear();
-        rest = sum;
-    } else if (range_of(rest, largest).high < divisor) {
-        return whole;
+    const auto is_never_negative = [&](const affine& part) {
+        return offsets_->is_within(offset_of(part), -reach_of(part, largest).low, INT64_MAX);
+    };
+    auto [whole, rest] = divide_terms(sum, divisor, *offsets_);
+    if (!is_never_negative(rest)) {
+        // Whole multiples still leave the offset, so that the quotient's range does not move along with it.
+        const symbolic_offset lowest = offset_of(sum) + reach_of(sum, largest).low;
+        const symbolic_offset multiples = is_never_negative(sum) ? offsets_->quotient(lowest, divisor) : 0;
+        whole = multiples.terms();
+        rest = with_offset(sum, offset_of(sum) - multiples * divisor);
     }
+    const std::int64_t most = largest_quotient(offset_of(rest) + reach_of(rest, largest).high, divisor, *offsets_);
+    if (most == 0 && is_never_negative(rest)) return whole;
+    structural_key scope;
+    scope.add(offset_scope::quotient, divisor);
+    offsets_->unify(scope, rest);
     const value wanted{.code = opcode::quotient, .flag = may_be_negative, .place = rest, .limits = {divisor, 0}};
-    const std::int64_t most = std::max<std::int64_t>(range_of(rest, largest).high, 0) / divisor;
     const auto known = std::find_if(quotients_.begin(), quotients_.end(),
                                     [&](int id) { return values_[id] == wanted && largest_[id] == most; });
     const int id = known != quotients_.end()
@@ -61,31 +69,11 @@ location value_pool::reshape(const location& at, const shape& from, const shape&
     return result;
 }
 
-location broadcast_location(const location& at, const shape& operand) {
-    location result{{}, at.overhangs && !operand.empty(), at.in_function, at.in_loop && !operand.empty()};
-    const std::size_t skipped = at.coordinates.size() - operand.size();
-    for (std::size_t axis = 0; axis < operand.size(); ++axis) {
-        result.coordinates.push_back(operand[axis] == 1 ? affine{} : at.coordinates[skipped + axis]);
-    }
-    return result;
-}
-
-location own_location(const shape& extents) {
-    location result;
-    std::size_t loop = 0;
-    for (const std::int64_t extent : extents) {
-        result.coordinates.push_back(extent == 1 ? affine{} : single_term(loop_source(loop++)));
-    }
-    return result;
-}
-
-affine address_of(const location& at, std::span<const std::int64_t> layout, std::size_t size) {
-    const auto bytes = static_cast<std::int64_t>(size);
-    affine address = single_term(source_one, layout[0] / bytes);
-    for (std::size_t axis = 0; axis < at.coordinates.size(); ++axis) {
-        add_scaled(address, at.coordinates[axis], layout[axis + 1] / bytes);
-    }
-    return address;
+int value_pool::checked(int index, std::int64_t extent, bool reports, const location& at) {
+    const value wanted{.code = opcode::checked, .flag = reports, .operands = {index}, .limits = {extent, 0}};
+    // Gathers that share an index share its value, so that their sources are needed at one location.
+    const auto known = std::ranges::find_if(checked_, [&](int id) { return values_[id] == wanted; });
+    return known != checked_.end() ? *known : checked_.emplace_back(add(wanted, loops_of(at), extent - 1));
 }
 
 }  // namespace lazy::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/plan/draft.hpp"
+#include "lib/plan/plan.hpp"
+#include "lib/plan/tasks.hpp"
+
+namespace lazy::detail {
+
+/// Tasks that run as one kernel.
+struct kernel_group {
+    draft code;
+    std::vector<plan_output> outputs;
+    const flat_node* algorithm = nullptr;
+    /// The slots that no later kernel uses.
+    std::vector<int> finished;
+};
+
+/// Joins the tasks of one generation that have the same loops, and puts the kernels in running order.
+std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbols& offsets, generality level);
+
+}  // namespace lazy::detail

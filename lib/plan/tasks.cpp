@@ -1,0 +1,261 @@
+#include "lib/plan/tasks.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "codegen/skeleton_form.hpp"
+#include "lib/core/leaves.hpp"
+#include "lib/core/structs.hpp"
+#include "lib/plan/cuts.hpp"
+
+namespace lazy::detail {
+namespace {
+
+class task_cutter {
+public:
+    task_cutter(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets, bool stages_writes,
+                bool ignores_sizes)
+        : nodes_(nodes),
+          offsets_(offsets),
+          requests_(nodes.size()),
+          is_staged_(nodes.size()),
+          stages_writes_(stages_writes),
+          result_{{}, {}, value_pool(offsets), buffers},
+          rules_(nodes_, result_.tasks, result_.pool, ignores_sizes) {}
+
+    task_graph run() && {
+        for (int id = static_cast<int>(nodes_.size()); id-- > 0;) {
+            if (!nodes_[id].equals.empty()) place(id);
+        }
+        return std::move(result_);
+    }
+
+private:
+    const symbolic_node& source(int id) const { return *nodes_[id].source; }
+    task_budget& budget(const request& wanted) { return result_.tasks[wanted.task].budget; }
+
+    /// All the users of a node come after it, so by now all its requests are known.
+    void place(int id) {
+        const merged_node& current = nodes_[id];
+        if (source(id).kind == node_kind::assign) return start_write(current);
+        if (source(id).kind == node_kind::step) return start_algorithm(current);
+        const auto cut = is_staged_[id] ? store_reason::overlap : rules_.reason_to_cut(current, requests_[id]);
+        if (cut || current.is_root) {
+            const int slot = result_.slots++;
+            const int generation = cut ? load_for_users(id, slot) : 0;
+            start_output(id, slot, generation, current.is_root ? store_reason::wanted : *cut);
+        }
+        compute_for_users(id);
+    }
+
+    /// Meets the requests for a node with loads from `slot`, and gives the generation that must store it.
+    int load_for_users(int id, int slot) {
+        int generation = 0;
+        for (request& wanted : std::exchange(requests_[id], {})) {
+            budget(wanted).add_load(slot, wanted.at);
+            generation = std::max(generation, result_.tasks[wanted.task].generation + 1);
+            result_.placements.push_back({id, std::move(wanted), slot});
+        }
+        return generation;
+    }
+
+    void compute_for_users(int id) {
+        const bool is_alone = rules_.coincide(requests_[id]);
+        for (request& wanted : std::exchange(requests_[id], {})) {
+            budget(wanted).add_work(source(id));
+            request_operands(result_.placements.emplace_back(placement{id, std::move(wanted)}), is_alone);
+        }
+    }
+
+    // Starting tasks.
+
+    request start_task(const shape& extents, int generation) {
+        task& started = result_.tasks.emplace_back();
+        started.extents = loop_extents(extents);
+        started.own_loops = started.extents.size();
+        started.generation = generation;
+        return {static_cast<int>(result_.tasks.size()) - 1, own_location(extents), -1, false};
+    }
+
+    /// The offset and the strides are in bytes.
+    void add_store(const request& own, int id, int slot, const symbolic_offset& offset, const shape& strides) {
+        const int stored = need_broadcast(id, own);
+        const affine address = address_of(own.at, offset, strides, source(id).type.itemsize(), offsets_);
+        result_.tasks[own.task].stores.push_back({stored, slot, address});
+        budget(own).add_store();
+    }
+
+    void add_store(const request& own, int id, const symbolic_node& target) {
+        add_store(own, id, target.buffer, target.offsets[0], as_stored(target).strides);
+    }
+
+    void start_output(int id, int slot, int generation, store_reason reason) {
+        const flat_node& array = source(id);
+        const auto leaves = leaves_of(array.type);
+        const std::int64_t bytes = array.extents.elements() * static_cast<std::int64_t>(array.type.itemsize());
+        request own = start_task(array.extents, generation);
+        result_.tasks[own.task].outputs.push_back({slot, nodes_[id].equals, bytes, reason});
+        const shape strides = dense_strides(array.extents, array.type.itemsize());
+        if (array.kind != node_kind::pack) return add_store(own, id, slot, 0, strides);
+        for (std::size_t i = 0; i < leaves.size(); ++i) {
+            if (i > 0 && i % most_stores_to_a_buffer == 0) {
+                // Whichever part runs first needs the memory.
+                own = start_task(array.extents, generation);
+                result_.tasks[own.task].outputs.push_back({slot, {}, bytes, reason});
+            }
+            add_store(own, nodes_[id].inputs[i], slot, static_cast<std::int64_t>(leaves[i].offset), strides);
+        }
+    }
+
+    void start_write(const merged_node& write) {
+        const symbolic_node& target = source(write.inputs[1]);
+        is_staged_[write.inputs[0]] = stages_writes_;
+        add_store(start_task(target.extents, 0), write.inputs[0], target);
+    }
+
+    void start_algorithm(const merged_node& call) {
+        request own = start_task(call.source->extents, 0);
+        own.at.in_function = true;
+        result_.tasks[own.task].algorithm = call.source;
+        const int* input = call.inputs.begin();
+        for (const skeleton_form::function& each : skeleton_form::parse(*call.source->text).functions) {
+            for (std::size_t i = 0; i < each.returned_leaves; ++i) {
+                const int returned = need_broadcast(*input++, own);
+                result_.tasks[own.task].returned.push_back(returned);
+            }
+            for (std::size_t i = 0; i < each.stores; ++i, input += 2) add_store(own, input[0], source(input[1]));
+        }
+    }
+
+    // Passing requests down.
+
+    /// The value that will hold node `id` at a location.
+    int need(int id, int user, location at, bool per_element) {
+        // The cuts compare a node's locations with one another, and those of a root with its own.
+        if (nodes_[id].is_root) {
+            location own = own_location(source(id).extents);
+            unify_location(own, id, offsets_);
+        }
+        if (requests_[id].size() == 1) unify_location(requests_[id][0].at, id, offsets_);
+        if (nodes_[id].is_root || !requests_[id].empty()) unify_location(at, id, offsets_);
+        for (request& known : requests_[id]) {
+            if (known.task != user || known.at != at) continue;
+            known.per_element = known.per_element || per_element;
+            return known.value;
+        }
+        const request& added =
+            requests_[id].emplace_back(request{user, std::move(at), result_.pool.add(), per_element});
+        budget(added).add_need(id, nodes_[id]);
+        if (source(id).kind == node_kind::stored) budget(added).add_load(source(id).buffer, added.at);
+        return added.value;
+    }
+
+    int need_broadcast(int id, const request& user) {
+        return need(id, user.task, broadcast_location(user.at, source(id).extents), user.per_element);
+    }
+
+    void need_first_input(placement& user, location at) {
+        const request& wanted = user.wanted;
+        user.operands.push_back(need(nodes_[user.node].inputs[0], wanted.task, std::move(at), wanted.per_element));
+    }
+
+    const shape& first_input_extents(const placement& user) const {
+        return source(nodes_[user.node].inputs[0]).extents;
+    }
+
+    void request_operands(placement& user, bool is_alone) {
+        const symbolic_node& current = source(user.node);
+        const request& wanted = user.wanted;
+        switch (current.kind) {
+            case node_kind::view:
+            case node_kind::overhang:
+                return need_first_input(user, viewed_location(wanted.at, current, first_input_extents(user)));
+            case node_kind::reshape:
+                return need_first_input(user,
+                                        result_.pool.reshape(wanted.at, current.extents, first_input_extents(user),
+                                                             result_.tasks[wanted.task].extents));
+            case node_kind::gather: return request_gathered(user);
+            case node_kind::reduce: return request_reduced(user, is_alone);
+            case node_kind::pointer: return budget(wanted).add_load(source(current.inputs[0]).buffer, wanted.at);
+            default:
+                for (const int input : nodes_[user.node].inputs) user.operands.push_back(need_broadcast(input, wanted));
+        }
+    }
+
+    void request_gathered(placement& user) {
+        const merged_node& gather = nodes_[user.node];
+        const gather_attributes attributes = as_gather(*gather.source);
+        const location& outer = user.wanted.at;
+        location at{
+            {}, outer.overhangs, outer.in_function || gather.source->open, outer.in_loop || gather.open_loops != 0};
+        small_vector<int, 3> kept_indices;
+        for (std::size_t axis = 0; axis < attributes.sources.size(); ++axis) {
+            const std::int64_t follows = attributes.sources[axis];
+            const std::int64_t extent = first_input_extents(user)[axis];
+            if (follows >= 0) {
+                at.coordinates.push_back(extent == 1 ? affine{} : outer.coordinates[follows]);
+                continue;
+            }
+            const int indices = gather.inputs[-follows];
+            const int index = result_.pool.checked(need_broadcast(indices, user.wanted), extent, attributes.is_checked,
+                                                   broadcast_location(outer, source(indices).extents));
+            at.coordinates.push_back(single_term(index));
+            // A source that is constant along an axis has no use for the index. That must still be checked, and a
+            // reduction in it has its loops in the task.
+            if (attributes.is_checked || nodes_[indices].has_reduction) kept_indices.push_back(index);
+        }
+        need_first_input(user, std::move(at));
+        user.operands.append(kept_indices);
+    }
+
+    void request_reduced(placement& user, bool is_alone) {
+        const reduce_attributes attributes = as_reduce(source(user.node));
+        const shape& input = first_input_extents(user);
+        const shape extents = reduced_extents(input, attributes.axes);
+        const request& wanted = user.wanted;
+        const reduction_placement chosen = rules_.place_reduction(nodes_[user.node], wanted, is_alone);
+        user.is_written_out = chosen.how == reduction_placement::written_out;
+        if (user.is_written_out) {
+            for (std::int64_t position = 0; position < extents.elements(); ++position) {
+                std::int64_t stride = extents.elements();
+                need_first_input(user, reduced_location(wanted.at, input, attributes.axes, [&](std::int64_t extent) {
+                                     return single_term(source_one, position / (stride /= extent) % extent);
+                                 }));
+            }
+            return;
+        }
+        task& owner = result_.tasks[wanted.task];
+        owner.reduced = chosen.loops;
+        if (chosen.loops == 0) {
+            owner.reduced = (axis_bit(extents.size()) - 1) << owner.extents.size();
+            owner.extents.append(extents);
+        }
+        axis_set loops = owner.reduced;
+        const location at = reduced_location(wanted.at, input, attributes.axes, [&](std::int64_t /*unused*/) {
+            return single_term(loop_source(std::countr_zero(std::exchange(loops, loops & (loops - 1)))));
+        });
+        for (const int each : nodes_[user.node].inputs) {
+            const bool is_element = user.operands.size() < attributes.elements;
+            user.operands.push_back(is_element ? need_broadcast(each, {wanted.task, at, -1, true})
+                                               : need(each, wanted.task, {.in_function = true}, false));
+        }
+    }
+
+    const std::vector<merged_node>& nodes_;
+    offset_symbols& offsets_;
+    /// For each node that is not yet placed, where it is needed.
+    std::vector<std::vector<request>> requests_;
+    std::vector<bool> is_staged_;
+    bool stages_writes_;
+    task_graph result_;
+    cut_rules rules_;
+};
+
+}  // namespace
+
+task_graph cut_into_tasks(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
+                          bool stages_writes, bool ignores_sizes) {
+    return task_cutter(nodes, buffers, offsets, stages_writes, ignores_sizes).run();
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/plan/task.hpp"
+#include "lib/plan/value_pool.hpp"
+
+namespace lazy::detail {
+
+/// How a task gets a node that it needs at one location.
+struct placement {
+    int node;
+    request wanted;
+    /// The slot that it is loaded from, if it is cut; else -1.
+    int slot = -1;
+    /// The values that it is computed from: one for each input, except that a gather has its source and then the
+    /// indices that must be computed in any case, and a reduction that is written out has one for each element.
+    small_vector<int, 3> operands = {};
+    bool is_written_out = false;
+};
+
+struct task_graph {
+    std::vector<task> tasks;
+    std::vector<placement> placements;
+    /// Each placement's value is still empty; see `emit_values`.
+    value_pool pool;
+    /// The graph's buffers come first, then the outputs.
+    int slots = 0;
+};
+
+/// Goes from the roots down. Each node gathers the locations at which its users need it, and `cut_rules` then says
+/// whether it is computed at all of them or stored by a task of its own.
+/// With `stages_writes`, the value of every write is stored before any is written.
+task_graph cut_into_tasks(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
+                          bool stages_writes, bool ignores_sizes);
+
+}  // namespace lazy::detail
