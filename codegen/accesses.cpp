@@ -19,6 +19,10 @@ type_id memory_type(type_id type) {
 
 }  // namespace
 
+std::string scope::source_of(const value& loaded) const {
+    return buffer_name(kernel_->spec, loaded.as<spec_load>().buffer);
+}
+
 bool scope::gathers(const affine& place) const {
     return std::any_of(place.begin(), place.end(),
                        [&](const term& part) { return part.source >= 0 && lanes_of(part.source) > 1; });
@@ -36,15 +40,15 @@ std::pair<std::string, std::string> scope::stage(int id, int most_rows) {
     const std::string step = factor(*lane_term(computed.place));
     affine plane;
     plane.append(std::span(computed.place).subspan(2));
-    return {expand(fmt::format(
-                "$S tile{0}[{4}] __attribute__((aligned(64)));\n"
-                "$S strip{0}[8 * {5}] __attribute__((aligned(64)));\n"
-                "global const $S* const from{0} = {1} + ({2} + first_row + first_staged * {3});\n"
-                "const int pitch{0} = @stage_tile(tile{0}, from{0}, {3}, lines, last_row - first_row);\n",
-                id, buffer_name(kernel_->spec, computed.immediate), first_lane(plane), step, size, strip_pitch)),
-            expand(fmt::format("@stage_strip(strip{0}, {1}, tile{0} + (row - first_row), pitch{0}, lines, p.padding,\n"
-                               "    {2} == last_row - first_row ? from{0} + ({2} + row) * lines : 0);\n",
-                               id, strip_pitch, step))};
+    return {
+        expand(fmt::format("$S tile{0}[{4}] __attribute__((aligned(64)));\n"
+                           "$S strip{0}[8 * {5}] __attribute__((aligned(64)));\n"
+                           "global const $S* const from{0} = {1} + ({2} + first_row + first_staged * {3});\n"
+                           "const int pitch{0} = @stage_tile(tile{0}, from{0}, {3}, lines, last_row - first_row);\n",
+                           id, source_of(computed), first_lane(plane), step, size, strip_pitch)),
+        expand(fmt::format("@stage_strip(strip{0}, {1}, tile{0} + (row - first_row), pitch{0}, lines, p.padding,\n"
+                           "    {2} == last_row - first_row ? from{0} + ({2} + row) * lines : 0);\n",
+                           id, strip_pitch, step))};
 }
 
 std::pair<std::string, std::string> scope::spool(const store& target) {
@@ -85,7 +89,8 @@ std::string scope::prefetches(const std::vector<int>& loads) {
         const std::int64_t step = lane_term(first.place)->factor;
         std::string offset;
         std::erase_if(left, [&](int id) {
-            if (values[id].immediate != first.immediate || without_offset(id) != shared) return false;
+            if (values[id].as<spec_load>().buffer != first.as<spec_load>().buffer || without_offset(id) != shared)
+                return false;
             const std::string own = factor(values[id].place.back());
             offset = offset.empty() ? own : fmt::format("{}({}, {})", step < 0 ? "min" : "max", offset, own);
             return true;
@@ -93,9 +98,8 @@ std::string scope::prefetches(const std::vector<int>& loads) {
         const auto vector_bytes = static_cast<std::int64_t>(lanes_ * size_of(first.type));
         for (std::int64_t line = 0; line < std::abs(step) * vector_bytes; line += cpu_tuning.cache_line_bytes) {
             statements += kernel_->snippets.expand(
-                fmt::format("@prefetch({} + ({} + {}), {}{}{});\n", buffer_name(kernel_->spec, first.immediate), offset,
-                            first_lane(shared), step < 0 ? "-" : "", ahead_,
-                            line > 0 ? fmt::format(" + {}", line) : ""),
+                fmt::format("@prefetch({} + ({} + {}), {}{}{});\n", source_of(first), offset, first_lane(shared),
+                            step < 0 ? "-" : "", ahead_, line > 0 ? fmt::format(" + {}", line) : ""),
                 memory_type(first.type), 1);
         }
     }
@@ -108,23 +112,23 @@ std::string scope::prefetch_row(int id, const std::string& elements) {
     const bool is_plain = part != nullptr && is_adjacent(*part) &&
                           std::ranges::all_of(computed.place, [](const term& each) { return each.source < 0; });
     if (!is_plain || kernel_->spec.reduced_loops > 1 || (kernel_->dependencies[id] & 1) == 0) return "";
-    return kernel_->snippets.expand(
-        fmt::format("@prefetch({} + ({} - column), ({}) * sizeof($S));\n",
-                    buffer_name(kernel_->spec, computed.immediate), first_lane(computed.place), elements),
-        memory_type(computed.type), 1);
+    return kernel_->snippets.expand(fmt::format("@prefetch({} + ({} - column), ({}) * sizeof($S));\n",
+                                                source_of(computed), first_lane(computed.place), elements),
+                                    memory_type(computed.type), 1);
 }
 
 std::string scope::load_along_lanes(int id, const term& part) {
     const value& computed = kernel_->spec.values[id];
-    const std::string buffer = buffer_name(kernel_->spec, computed.immediate);
+    const std::string buffer = source_of(computed);
     const std::string first = first_lane(computed.place);
-    if (computed.flag) {
+    if (const auto& clamp = computed.as<spec_load>().clamp) {
         return fmt::format("@load_within({}, {}, {}, {}, {}, count)", buffer, first, lane_step(part),
-                           argument_name(computed.limits[0]), argument_name(computed.limits[1]));
+                           argument_name(clamp->low), argument_name(clamp->high));
     }
     if (is_adjacent(part)) {
         const bool streams = std::ranges::any_of(kernel_->spec.values, [&](const value& user) {
-            return user.code == opcode::call && *user.text == streaming_spelling && user.operands[0] == id;
+            return user.code == opcode::call && *user.as<call_value>().spelling == streaming_spelling &&
+                   user.operands[0] == id;
         });
         return fmt::format("@load{}({} + ({}), count)", streams ? "_streaming" : "", buffer, first);
     }
@@ -142,12 +146,12 @@ std::string scope::load(int id) {
         text = fmt::format("@read_own(strip{} + ((row & 7) * {} + column - first_staged))", id, strip_pitch);
     } else if (lanes == 1 || gathers(computed.place)) {
         std::string position = every_lane(computed.place, lanes);
-        if (computed.flag) {
+        if (const auto& clamp = computed.as<spec_load>().clamp) {
             // Oclgrind miscomputes the clamp of an integer vector between scalars.
             position = fmt::format("clamp({0}, {1}({2}), {1}({3}))", position, lanes == 1 ? "" : "(index_lanes)",
-                                   argument_name(computed.limits[0]), argument_name(computed.limits[1]));
+                                   argument_name(clamp->low), argument_name(clamp->high));
         }
-        const std::string buffer = buffer_name(kernel_->spec, computed.immediate);
+        const std::string buffer = source_of(computed);
         text = lanes == 1 ? fmt::format("{}[{}]", buffer, position) : fmt::format("@gather({}, {})", buffer, position);
     } else {
         text = load_along_lanes(id, *lane_term(computed.place));

@@ -1,7 +1,9 @@
 #include "codegen/algorithm_kernel.hpp"
 
 #include <fmt/format.h>
+
 #include <fmt/ranges.h>
+#include <utility>
 
 #include "codegen/text_template.hpp"
 
@@ -97,7 +99,7 @@ private:
             for (std::size_t i = 0; i < declared.takes.size(); ++i) {
                 const auto& parameters = declared.takes[i].parameters;
                 for (std::size_t member = 0; member < parameters.size(); ++member) {
-                    if (parameters[member] != values[id].immediate) continue;
+                    if (std::cmp_not_equal(parameters[member], values[id].as<parameter_value>().position)) continue;
                     block.bind(id, is_mask ? fmt::format("(-x{}.m{})", i, member) : fmt::format("x{}.m{}", i, member));
                 }
             }

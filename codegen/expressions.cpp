@@ -71,10 +71,11 @@ std::string scope::expression(int id) {
     const value& computed = kernel_->spec.values[id];
     const int lanes = lanes_of(id);
     switch (computed.code) {
-        case opcode::argument: return argument_name(computed.immediate);
-        case opcode::literal: return literal_text(computed.type, computed.immediate);
-        case opcode::pick: return fmt::format("{}_{}", names_[computed.operands[0]], computed.immediate);
-        case opcode::pointer: return "(global void*)" + buffer_name(kernel_->spec, computed.immediate);
+        case opcode::argument: return argument_name(computed.as<spec_scalar>().argument);
+        case opcode::literal:
+            return literal_text(computed.type, static_cast<std::int64_t>(computed.as<literal_value>().bits));
+        case opcode::pick: return fmt::format("{}_{}", names_[computed.operands[0]], computed.as<part_value>().part);
+        case opcode::pointer: return "(global void*)" + buffer_name(kernel_->spec, computed.as<spec_pointer>().buffer);
         case opcode::index:
         case opcode::quotient:
         case opcode::checked: return index(computed, lanes);
@@ -82,17 +83,18 @@ std::string scope::expression(int id) {
         case opcode::cast: return cast(computed, lanes);
         case opcode::apply: return apply(computed, lanes);
         case opcode::call:
-            return call(*computed.text, computed, register_type(kernel_->spec.values[computed.operands[0]].type),
-                        lanes);
+            return call(*computed.as<call_value>().spelling, computed,
+                        register_type(kernel_->spec.values[computed.operands[0]].type), lanes);
         default: throw std::logic_error("a kernel uses a value that its template has not bound");
     }
 }
 
 std::string scope::call(std::string_view spelling, const value& computed, type_id type, int lanes) {
     std::string text = kernel_->snippets.expand(spelling, type, lanes);
+    const bool selects = computed.code == opcode::apply && computed.as<apply_value>().operation == op::where;
     for (std::size_t i = 0; i < computed.operands.size(); ++i) {
         std::string operand = at(computed.operands[i], lanes);
-        if (i == 0 && computed.operation == op::where) operand = resize_mask(operand, type_id::int32, type, lanes);
+        if (i == 0 && selects) operand = resize_mask(operand, type_id::int32, type, lanes);
         const std::string hole = fmt::format("{{{}}}", i);
         for (std::size_t found = 0; (found = text.find(hole, found)) != std::string::npos;) {
             text.replace(found, hole.size(), operand);
@@ -104,16 +106,17 @@ std::string scope::call(std::string_view spelling, const value& computed, type_i
 std::string scope::apply(const value& computed, int lanes) {
     const std::vector<value>& values = kernel_->spec.values;
     const type_id type = register_type(values[computed.operands.back()].type);
-    const op_info& row = info(computed.operation);
+    const auto [operation, is_fast_math] = computed.as<apply_value>();
+    const op_info& row = info(operation);
     std::string_view spelling = is_floating(type) ? row.float_spelling : row.integer_spelling;
     // A variance takes fast reciprocals unasked, and only NVIDIA's are known to be good enough for it.
-    const bool has_fast_form =
-        computed.operation == op::reciprocal ? kernel_->device.is_nvidia : !kernel_->device.is_cpu;
-    if (computed.flag && type == type_id::float32 && has_fast_form) spelling = fast_spelling(computed.operation);
-    if (computed.flag && is_floating(type) && computed.operation == op::add) {
+    const bool has_fast_form = operation == op::reciprocal ? kernel_->device.is_nvidia : !kernel_->device.is_cpu;
+    if (is_fast_math && type == type_id::float32 && has_fast_form) spelling = fast_spelling(operation);
+    if (is_fast_math && is_floating(type) && operation == op::add) {
         for (std::size_t side = 0; side < 2; ++side) {
             const value& product = values[computed.operands[side]];
-            const bool fuses = product.code == opcode::apply && product.operation == op::multiply && product.flag &&
+            const auto* const applied = product.find<apply_value>();
+            const bool fuses = applied != nullptr && applied->operation == op::multiply && applied->is_fast_math &&
                                has(product.operands[0]) && has(product.operands[1]);
             if (!fuses) continue;
             return fmt::format("fma({}, {}, {})", at(product.operands[0], lanes), at(product.operands[1], lanes),

@@ -105,7 +105,7 @@ std::string foreign_definitions(const kernel_spec& spec) {
     std::map<std::string_view, unit> units;
     for (const value& each : spec.values) {
         if (each.code != opcode::foreign) continue;
-        const std::string_view text = *each.text;
+        const std::string_view text = *each.as<foreign_value>().text;
         const std::size_t wrapper = text.find(separator) + 1;
         const std::size_t source = text.find(separator, wrapper) + 1;
         unit& found = units[text.substr(source)];

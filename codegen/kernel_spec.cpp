@@ -1,6 +1,7 @@
 #include "codegen/kernel_spec.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 namespace lazy::detail {
 namespace {
@@ -10,7 +11,43 @@ void describe(const affine& place, structural_key& key) {
     for (const term& part : place) key.add(part.source, part.argument, part.factor);
 }
 
+// NOLINTBEGIN(misc-no-recursion): as deep as the structs nest
+/// Adds every field of some attributes, so that none can be forgotten. More than four do not compile.
+template <class T>
+void add_fields(const T& given, structural_key& key) {
+    const auto add = [&](const auto&... fields) { (add_fields(fields, key), ...); };
+    if constexpr (std::is_pointer_v<T>) {
+        key.add_address(given);
+    } else if constexpr (std::is_scalar_v<T>) {
+        key.add(given);
+    } else if constexpr (requires { given.has_value(); }) {
+        add(given.has_value(), given.value_or(typename T::value_type{}));
+    } else if constexpr (requires { T{{}, {}, {}, {}}; }) {
+        const auto& [first, second, third, fourth] = given;
+        add(first, second, third, fourth);
+    } else if constexpr (requires { T{{}, {}, {}}; }) {
+        const auto& [first, second, third] = given;
+        add(first, second, third);
+    } else if constexpr (requires { T{{}, {}}; }) {
+        const auto& [first, second] = given;
+        add(first, second);
+    } else if constexpr (!std::is_empty_v<T>) {
+        const auto& [only] = given;
+        add(only);
+    }
+}
+// NOLINTEND(misc-no-recursion)
+
 }  // namespace
+
+reduce_operands::reduce_operands(const value& reduction) {
+    const std::span<const int> all = reduction.operands;
+    elements = all.first(reduction.as<reduce_value>().elements);
+    const std::size_t size = (all.size() - elements.size()) / 3;
+    identities = all.subspan(elements.size(), size);
+    steps = all.subspan(elements.size() + size, size);
+    merges = all.last(size);
+}
 
 std::vector<std::size_t> argument_offsets(const std::vector<argument>& arguments) {
     const auto round_up = [](std::size_t offset, std::size_t size) { return (offset + size - 1) / size * size; };
@@ -43,8 +80,9 @@ std::vector<axis_set> loop_dependencies(const std::vector<value>& values, axis_s
     for (const value& each : values) {
         axis_set loops = each.code == opcode::parameter ? depends_on_parameter : loop_dependencies(each.place, known);
         for (const int operand : each.operands) loops |= known[operand];
-        if (each.code == opcode::carried) loops = depends_on_state(each.immediate) << (each.limits[0] < 0 ? 1 : 0);
-        if (each.code == opcode::loop) loops &= ~depends_on_loop(each.immediate);
+        if (const auto* const carried = each.find<carried_value>())
+            loops = carried->part ? depends_on_state(carried->level) : depends_on_counter(carried->level);
+        if (each.code == opcode::loop) loops &= ~depends_on_loop(each.as<loop_value>().level);
         known.push_back(each.code == opcode::reduce ? kept : loops);
     }
     return known;
@@ -69,8 +107,8 @@ std::size_t element_bytes(const std::vector<value>& values, const std::vector<in
 
 int cost_of(const value& computed) {
     switch (computed.code) {
-        case opcode::apply: return info(computed.operation).cost;
-        case opcode::call: return static_cast<int>(computed.immediate);
+        case opcode::apply: return info(computed.as<apply_value>().operation).cost;
+        case opcode::call: return computed.as<call_value>().cost;
         case opcode::loop:
         case opcode::foreign: return 32;
         case opcode::quotient:
@@ -90,9 +128,8 @@ int cost_of(const std::vector<value>& values) {
 }
 
 void describe(const value& described, structural_key& key) {
-    key.add(described.code, described.type, described.operation, described.flag, described.immediate,
-            described.limits[0], described.limits[1]);
-    key.add_address(described.text);
+    key.add(described.code, described.type);
+    std::visit([&](const auto& attributes) { add_fields(attributes, key); }, described.attributes);
     key.add_list(described.operands);
     describe(described.place, key);
 }

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <lazy_array/detail/op_table.hpp>
 #include <lazy_array/detail/small_vector.hpp>
 #include <lazy_array/dtype.hpp>
 
+#include "codegen/value_attributes.hpp"
 #include "lib/core/device_traits.hpp"
 #include "lib/core/extents.hpp"
 #include "lib/core/leaves.hpp"
@@ -37,43 +37,42 @@ struct term {
 /// A sum of terms, sorted by source.
 using affine = small_vector<term, 3>;
 
+/// What a value computes, and after the colon, its attributes. Those with a star have a `draft_` and a `spec_` form.
 enum class opcode : std::uint8_t {
     /// In drafts only: the same as its first operand. Any others are computed too, even if nothing uses them.
     alias,
-    /// Argument `immediate`; in a draft, the constant node of that number.
+    /// A number that comes with the launch: *scalar.
     argument,
-    /// The bits in `immediate`.
+    /// A number in the source: literal_value.
     literal,
     /// The value of `place`.
     index,
-    /// `place` divided by limits[0], rounded down; with `flag`, `place` may be negative and counts as 0 then.
-    /// In a spec with 32-bit indices, the limits are a multiplier and a shift instead.
+    /// `place` divided, and rounded down: *quotient.
     quotient,
-    /// The operand made an index below limits[0]. With `flag`, negative ones wrap and bad ones are reported.
+    /// The operand made an index below an extent: *checked.
     checked,
-    /// Element `place` of buffer `immediate`. With `flag`, `place` is first clamped to the limits.
+    /// Element `place` of a buffer, which may be clamped first: *load.
     load,
     cast,
-    /// `operation`. With `flag`, under fast math.
+    /// A row of the op table: apply_value.
     apply,
-    /// `text`, at the cost `immediate`.
+    /// An expression in OpenCL C: call_value.
     call,
-    /// Parameter `immediate` of a reduction's function.
+    /// An argument of a reduction's or an algorithm's function: parameter_value.
     parameter,
-    /// A fold over the reduced loops, in order if `flag` is set. The operands are `immediate` elements, then the
-    /// identities, steps and merges of its state.
+    /// A fold over the reduced loops. The operands are as in `reduce_operands`: reduce_value.
     reduce,
-    /// Part `immediate` of the final state of its operand.
+    /// A part of the final state of its operand, which is a `reduce`: part_value.
     result,
-    /// Part limits[0] of the state of the loop at nesting level `immediate`; -1 is its counter.
+    /// A variable of a user's loop, inside that loop: carried_value.
     carried,
-    /// A user's loop at nesting level `immediate`. The operands are as for `node_kind::loop`.
+    /// A user's loop. The operands are as for `node_kind::loop`: loop_value.
     loop,
-    /// A call of the user's function `text`.
+    /// A call of a user's function: foreign_value.
     foreign,
-    /// Part `immediate` of a `loop` or `foreign` operand.
+    /// A result of its operand, which is a `loop` or a `foreign`: part_value.
     pick,
-    /// The address of buffer `immediate`. With `flag`, it is written.
+    /// The address of a buffer: *pointer.
     pointer,
 };
 
@@ -83,20 +82,36 @@ inline constexpr std::string_view streaming_spelling = "{0} /* streaming */";
 struct value {
     opcode code = opcode::alias;
     type_id type = type_id::int64;
-    op operation = op::positive;
-    bool flag = false;
-    std::int64_t immediate = 0;
+    value_attributes attributes = {};
     small_vector<int, 3> operands = {};
     affine place = {};
-    /// In a spec, these are the numbers of arguments.
-    std::array<std::int64_t, 2> limits = {};
-    const std::string* text = nullptr;
 
-    friend bool operator==(const value&, const value&) = default;
+    /// Its attributes, which must be of this type.
+    template <class Attributes>
+    const Attributes& as() const {
+        return std::get<Attributes>(attributes);
+    }
+    /// Its attributes, or null if they are of another type.
+    template <class Attributes>
+    const Attributes* find() const {
+        return std::get_if<Attributes>(&attributes);
+    }
 };
 
-/// The parts of the state of a `reduce` value.
-inline std::size_t state_size(const value& reduction) { return (reduction.operands.size() - reduction.immediate) / 3; }
+/// The operands of a `reduce` value, in their order. The last three have one for each part of its state.
+struct reduce_operands {
+    explicit reduce_operands(const value& reduction);
+
+    std::span<const int> elements;
+    std::span<const int> identities;
+    std::span<const int> steps;
+    std::span<const int> merges;
+};
+
+inline std::size_t state_size(const value& reduction) { return reduce_operands(reduction).steps.size(); }
+inline bool is_ordered_reduction(const value& computed) {
+    return computed.code == opcode::reduce && computed.as<reduce_value>().is_ordered;
+}
 
 /// Calls `visit` with each value that `user` needs.
 template <class Value, class Visit>
@@ -184,9 +199,10 @@ std::vector<std::size_t> argument_offsets(const std::vector<argument>& arguments
 
 /// Marks the values that depend on a `parameter`.
 inline constexpr axis_set depends_on_parameter = axis_bit(63);
-/// Mark the values that depend on the state, or on the state or counter, of a user's loop at some nesting level.
+/// Mark the values that depend on the state, the counter, or either, of a user's loop at some nesting level.
 constexpr axis_set depends_on_state(std::int64_t level) { return axis_bit(55 + 2 * level); }
-constexpr axis_set depends_on_loop(std::int64_t level) { return 3 * depends_on_state(level); }
+constexpr axis_set depends_on_counter(std::int64_t level) { return depends_on_state(level) << 1; }
+constexpr axis_set depends_on_loop(std::int64_t level) { return depends_on_state(level) | depends_on_counter(level); }
 inline constexpr axis_set depends_on_any_loop = depends_on_parameter - depends_on_state(0);
 /// For each value, the loops that it varies with. A reduction's results vary with the `kept` loops.
 std::vector<axis_set> loop_dependencies(const std::vector<value>& values, axis_set kept);

@@ -14,15 +14,15 @@ struct word {
 
 /// NumPy's name if the step is a single op.
 std::string_view reduction_word(const kernel_spec& spec, const value& reduction) {
-    if (state_size(reduction) != 1) return "fold";
-    const value& step = spec.values[reduction.operands[reduction.immediate + 1]];
-    if (step.code != opcode::apply) return "fold";
-    switch (step.operation) {
+    const std::span<const int> steps = reduce_operands(reduction).steps;
+    const auto* const step = steps.size() == 1 ? spec.values[steps[0]].find<apply_value>() : nullptr;
+    if (step == nullptr) return "fold";
+    switch (step->operation) {
         case op::add: return "sum";
         case op::multiply: return "prod";
         case op::maximum: return "max";
         case op::minimum: return "min";
-        default: return info(step.operation).name;
+        default: return info(step->operation).name;
     }
 }
 
@@ -34,7 +34,7 @@ word word_for(const kernel_spec& spec, const value& computed) {
         case opcode::loop: return {"loop", structural};
         case opcode::foreign: return {"opencl", structural};
         case opcode::checked: return {"gather", structural};
-        case opcode::apply: return {info(computed.operation).name, 1 + cost_of(computed)};
+        case opcode::apply: return {info(computed.as<apply_value>().operation).name, 1 + cost_of(computed)};
         case opcode::cast: return {"astype", 0};
         default: return {};
     }

@@ -34,9 +34,8 @@ std::vector<reduction_pass> reduction_pass::split(kernel_context& kernel) {
         if (values[id].code != opcode::reduce) continue;
         reach(levels[id]);
         passes[levels[id]].reductions_.push_back(id);
-        for (std::size_t part = 0; part < state_size(values[id]); ++part) {
-            passes[levels[id]].members_.push_back(values[values[id].operands[values[id].immediate + part]].type);
-        }
+        for (const int identity : reduce_operands(values[id]).identities)
+            passes[levels[id]].members_.push_back(values[identity].type);
     }
     // Every store waits for the last pass, because it may overwrite what the earlier ones read.
     for (const store& each : kernel.spec.stores) {
@@ -49,14 +48,14 @@ std::vector<reduction_pass> reduction_pass::split(kernel_context& kernel) {
 }
 
 bool reduction_pass::is_ordered() const {
-    return std::any_of(reductions_.begin(), reductions_.end(), [&](int id) { return kernel_->spec.values[id].flag; });
+    return std::ranges::any_of(reductions_, [&](int id) { return is_ordered_reduction(kernel_->spec.values[id]); });
 }
 
 std::vector<int> reduction_pass::elements() const {
     std::vector<int> ids;
     for (const int id : reductions_) {
-        const value& reduction = kernel_->spec.values[id];
-        ids.insert(ids.end(), reduction.operands.begin(), reduction.operands.begin() + reduction.immediate);
+        const std::span<const int> own = reduce_operands(kernel_->spec.values[id]).elements;
+        ids.insert(ids.end(), own.begin(), own.end());
     }
     return ids;
 }
@@ -80,25 +79,26 @@ std::string reduction_pass::for_members(std::string_view pattern, int lanes) con
 std::string reduction_pass::function_body(function which, int lanes) const {
     const std::vector<value>& values = kernel_->spec.values;
     std::string text;
-    std::int64_t first_member = 0;
-    std::int64_t first_element = 0;
+    std::size_t first_member = 0;
+    std::size_t first_element = 0;
     for (const int id : reductions_) {
-        const value& reduction = values[id];
-        const auto size = static_cast<std::int64_t>(state_size(reduction));
+        const reduce_operands operands(values[id]);
+        const std::size_t size = operands.steps.size();
         scope body(*kernel_, lanes, depends_on_parameter);
         for (int other = 0; other < id; ++other) {
             if (values[other].code != opcode::parameter) continue;
-            const std::int64_t position = values[other].immediate;
+            const std::size_t position = values[other].as<parameter_value>().position;
             body.bind(other, position < size           ? fmt::format("a.m{}", first_member + position)
                              : which == function::step ? fmt::format("x{}", first_element + position - size)
                                                        : fmt::format("b.m{}", first_member + position - size));
         }
-        const std::span<const int> results(
-            reduction.operands.data() + reduction.immediate + static_cast<int>(which) * size, size);
+        const std::span<const int> results = which == function::identity ? operands.identities
+                                             : which == function::step   ? operands.steps
+                                                                         : operands.merges;
         std::string block = body.compute(results);
         for (const int result : results)
             block += fmt::format("next.m{} = {};\n", first_member++, body.at(result, lanes));
-        first_element += reduction.immediate;
+        first_element += operands.elements.size();
         // Reductions can share the values of their functions, so each of several has a block of its own.
         text += reductions_.size() == 1 ? block : holes().set("body", block).fill("{\n    ${body}\n}");
     }
@@ -161,7 +161,7 @@ void reduction_pass::bind_results(scope& target, const std::string& state) const
     for (const int reduction : reductions_) {
         for (int id = reduction; id < static_cast<int>(values.size()); ++id) {
             if (values[id].code != opcode::result || values[id].operands[0] != reduction) continue;
-            target.bind(id, fmt::format("{}.m{}", state, first_member + values[id].immediate));
+            target.bind(id, fmt::format("{}.m{}", state, first_member + values[id].as<part_value>().part));
         }
         first_member += state_size(values[reduction]);
     }

@@ -146,12 +146,13 @@ std::string scope::every_lane(const affine& place, int lanes) {
 std::string scope::index(const value& computed, int lanes) {
     const type_id type = kernel_->spec.index_type;
     prelude& snippets = kernel_->snippets;
-    if (computed.code == opcode::checked) {
+    if (const auto* const checked = computed.find<spec_checked>()) {
         const type_id given = kernel_->spec.values[computed.operands[0]].type;
         std::string wanted = at(computed.operands[0], lanes);
         if (lanes > 1) wanted = unless_finished(wanted, "($T)0", given);
-        const std::string text = fmt::format("@{}_index({}, {}{})", computed.flag ? "checked" : "clamped", wanted,
-                                             argument_name(computed.limits[0]), computed.flag ? ", fault" : "");
+        const std::string text =
+            fmt::format("@{}_index({}, {}{})", checked->reports ? "checked" : "clamped", wanted,
+                        argument_name(checked->extent_argument), checked->reports ? ", fault" : "");
         return fmt::format("convert_{}({})", opencl_type(type, lanes), snippets.expand(text, given, lanes));
     }
     std::string position = every_lane(computed.place, lanes);
@@ -159,10 +160,11 @@ std::string scope::index(const value& computed, int lanes) {
         return computed.type == type ? position
                                      : fmt::format("convert_{}({})", opencl_type(computed.type, lanes), position);
     }
-    if (computed.flag) position = fmt::format("max({}, (index_t)0)", position);
-    if (type == type_id::int64) return fmt::format("({}) / {}", position, argument_name(computed.limits[0]));
-    return snippets.expand(fmt::format("@quotient({}, {}, {})", position, argument_name(computed.limits[0]),
-                                       argument_name(computed.limits[1])),
+    const auto& quotient = computed.as<spec_quotient>();
+    if (quotient.may_be_negative) position = fmt::format("max({}, (index_t)0)", position);
+    if (type == type_id::int64) return fmt::format("({}) / {}", position, argument_name(quotient.divisor_argument));
+    return snippets.expand(fmt::format("@quotient({}, {}, {})", position, argument_name(quotient.multiplier_argument),
+                                       argument_name(quotient.shift_argument)),
                            type, lanes);
 }
 

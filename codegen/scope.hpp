@@ -74,6 +74,8 @@ private:
     std::string index(const value& computed, int lanes);
 
     std::string argument_name(std::int64_t number) const;
+    /// The name of a load's buffer.
+    std::string source_of(const value& loaded) const;
     std::string factor(const term& part) const;
     std::string every_lane(const affine& place, int lanes);
     const term* lane_term(const affine& place) const;

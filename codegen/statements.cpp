@@ -18,6 +18,7 @@ std::string scope::loop(int id) {
     const std::vector<value>& values = kernel_->spec.values;
     const value& computed = values[id];
     const std::size_t size = computed.operands.size() / 2;
+    const int level = computed.as<loop_value>().level;
     const int condition = computed.operands[0];
     const std::span<const int> initial(computed.operands.data() + 1, size);
     const std::span<const int> next(computed.operands.data() + 1 + size, size);
@@ -25,15 +26,14 @@ std::string scope::loop(int id) {
     const auto type_of = [&](std::size_t part) { return register_type(values[initial[part]].type); };
 
     scope body = *this;
-    body.open_loops_ |= depends_on_loop(computed.immediate);
-    body.varying_ =
-        (varying_ & ~depends_on_state(computed.immediate)) | (lanes > 1 ? depends_on_state(computed.immediate) : 0);
+    body.open_loops_ |= depends_on_loop(level);
+    body.varying_ = (varying_ & ~depends_on_state(level)) | (lanes > 1 ? depends_on_state(level) : 0);
     // Loops of one level share their values, so the names from any other such loop must go.
     for (int other = 0; other < id; ++other) {
-        if ((kernel_->dependencies[other] & depends_on_loop(computed.immediate)) != 0) body.bind(other, "");
-        if (values[other].code != opcode::carried || values[other].immediate != computed.immediate) continue;
-        body.bind(other, values[other].limits[0] < 0 ? fmt::format("round{}", id)
-                                                     : fmt::format("v{}_{}", id, values[other].limits[0]));
+        if ((kernel_->dependencies[other] & depends_on_loop(level)) != 0) body.bind(other, "");
+        const auto* const carried = values[other].find<carried_value>();
+        if (carried == nullptr || carried->level != level) continue;
+        body.bind(other, carried->part ? fmt::format("v{}_{}", id, *carried->part) : fmt::format("round{}", id));
     }
     holes parts;
     std::string text;
@@ -80,7 +80,8 @@ std::string scope::foreign_call(int id) {
     }
     std::string declarations;
     std::string masks;
-    const std::vector<type_id> results = foreign_result_types(*computed.text);
+    const std::string& text = *computed.as<foreign_value>().text;
+    const std::vector<type_id> results = foreign_result_types(text);
     for (std::size_t part = 0; part < results.size(); ++part) {
         const type_id type = results[part];
         const std::string name = fmt::format("v{}_{}", id, part);
@@ -90,7 +91,7 @@ std::string scope::foreign_call(int id) {
     }
     std::string lead = lanes > 1 ? fmt::format("for (int lane = 0; lane < {}; ++lane) ", lanes) : "";
     if (lanes > 1 && !running_.empty()) lead += fmt::format("if ({}) ", one_lane(running_, type_id::int32));
-    return fmt::format("{}{}{}({});\n{}", declarations, lead, foreign_wrapper_name(*computed.text), arguments, masks);
+    return fmt::format("{}{}{}({});\n{}", declarations, lead, foreign_wrapper_name(text), arguments, masks);
 }
 
 }  // namespace lazy::detail

@@ -12,8 +12,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "arguments are the low bytes of 64-bit words");
 
-symbolic_offset named(std::int64_t symbol) { return symbolic_offset::of_symbol(static_cast<int>(symbol)); }
-
 /// 32-bit indices serve when they leave room for a tile past the end.
 type_id index_type_for(const draft& kernel) {
     constexpr std::int64_t limit = (std::int64_t{1} << 31) - (1 << 24);
@@ -25,9 +23,11 @@ type_id index_type_for(const draft& kernel) {
                kernel.offsets->is_within(offset_of(place), 1 - limit - reach.low, limit - 1 - reach.high);
     });
     for (const value& each : kernel.values) {
-        if (each.code == opcode::checked || each.code == opcode::quotient) fits = fits && each.limits[0] < limit;
-        if (each.code == opcode::load && each.flag)
-            fits = fits && kernel.offsets->is_within(named(each.limits[1]), INT64_MIN, limit - 1);
+        if (const auto* const checked = each.find<draft_checked>()) fits = fits && checked->extent < limit;
+        if (const auto* const quotient = each.find<draft_quotient>()) fits = fits && quotient->divisor < limit;
+        if (const auto* const load = each.find<draft_load>(); load != nullptr && load->clamp)
+            fits =
+                fits && kernel.offsets->is_within(symbolic_offset::of_symbol(load->clamp->high), INT64_MIN, limit - 1);
     }
     return fits ? type_id::int32 : type_id::int64;
 }
@@ -117,45 +117,63 @@ private:
 
     value bind(const value& original) {
         value bound = original;
-        const type_id index_type = spec().index_type;
         switch (original.code) {
-            case opcode::argument:
-                bound.immediate = add_numbered("scalar", original.type, 0);
-                constants_.emplace_back(static_cast<int>(original.immediate), bound.immediate);
+            case opcode::argument: {
+                const int argument = add_numbered("scalar", original.type, 0);
+                constants_.emplace_back(original.as<draft_scalar>().node, argument);
+                bound.attributes = spec_scalar{argument};
                 break;
+            }
             case opcode::index: bound.place = bind(original.place, -1); break;
             case opcode::quotient:
-                bound.type = index_type;
+                bound.type = spec().index_type;
                 bound.place = bind(original.place, -1);
-                bound.limits = bind_divisor(original.limits[0]);
+                bound.attributes = bind(original.as<draft_quotient>());
                 break;
             case opcode::checked:
-                bound.type = index_type;
-                bound.limits[0] = add_numbered("bound", kernel_.values[original.operands[0]].type, original.limits[0]);
-                if (original.flag) spec().fault_buffer = buffer_for(fault_slot, type_id::int64, true);
+                bound.type = spec().index_type;
+                bound.attributes = bind(original.as<draft_checked>(), kernel_.values[original.operands[0]].type);
                 break;
-            case opcode::pointer:
-                bound.immediate = buffer_for(static_cast<int>(original.immediate), original.type, original.flag);
+            case opcode::pointer: {
+                const auto& pointer = original.as<draft_pointer>();
+                bound.attributes = spec_pointer{buffer_for(pointer.slot, original.type, pointer.is_written)};
                 break;
-            case opcode::load:
-                bound.immediate = buffer_for(static_cast<int>(original.immediate), original.type, false);
-                bound.place = bind(original.place, static_cast<int>(bound.immediate));
-                if (original.flag) {
-                    bound.limits = {add_patched("low", named(original.limits[0])),
-                                    add_patched("high", named(original.limits[1]))};
-                }
+            }
+            case opcode::load: {
+                const auto& load = original.as<draft_load>();
+                const int buffer = buffer_for(load.slot, original.type, false);
+                bound.place = bind(original.place, buffer);
+                bound.attributes = spec_load{buffer, bind(load.clamp)};
                 break;
+            }
             default: break;
         }
         return bound;
     }
 
-    std::array<std::int64_t, 2> bind_divisor(std::int64_t divisor) {
-        if (spec().index_type == type_id::int64) return {add_numbered("divisor", type_id::int64, divisor), 0};
+    spec_quotient bind(const draft_quotient& quotient) {
+        spec_quotient bound{.may_be_negative = quotient.may_be_negative};
+        if (spec().index_type == type_id::int64) {
+            bound.divisor_argument = add_numbered("divisor", type_id::int64, quotient.divisor);
+            return bound;
+        }
         // Rounded up, 2^shift / divisor is off by less than a numerator below 2^31 can bring to a whole.
-        const auto shift = 31 + static_cast<int>(std::bit_width<std::uint64_t>(divisor - 1));
-        return {add_numbered("multiplier", type_id::uint32, divide_up(std::int64_t{1} << shift, divisor)),
-                add_numbered("shift", type_id::int32, shift)};
+        const auto shift = 31 + static_cast<int>(std::bit_width<std::uint64_t>(quotient.divisor - 1));
+        bound.multiplier_argument =
+            add_numbered("multiplier", type_id::uint32, divide_up(std::int64_t{1} << shift, quotient.divisor));
+        bound.shift_argument = add_numbered("shift", type_id::int32, shift);
+        return bound;
+    }
+
+    spec_checked bind(const draft_checked& checked, type_id given) {
+        if (checked.reports) spec().fault_buffer = buffer_for(fault_slot, type_id::int64, true);
+        return {add_numbered("bound", given, checked.extent), checked.reports};
+    }
+
+    std::optional<clamp_arguments> bind(const std::optional<clamp_symbols>& clamp) {
+        if (!clamp) return {};
+        return clamp_arguments{add_patched("low", symbolic_offset::of_symbol(clamp->low)),
+                               add_patched("high", symbolic_offset::of_symbol(clamp->high))};
     }
 
     void lay_out_arguments(const geometry& dealt, const device_traits& device) {

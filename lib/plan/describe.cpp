@@ -34,7 +34,7 @@ std::string operations_of(const kernel_spec& spec) {
     std::vector<std::pair<std::string_view, int>> counts;
     for (std::size_t id = 0; id < spec.values.size(); ++id) {
         const value& each = spec.values[id];
-        const std::string_view name = each.code == opcode::apply     ? info(each.operation).name
+        const std::string_view name = each.code == opcode::apply     ? info(each.as<apply_value>().operation).name
                                       : each.code == opcode::load    ? "load"
                                       : each.code == opcode::cast    ? "astype"
                                       : each.code == opcode::call    ? "call"

@@ -18,10 +18,10 @@ std::vector<access> accesses_of(const draft& kernel) {
     std::vector<access> list;
     for (const value& each : kernel.values) {
         // A pointer can reach any element, like a load whose place is clamped.
-        if (each.code == opcode::pointer)
-            list.push_back({&each.place, static_cast<int>(each.immediate), each.type, false, true});
-        if (each.code != opcode::load) continue;
-        list.push_back({&each.place, static_cast<int>(each.immediate), each.type, false, each.flag});
+        if (const auto* const pointer = each.find<draft_pointer>())
+            list.push_back({&each.place, pointer->slot, each.type, false, true});
+        if (const auto* const load = each.find<draft_load>())
+            list.push_back({&each.place, load->slot, each.type, false, load->clamp.has_value()});
     }
     for (const store& each : kernel.stores) {
         list.push_back({&each.place, each.buffer, kernel.values[each.source].type, true, false});
@@ -46,10 +46,10 @@ std::vector<std::int64_t> largest_indices(const draft& kernel) {
     std::vector<std::int64_t> largest(kernel.values.size());
     for (std::size_t id = 0; id < largest.size(); ++id) {
         const value& each = kernel.values[id];
-        if (each.code == opcode::checked) largest[id] = each.limits[0] - 1;
+        if (each.code == opcode::checked) largest[id] = each.as<draft_checked>().extent - 1;
         if (each.code == opcode::quotient) {
             const symbolic_offset highest = offset_of(each.place) + reach_of(each.place, kernel, largest).high;
-            largest[id] = largest_quotient(highest, each.limits[0], *kernel.offsets);
+            largest[id] = largest_quotient(highest, each.as<draft_quotient>().divisor, *kernel.offsets);
         }
     }
     return largest;
@@ -90,7 +90,7 @@ void draft_builder::keep_unused(value& alias) const {
     if (std::ranges::all_of(alias.operands, [&](int operand) { return is_used[operand]; })) return;
     alias.code = opcode::call;
     alias.type = target_.values[alias.operands[0]].type;
-    alias.text = intern_text("{0}");
+    alias.attributes = call_value{intern_text("{0}")};
 }
 
 int draft_builder::import(int root) {

@@ -9,7 +9,7 @@
 namespace lazy::detail {
 
 /// A kernel with its extents and strides still in it as numbers, and its offsets as symbols. Buffers are the plan's
-/// slots, values come after their operands, and the limits of a clamped load are the numbers of symbols.
+/// slots, and values come after their operands.
 struct draft {
     shape extents;
     axis_set reduced = 0;

@@ -23,28 +23,22 @@ public:
         if (placed_.slot >= 0) return load(placed_.slot, 0, dense_strides(node_.extents, node_.type.itemsize()));
         switch (node_.kind) {
             case node_kind::stored: return load(node_.buffer, node_.offsets[0], as_stored(node_).strides);
-            case node_kind::constant: return leaf(opcode::argument, placed_.node);
-            case node_kind::literal: return leaf(opcode::literal, as_literal(node_).bits);
-            case node_kind::parameter: return leaf(opcode::parameter, as_parameter(node_).position);
+            case node_kind::constant: return leaf(opcode::argument, draft_scalar{placed_.node});
+            case node_kind::literal: return leaf(opcode::literal, literal_value{as_literal(node_).bits});
+            case node_kind::parameter: return parameter(as_parameter(node_).position);
             case node_kind::position:
                 return {.code = opcode::index, .type = type_, .place = placed_.wanted.at.coordinates[0]};
             case node_kind::elementwise:
-                return node_.operation == op::positive ? alias_of(placed_.operands) : computed(opcode::apply, type_);
-            case node_kind::cast: return computed(opcode::cast, type_);
-            case node_kind::call: return computed(opcode::call, type_, as_call(node_).cost);
-            case node_kind::carried:
-                return {.code = opcode::carried,
-                        .type = type_,
-                        .immediate = as_carried(node_).level,
-                        .limits = {as_carried(node_).part, 0}};
-            case node_kind::loop:
-                return part_of(computed(opcode::loop, type_id::int32, as_loop(node_).level), as_loop(node_).part);
-            case node_kind::foreign: return part_of(computed(opcode::foreign, type_id::int32), as_foreign(node_).leaf);
+                if (node_.operation == op::positive) return alias_of(placed_.operands);
+                return computed(opcode::apply, apply_value{node_.operation, node_.fast_math});
+            case node_kind::cast: return computed(opcode::cast);
+            case node_kind::call: return computed(opcode::call, call_value{node_.text, as_call(node_).cost});
+            case node_kind::carried: return carried();
+            case node_kind::loop: return pick(as_loop(node_).part, opcode::loop, loop_value{as_loop(node_).level});
+            case node_kind::foreign: return pick(as_foreign(node_).leaf, opcode::foreign, foreign_value{node_.text});
             case node_kind::pointer:
-                return {.code = opcode::pointer,
-                        .type = type_,
-                        .flag = as_pointer(node_).is_written,
-                        .immediate = nodes_[node_.inputs[0]].source->buffer};
+                return leaf(opcode::pointer,
+                            draft_pointer{nodes_[node_.inputs[0]].source->buffer, as_pointer(node_).is_written});
             case node_kind::view:
             case node_kind::overhang:
             case node_kind::reshape:
@@ -55,43 +49,45 @@ public:
     }
 
 private:
-    value leaf(opcode code, std::integral auto immediate) const {
-        return {.code = code, .type = type_, .immediate = static_cast<std::int64_t>(immediate)};
+    value leaf(opcode code, const value_attributes& attributes) const { return {code, type_, attributes}; }
+    value parameter(std::size_t position) const { return leaf(opcode::parameter, parameter_value{position}); }
+
+    value computed(opcode code, const value_attributes& attributes = {}) const {
+        return {code, type_, attributes, placed_.operands};
     }
 
-    value computed(opcode code, type_id type, std::int64_t immediate = 0) const {
-        return {.code = code,
-                .type = type,
-                .operation = node_.operation,
-                .flag = node_.fast_math,
-                .immediate = immediate,
-                .operands = placed_.operands,
-                .text = node_.text};
+    value carried() const {
+        const carried_attributes attributes = as_carried(node_);
+        if (attributes.part == carried_attributes::counter)
+            return leaf(opcode::carried, carried_value{attributes.level, {}});
+        return leaf(opcode::carried, carried_value{attributes.level, attributes.part});
     }
 
-    value part_of(value whole, std::integral auto part) {
-        value picked = leaf(opcode::pick, part);
-        picked.operands = {pool_.add(std::move(whole))};
-        return picked;
+    /// One result of a value that has several, and so no type of its own.
+    value pick(std::size_t part, opcode code, const value_attributes& attributes) {
+        const int whole = pool_.add({code, type_id::int32, attributes, placed_.operands});
+        return {opcode::pick, type_, part_value{part}, {whole}};
     }
 
     /// The offset and the strides are in bytes.
     value load(int slot, const symbolic_offset& offset, const shape& strides) {
         const location& at = placed_.wanted.at;
         const std::size_t size = node_.type.itemsize();
-        value loaded{.code = opcode::load, .type = type_, .flag = at.overhangs, .immediate = slot};
-        loaded.place = address_of(at, offset, strides, size, offsets_);
+        const affine place = address_of(at, offset, strides, size, offsets_);
+        draft_load loaded{slot};
         if (at.overhangs) {
             const shape loops = loop_extents(node_.extents);
             const affine own = address_of(own_location(node_.extents), offset, strides, size, offsets_);
             const interval reach = reach_of(own, [&](int loop) { return loops[source_loop(loop)] - 1; });
-            loaded.limits = {offsets_.name(offset_of(own) + reach.low), offsets_.name(offset_of(own) + reach.high)};
+            loaded.clamp =
+                clamp_symbols{offsets_.name(offset_of(own) + reach.low), offsets_.name(offset_of(own) + reach.high)};
         }
-        return loaded;
+        return {.code = opcode::load, .type = type_, .attributes = loaded, .place = place};
     }
 
     int combine(int a, int b) {
-        return pool_.add({.code = opcode::apply, .type = type_, .operation = node_.operation, .operands = {a, b}});
+        return pool_.add(
+            {.code = opcode::apply, .type = type_, .attributes = apply_value{node_.operation}, .operands = {a, b}});
     }
 
     value written_out_reduction() {
@@ -103,16 +99,14 @@ private:
     value reduction() {
         const reduce_attributes attributes = as_reduce(node_);
         value fold{.code = opcode::reduce,
-                   .flag = attributes.is_ordered,
-                   .immediate = static_cast<std::int64_t>(attributes.elements),
+                   .attributes = reduce_value{attributes.elements, attributes.is_ordered},
                    .operands = placed_.operands};
         if (attributes.state == 0) {
-            const int combined = combine(pool_.add(leaf(opcode::parameter, 0)), pool_.add(leaf(opcode::parameter, 1)));
-            fold.operands.append(std::array{pool_.add(leaf(opcode::literal, attributes.identity)), combined, combined});
+            const int combined = combine(pool_.add(parameter(0)), pool_.add(parameter(1)));
+            fold.operands.append(
+                std::array{pool_.add(leaf(opcode::literal, literal_value{attributes.identity})), combined, combined});
         }
-        value result = leaf(opcode::result, attributes.result);
-        result.operands = {pool_.add(std::move(fold))};
-        return result;
+        return {opcode::result, type_, part_value{attributes.result}, {pool_.add(std::move(fold))}};
     }
 
     const placement& placed_;

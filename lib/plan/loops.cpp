@@ -21,10 +21,7 @@ std::int64_t stride_along(const access& each, std::size_t loop) {
     return std::abs(factor_of(*each.place, loop_source(loop)));
 }
 
-bool has_ordered_reduction(const draft& kernel) {
-    return std::any_of(kernel.values.begin(), kernel.values.end(),
-                       [](const value& each) { return each.code == opcode::reduce && each.flag; });
-}
+bool has_ordered_reduction(const draft& kernel) { return std::ranges::any_of(kernel.values, is_ordered_reduction); }
 
 /// Makes loop `order[k]` the kth, and drops those that are not listed.
 void renumber_loops(draft& kernel, const std::vector<std::size_t>& order) {
@@ -106,7 +103,8 @@ bool reads_along_ordered_axis(const draft& kernel) {
 int lane_count(const draft& kernel, std::size_t lane_loop, const device_traits& device) {
     // Spare lanes would repeat a side effect, and on a GPU each lane of a user's loop would wait for the others.
     const bool needs_one_lane = std::any_of(kernel.values.begin(), kernel.values.end(), [&](const value& each) {
-        return (each.code == opcode::pointer && each.flag) || (each.code == opcode::loop && device.gpu_schedule);
+        return (each.code == opcode::pointer && each.as<draft_pointer>().is_written) ||
+               (each.code == opcode::loop && device.gpu_schedule);
     });
     if (needs_one_lane) return 1;
     if (!device.gpu_schedule) {
@@ -228,8 +226,8 @@ std::vector<int> loads_to_stage(const draft& kernel) {
     for (int id = 0; id < static_cast<int>(kernel.values.size()) && std::ssize(ids) < cpu_tuning.most_staged_loads;
          ++id) {
         const value& each = kernel.values[id];
-        const bool is_plain =
-            each.code == opcode::load && !each.flag && !each.place.empty() && each.place.back().source < 0;
+        const bool is_plain = each.code == opcode::load && !each.as<draft_load>().clamp && !each.place.empty() &&
+                              each.place.back().source < 0;
         if (is_plain && factor_of(each.place, loop_source(row_loop)) == 1 &&
             std::abs(factor_of(each.place, loop_source(row_loop + 1))) > short_axis)
             ids.push_back(id);

@@ -19,7 +19,7 @@ bool has_room_to_repeat(const draft& kernel, std::size_t loop) {
     for (const value& each : kernel.values) {
         if (each.code == opcode::loop || each.code == opcode::foreign) return false;
         // A reduction in order needs a kept loop for its lanes.
-        if (each.code == opcode::reduce && each.flag && is_kept) return false;
+        if (is_ordered_reduction(each) && is_kept) return false;
         reductions += each.code == opcode::reduce && is_kept ? rounds : 0;
     }
     return kernel.cost() * rounds <= loop_tuning.most_written_out_cost &&
@@ -65,7 +65,8 @@ public:
         for (std::size_t id = 0; id < kernel_.values.size(); ++id) {
             const value& each = kernel_.values[id];
             if (is_reduced && each.code == opcode::reduce) continue;
-            const int folded = is_reduced && each.code == opcode::result ? fold(each.operands[0])[each.immediate] : -1;
+            const int folded =
+                is_reduced && each.code == opcode::result ? fold(each.operands[0])[each.as<part_value>().part] : -1;
             for (std::size_t round = 0; round < rounds_.size(); ++round)
                 rounds_[round][id] = folded >= 0 ? folded : add(each, rounds_[round], round);
         }
@@ -103,26 +104,24 @@ private:
 
     /// The state of a reduction after a copy of its step for each round.
     std::vector<int> fold(int id) {
-        const value& reduction = kernel_.values[id];
-        const std::span<const int> operands = reduction.operands;
-        const std::size_t size = state_size(reduction);
+        const reduce_operands operands(kernel_.values[id]);
         std::vector<int> state;
-        for (const int identity : operands.subspan(reduction.immediate, size)) state.push_back(rounds_[0][identity]);
+        for (const int identity : operands.identities) state.push_back(rounds_[0][identity]);
         for (std::size_t round = 0; round < rounds_.size(); ++round) {
             std::vector<int> ids = rounds_[round];
             std::vector<int> parameters = state;
-            for (const int element : operands.first(reduction.immediate)) parameters.push_back(ids[element]);
+            for (const int element : operands.elements) parameters.push_back(ids[element]);
             for (int part = 0; part < id; ++part) {
                 const value& each = kernel_.values[part];
                 if ((dependencies_[part] & depends_on_parameter) == 0) continue;
                 if (each.code != opcode::parameter) {
                     ids[part] = add(each, ids, round);
-                } else if (each.immediate < std::ssize(parameters)) {
-                    ids[part] = parameters[each.immediate];
+                } else if (const std::size_t position = each.as<parameter_value>().position;
+                           position < parameters.size()) {
+                    ids[part] = parameters[position];
                 }
             }
-            for (std::size_t part = 0; part < size; ++part)
-                state[part] = ids[operands[reduction.immediate + size + part]];
+            for (std::size_t part = 0; part < state.size(); ++part) state[part] = ids[operands.steps[part]];
         }
         return state;
     }

@@ -22,7 +22,7 @@ void split_loop(draft& kernel, std::size_t loop, std::int64_t inner) {
 
 /// Replaces the quotient `id` with a sum of its terms, if those that do not divide never reach the divisor.
 bool remove_quotient(draft& kernel, int id) {
-    const std::int64_t divisor = kernel.values[id].limits[0];
+    const std::int64_t divisor = kernel.values[id].as<draft_quotient>().divisor;
     const divided_sum parts = divide_terms(kernel.values[id].place, divisor, *kernel.offsets);
     const interval reach = reach_of(parts.rest, kernel, largest_indices(kernel));
     if (!kernel.offsets->is_within(offset_of(parts.rest), -reach.low, divisor - 1 - reach.high)) return false;
@@ -43,15 +43,17 @@ bool split_one_loop(draft& kernel) {
         return false;
     // Loops get reordered, and a reduction with functions of its own, such as argmin, may count on their order.
     const bool minds_order = std::ranges::any_of(kernel.values, [](const value& each) {
-        return each.code == opcode::reduce && (each.flag || each.operands.size() > 4);
+        return is_ordered_reduction(each) ||
+               (each.code == opcode::reduce && (state_size(each) > 1 || each.as<reduce_value>().elements > 1));
     });
     for (int id = 0; id < std::ssize(kernel.values); ++id) {
         const value& each = kernel.values[id];
-        if (each.code != opcode::quotient || each.flag) continue;
+        const auto* const quotient = each.find<draft_quotient>();
+        if (quotient == nullptr || quotient->may_be_negative) continue;
         for (const term& part : each.place) {
-            if (!is_loop_source(part.source) || part.factor <= 0 || each.limits[0] % part.factor != 0) continue;
+            if (!is_loop_source(part.source) || part.factor <= 0 || quotient->divisor % part.factor != 0) continue;
             const std::size_t loop = source_loop(part.source);
-            const std::int64_t inner = each.limits[0] / part.factor;
+            const std::int64_t inner = quotient->divisor / part.factor;
             if (inner == 1 || inner >= kernel.extents[loop] || kernel.extents[loop] % inner != 0) continue;
             if (minds_order && contains(kernel.reduced, loop)) continue;
             draft split = kernel;

@@ -37,9 +37,12 @@ affine value_pool::divide(const affine& sum, std::int64_t divisor, bool may_be_n
     structural_key scope;
     scope.add(offset_scope::quotient, divisor);
     offsets_->unify(scope, rest);
-    const value wanted{.code = opcode::quotient, .flag = may_be_negative, .place = rest, .limits = {divisor, 0}};
-    const auto known = std::find_if(quotients_.begin(), quotients_.end(),
-                                    [&](int id) { return values_[id] == wanted && largest_[id] == most; });
+    const draft_quotient division{divisor, may_be_negative};
+    const value wanted{.code = opcode::quotient, .attributes = division, .place = rest};
+    const auto known = std::ranges::find_if(quotients_, [&](int id) {
+        return values_[id].as<draft_quotient>() == division && values_[id].place == wanted.place &&
+               largest_[id] == most;
+    });
     const int id = known != quotients_.end()
                        ? *known
                        : quotients_.emplace_back(add(wanted, loop_dependencies(rest, loops_), most));
@@ -70,9 +73,11 @@ location value_pool::reshape(const location& at, const shape& from, const shape&
 }
 
 int value_pool::checked(int index, std::int64_t extent, bool reports, const location& at) {
-    const value wanted{.code = opcode::checked, .flag = reports, .operands = {index}, .limits = {extent, 0}};
+    const draft_checked check{extent, reports};
+    const value wanted{.code = opcode::checked, .attributes = check, .operands = {index}};
     // Gathers that share an index share its value, so that their sources are needed at one location.
-    const auto known = std::ranges::find_if(checked_, [&](int id) { return values_[id] == wanted; });
+    const auto known = std::ranges::find_if(
+        checked_, [&](int id) { return values_[id].as<draft_checked>() == check && values_[id].operands[0] == index; });
     return known != checked_.end() ? *known : checked_.emplace_back(add(wanted, loops_of(at), extent - 1));
 }
 
