@@ -21,7 +21,7 @@ std::string with_includes(std::string_view name, const device_traits& device) { 
     return parts.fill(text);
 }
 
-std::string record_definition(const skeleton_form::record& declared, int lanes, const device_traits& device) {
+std::string record_definition(const step_form::record& declared, int lanes, const device_traits& device) {
     std::string members;
     for (std::size_t i = 0; i < declared.members.size(); ++i) {
         const type_id type = register_type(declared.members[i]);
@@ -29,7 +29,7 @@ std::string record_definition(const skeleton_form::record& declared, int lanes, 
                                opencl_type(integer_type(true, size_of(type)), lanes));
     }
     holes parts;
-    parts.set("name", std::string(declared.name)).set("members", members).when("lanes", lanes > 1);
+    parts.set("name", declared.name).set("members", members).when("lanes", lanes > 1);
     return parts.fill(find_template("skeleton_record", device)) + '\n';
 }
 
@@ -37,24 +37,25 @@ std::string record_definition(const skeleton_form::record& declared, int lanes, 
 /// In a record a bool is 0 or 1 in every lane, so that lanes can be moved between vectors and scalars.
 class function_writer {
 public:
-    function_writer(kernel_context& kernel, const skeleton_form& form)
+    function_writer(kernel_context& kernel, const step_form& form)
         : kernel_(kernel), form_(form), stores_(kernel.spec.stores), returned_(kernel.spec.returned) {}
 
-    std::string write(const skeleton_form::function& declared) {
+    std::string write(const step_form::function& declared) {
         const auto stores = take(stores_, declared.stores);
-        if (declared.role == "buffer") {
+        if (declared.kind == step_form::role::buffer) {
             return fmt::format("#define {} {}\n\n", declared.name, buffer_name(kernel_.spec, stores[0].buffer));
         }
         scope block(kernel_, declared.lanes, axis_bit(0) | depends_on_parameter);
         bind_parameters(declared, block);
-        std::vector<int> targets(returned_.begin(), returned_.begin() + std::ptrdiff_t(declared.returned_leaves));
+        std::vector<int> targets(returned_.begin(),
+                                 returned_.begin() + std::ptrdiff_t(form_.leaves_returned(declared)));
         for (const store& each : stores) targets.push_back(each.source);
         std::string body = block.compute(targets);
         for (const store& each : stores) body += block.write(each);
         body += return_statements(declared, block);
 
         holes parts = signature(declared);
-        parts.set("name", std::string(declared.name)).set("body", body);
+        parts.set("name", declared.name).set("body", body);
         parts.set("result", declared.returns.empty() ? "void" : type_name(declared.returns[0], declared));
         return parts.fill(find_template("skeleton_function", kernel_.device)) + '\n';
     }
@@ -65,18 +66,18 @@ private:
         return std::exchange(list, list.subspan(count)).first(count);
     }
 
-    static std::string type_name(std::string_view record, const skeleton_form::function& declared) {
+    static std::string type_name(std::string_view record, const step_form::function& declared) {
         return fmt::format("{}{}", record, declared.lanes > 1 ? "_lanes" : "");
     }
 
-    static holes signature(const skeleton_form::function& declared) {
+    static holes signature(const step_form::function& declared) {
         std::vector<std::string> names;
         std::string parameters;
         const auto add = [&](const std::string& type, std::string name) {
             parameters += fmt::format("{} {}, ", type, name);
             names.push_back(std::move(name));
         };
-        const bool has_position = declared.role != "function";
+        const bool has_position = declared.kind != step_form::role::function;
         if (has_position) add("index_t", "column");
         if (has_position && declared.lanes > 1) add("int", "count");
         for (std::size_t i = 0; i < declared.takes.size(); ++i) {
@@ -91,7 +92,7 @@ private:
         return parts;
     }
 
-    void bind_parameters(const skeleton_form::function& declared, scope& block) const {
+    void bind_parameters(const step_form::function& declared, scope& block) const {
         const std::vector<value>& values = kernel_.spec.values;
         for (int id = 0; id < static_cast<int>(values.size()); ++id) {
             if (values[id].code != opcode::parameter) continue;
@@ -106,7 +107,7 @@ private:
         }
     }
 
-    std::string return_statements(const skeleton_form::function& declared, const scope& block) {
+    std::string return_statements(const step_form::function& declared, const scope& block) {
         std::string text;
         for (std::size_t i = 0; i < declared.returns.size(); ++i) {
             if (i == 0) text += fmt::format("{} result = {{0}};\n", type_name(declared.returns[0], declared));
@@ -122,7 +123,7 @@ private:
     }
 
     kernel_context& kernel_;
-    const skeleton_form& form_;
+    const step_form& form_;
     std::span<const store> stores_;
     std::span<const int> returned_;
 };
@@ -130,14 +131,14 @@ private:
 }  // namespace
 
 std::string algorithm_kernel(kernel_context& kernel) {
-    const skeleton_form form = skeleton_form::parse(*kernel.spec.form);
+    const step_form& form = *kernel.spec.form;
     std::string text = with_includes("skeleton_header", kernel.device);
     for (const auto& [name, value] : form.options) text += fmt::format("#define {} {}\n", name, value);
     text += '\n';
-    for (const skeleton_form::record& each : form.records) text += record_definition(each, form.lanes, kernel.device);
+    for (const step_form::record& each : form.records) text += record_definition(each, form.lanes, kernel.device);
     function_writer writer(kernel, form);
-    for (const skeleton_form::function& each : form.functions) text += writer.write(each);
-    return text + with_includes(form.name, kernel.device);
+    for (const step_form::function& each : form.functions) text += writer.write(each);
+    return text + with_includes(form.kernel, kernel.device);
 }
 
 }  // namespace lazy::detail

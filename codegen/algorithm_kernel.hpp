@@ -3,7 +3,7 @@
 #include <string>
 
 #include "codegen/scope.hpp"
-#include "codegen/skeleton_form.hpp"
+#include "lib/core/step_form.hpp"
 
 namespace lazy::detail {
 

@@ -223,7 +223,7 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
 
 /// What the template calls its kernel.
 std::string skeleton_name(const kernel_spec& spec) {
-    if (spec.form != nullptr) return std::string(skeleton_form::parse(*spec.form).name);
+    if (spec.form != nullptr) return spec.form->kernel;
     return spec.kind == skeleton::map ? "map" : spec.kind == skeleton::rows ? "reduce_rows" : "reduce_columns";
 }
 

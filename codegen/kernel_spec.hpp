@@ -18,6 +18,8 @@
 // extent, stride, offset and scalar is an argument. The planner's drafts use the same types with real numbers.
 namespace lazy::detail {
 
+struct step_form;
+
 /// A term's source is a value (0 and up), the number one, a loop variable, or in a draft a symbol for an offset.
 inline constexpr int source_one = -1;
 inline constexpr int first_symbol_source = -1000;
@@ -182,8 +184,8 @@ struct kernel_spec {
     std::vector<store> stores;
     std::vector<buffer_parameter> buffers;
     std::vector<argument> arguments;
-    /// For the kernel of an algorithm: the text of its `skeleton_form`, and the values that its functions return.
-    const std::string* form = nullptr;
+    /// For the kernel of an algorithm: its form, and the values that its functions return.
+    const step_form* form = nullptr;
     std::vector<int> returned;
 
     std::size_t lane_loop() const { return kept_loops + (kind == skeleton::rows ? reduced_loops : 0) - 1; }

@@ -57,7 +57,6 @@ codegen_sources = [embedded_kernels] + files(
   'reduction_pass.cpp',
   'schedule_arguments.cpp',
   'scope.cpp',
-  'skeleton_form.cpp',
   'snippets.cpp',
   'statements.cpp',
   'text_template.cpp',

@@ -1,78 +1,76 @@
 #include "lib/algorithms/skeleton_call.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <iterator>
 
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 
-skeleton_call::skeleton_call(std::string_view name, int lanes)
-    : lanes_(lanes), form_(fmt::format("kernel {} {}", name, lanes)) {}
+skeleton_call::skeleton_call(std::string_view kernel, int lanes) : form_{std::string(kernel), lanes} {}
 
 void skeleton_call::option(std::string_view name, std::int64_t value) {
-    fmt::format_to(std::back_inserter(form_), "\noption {} {}", name, value);
+    form_.options.push_back({std::string(name), value});
 }
 
 void skeleton_call::declare(record_of record) {
-    if (std::find(records_.begin(), records_.end(), record.name) != records_.end()) return;
-    records_.push_back(record.name);
-    fmt::format_to(std::back_inserter(form_), "\nrecord {}", record.name);
-    for (const node_ref& leaf : record.leaves) fmt::format_to(std::back_inserter(form_), " {}", leaf->type.name());
+    if (std::ranges::count(form_.records, record.name, &step_form::record::name) > 0) return;
+    form_.records.push_back({std::string(record.name)});
+    for (const node_ref& leaf : record.leaves) form_.records.back().members.push_back(leaf->type.id());
 }
 
-void skeleton_call::start_function(std::string_view role, std::string_view name, width handled, std::size_t stores) {
-    fmt::format_to(std::back_inserter(form_), "\n{} {} {} {}", role, name, handled == width::one ? 1 : lanes_, stores);
+void skeleton_call::start_function(step_form::role kind, std::string_view name, width handled, std::size_t stores) {
+    form_.functions.push_back({kind, std::string(name), handled == width::one ? 1 : form_.lanes, stores});
 }
 
 void skeleton_call::add_result(record_of result) {
     declare(result);
-    fmt::format_to(std::back_inserter(form_), "\nreturns {}", result.name);
+    form_.functions.back().returns.emplace_back(result.name);
     inputs_.append(result.leaves);
 }
 
 void skeleton_call::add_argument(record_of argument) {
     declare(argument);
-    fmt::format_to(std::back_inserter(form_), "\ntakes {}", argument.name);
-    for (const node_ref& leaf : argument.leaves) fmt::format_to(std::back_inserter(form_), " {}", leaf->numbers[0]);
+    step_form::argument taken{std::string(argument.name)};
+    for (const node_ref& leaf : argument.leaves)
+        taken.parameters.push_back(static_cast<std::int64_t>(as_parameter(*leaf).position));
+    form_.functions.back().takes.push_back(std::move(taken));
 }
 
 void skeleton_call::buffer(std::string_view name, const node_ref& stored) {
-    start_function("buffer", name, width::one, 1);
+    start_function(step_form::role::buffer, name, width::one, 1);
     inputs_.append(std::array{make_literal(0, stored->type.id()), stored});
 }
 
 void skeleton_call::load(std::string_view name, width handled, std::initializer_list<record_of> results) {
-    start_function("load", name, handled, 0);
+    start_function(step_form::role::load, name, handled, 0);
     for (const record_of& result : results) add_result(result);
 }
 
 void skeleton_call::function(std::string_view name, width handled, record_of result,
                              std::initializer_list<record_of> arguments) {
-    start_function("function", name, handled, 0);
+    start_function(step_form::role::function, name, handled, 0);
     add_result(result);
     for (const record_of& argument : arguments) add_argument(argument);
 }
 
 void skeleton_call::store(std::string_view name, width handled, record_of argument, const node_list& values,
                           const node_list& targets) {
-    start_function("store", name, handled, targets.size());
+    start_function(step_form::role::store, name, handled, targets.size());
     add_argument(argument);
     for (std::size_t i = 0; i < targets.size(); ++i) inputs_.append(std::array{values[i], targets[i]});
 }
 
 void skeleton_call::launch(std::int64_t groups, const std::vector<number>& numbers) {
+    const bool is_first = form_.numbers.empty();
     launches_.push_back(groups);
     for (const auto& [name, value] : numbers) {
-        if (!names_numbers_) fmt::format_to(std::back_inserter(form_), "\nnumber {}", name);
+        if (is_first) form_.numbers.emplace_back(name);
         launches_.push_back(value);
         extent_ = std::max(extent_, value);
     }
-    names_numbers_ = true;
 }
 
 void skeleton_call::launch_units(const workplace& place, std::int64_t units, std::int64_t elements,
@@ -86,7 +84,7 @@ void skeleton_call::launch_units(const workplace& place, std::int64_t units, std
 void skeleton_call::run() {
     for (const node_ref& input : inputs_) extent_ = std::max(extent_, input->extents.elements());
     const node_ref call = make_node(node_kind::step, type_id::uint8, extent_);
-    call->text = intern_text(form_);
+    call->form = intern_form(form_);
     call->numbers = std::exchange(launches_, {});
     call->inputs = inputs_;
     // The algorithm itself holds its operands, which is no reason to store them.

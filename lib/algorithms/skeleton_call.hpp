@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/algorithms/operands.hpp"
+#include "lib/core/step_form.hpp"
 #include "lib/ops/manipulation.hpp"
 #include "lib/runtime/queue.hpp"
 
@@ -30,7 +31,7 @@ class skeleton_call {
 public:
     using number = std::pair<std::string_view, std::int64_t>;
 
-    skeleton_call(std::string_view name, int lanes);
+    skeleton_call(std::string_view kernel, int lanes);
 
     /// A macro. Each value is another kernel.
     void option(std::string_view name, std::int64_t value);
@@ -52,16 +53,13 @@ public:
 
 private:
     void declare(record_of record);
-    void start_function(std::string_view role, std::string_view name, width handled, std::size_t stores);
+    void start_function(step_form::role kind, std::string_view name, width handled, std::size_t stores);
     void add_result(record_of result);
     void add_argument(record_of argument);
 
-    int lanes_;
-    std::string form_;
-    std::vector<std::string_view> records_;
+    step_form form_;
     node_list inputs_;
     number_list launches_;
-    bool names_numbers_ = false;
     /// At least 2, because an axis of extent 1 has no loop.
     std::int64_t extent_ = 2;
 };

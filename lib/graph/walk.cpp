@@ -114,6 +114,7 @@ void walk::describe(structural_key& key, std::vector<std::int64_t>& offsets) con
         while (next != target.numbers.end()) key.add(*next++);
         if (current.buffer >= 0) key.add(current.buffer * 2 + spent_[current.buffer]);
         if (target.text != nullptr) key.add_address(target.text);
+        if (target.form != nullptr) key.add_address(target.form);
         if (is_compound(target.type.id())) key.add_address(leaves_of(target.type).data());
     }
 }
@@ -134,7 +135,8 @@ flat_graph walk::flatten() const {
                                {},
                                current.buffer,
                                current.is_root,
-                               target.written_at});
+                               target.written_at,
+                               target.form});
         for (const node_ref& input : target.inputs) {
             graph.nodes.back().inputs.push_back(static_cast<int>(input->walk_position));
         }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codegen/skeleton_form.hpp"
+#include "lib/core/step_form.hpp"
 #include "lib/plan/binding.hpp"
 
 namespace lazy::detail {
@@ -20,7 +20,7 @@ bool has_aligned_accesses(const draft& kernel, int lanes) {
 }  // namespace
 
 plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const device_traits& device) {
-    const skeleton_form form = skeleton_form::parse(*call.text);
+    const step_form& form = *call.form;
     const loop_layout layout{
         .kept_loops = 1,
         .lanes = form.lanes,
@@ -29,11 +29,10 @@ plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const d
     for (const std::int64_t* number = call.numbers.begin(); number != call.numbers.end();) {
         launch_shape& launch = dealt.launches.emplace_back();
         launch.groups = *number++;
-        for (const std::string_view name : form.numbers)
-            launch.numbers.emplace_back(intern_text(name)->c_str(), *number++);
+        for (const std::string& name : form.numbers) launch.numbers.emplace_back(name.c_str(), *number++);
     }
     plan_step step = bind_arguments(kernel, layout, dealt, device);
-    step.spec.form = call.text;
+    step.spec.form = call.form;
     step.spec.returned = kernel.returned;
     return step;
 }

@@ -5,7 +5,7 @@
 
 namespace lazy::detail {
 
-/// The step for a `skeleton` node, which brings its own launches.
+/// The kernel for a `step` node, which brings its own launches.
 plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const device_traits& device);
 
 }  // namespace lazy::detail

@@ -68,6 +68,7 @@ std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_
                 source.kind == node_kind::constant ? id : source.buffer);
         key.add_address(leaves_of(source.type).data());
         key.add_address(source.text);
+        key.add_address(source.form);
         key.add_list(source.extents);
         key.add_list(source.numbers);
         key.add_list(current.inputs);

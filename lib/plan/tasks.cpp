@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "codegen/skeleton_form.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/step_form.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/plan/cuts.hpp"
 
@@ -118,8 +118,9 @@ private:
         own.at.in_function = true;
         result_.tasks[own.task].algorithm = call.source;
         const int* input = call.inputs.begin();
-        for (const skeleton_form::function& each : skeleton_form::parse(*call.source->text).functions) {
-            for (std::size_t i = 0; i < each.returned_leaves; ++i) {
+        const step_form& form = *call.source->form;
+        for (const step_form::function& each : form.functions) {
+            for (std::size_t i = 0; i < form.leaves_returned(each); ++i) {
                 const int returned = need_broadcast(*input++, own);
                 result_.tasks[own.task].returned.push_back(returned);
             }

@@ -9,6 +9,7 @@
 #include "lib/core/extents.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/core/time_type.hpp"
+#include "lib/prewarm/form_text.hpp"
 #include "lib/prewarm/manifest.hpp"
 
 namespace lazy::detail {
@@ -63,6 +64,7 @@ json from_node(const flat_node& each) {
     if (!each.numbers.empty()) result["numbers"] = from_list(each.numbers);
     if (is_stored) result["buffer"] = each.buffer;
     if (!is_stored && each.text != nullptr) result["text"] = from_text(*each.text);
+    if (each.form != nullptr) result["text"] = form_text(*each.form);
     if (!is_stored && each.fast_math) result["fast_math"] = true;
     if (each.is_root) result["root"] = true;
     return result;
@@ -163,7 +165,11 @@ flat_node to_node(const json& given, std::int64_t node_count) {
         each.inputs.push_back(static_cast<int>(input));
     each.numbers.append(read.integers("numbers", INT64_MIN, INT64_MAX));
     if (each.kind == node_kind::stored) each.buffer = static_cast<int>(read.integer("buffer", 0, node_count - 1));
-    if (read.has("text")) each.text = intern_text(read.text("text"));
+    if (read.has("text") && each.kind == node_kind::step) {
+        each.form = intern_form(parse_form(read.text("text")));
+    } else if (read.has("text")) {
+        each.text = intern_text(read.text("text"));
+    }
     each.fast_math = read.flag("fast_math");
     each.is_root = read.flag("root");
     return each;

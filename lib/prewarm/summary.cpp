@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "lib/core/step_form.hpp"
 #include "lib/prewarm/manifest.hpp"
 
 namespace lazy::detail {
@@ -31,10 +32,7 @@ std::string_view function_name(const flat_node& each) {
             default: break;
         }
     }
-    if (each.kind == node_kind::step) {
-        const std::string_view rest = std::string_view(*each.text).substr(each.text->find(' ') + 1);
-        return rest.substr(0, rest.find(' '));
-    }
+    if (each.kind == node_kind::step) return each.form->kernel;
     return kind_names.at(static_cast<std::size_t>(each.kind));
 }
 

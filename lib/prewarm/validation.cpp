@@ -6,8 +6,8 @@
 
 #include <lazy_array/error.hpp>
 
-#include "codegen/skeleton_form.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/step_form.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/prewarm/manifest.hpp"
 
@@ -214,20 +214,21 @@ private:
     }
 
     void skeleton() const {
-        require(node_.is_root && node_.text != nullptr && node_.extents.size() == 1 && node_.extents[0] > 1,
+        require(node_.is_root && node_.form != nullptr && node_.extents.size() == 1 && node_.extents[0] > 1,
                 "it must be a root with a text and one axis");
-        const skeleton_form form = skeleton_form::parse(*node_.text);
+        const step_form& form = *node_.form;
         require(is_lane_count(form.lanes), "its lanes are no vector's");
         require(!node_.numbers.empty() && node_.numbers.size() % (form.numbers.size() + 1) == 0,
                 "its numbers are no whole launches");
-        for (const skeleton_form::record& each : form.records) {
+        for (const step_form::record& each : form.records) {
             require(std::ranges::none_of(each.members, is_compound), "a record has a compound member");
         }
         std::size_t next = 0;
-        for (const skeleton_form::function& each : form.functions) {
-            require(is_lane_count(each.lanes) && (each.role != "buffer" || (each.stores == 1 && each.returns.empty())),
+        for (const step_form::function& each : form.functions) {
+            require(is_lane_count(each.lanes) &&
+                        (each.kind != step_form::role::buffer || (each.stores == 1 && each.returns.empty())),
                     "a function is malformed");
-            next += each.returned_leaves;
+            next += form.leaves_returned(each);
             for (std::size_t i = 0; i < each.stores; ++i, next += 2) {
                 require(next + 1 < node_.inputs.size() && input(next + 1).kind == node_kind::stored,
                         "a store has no stored target");
