@@ -6,6 +6,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/tracing.hpp"
 #include "lib/ops/writes.hpp"
@@ -51,7 +52,7 @@ handle call_foreign(const foreign_function& function, std::span<operand> argumen
         for (const leaf part : leaves_of(function.result)) {
             leaves.push_back(make_broadcasting(function.name, node_kind::foreign, part.type, operands));
             leaves.back()->text = text;
-            leaves.back()->numbers.push_back(static_cast<std::int64_t>(leaves.size()) - 1);
+            set_attributes(*leaves.back(), foreign_attributes{.leaf = leaves.size() - 1});
         }
         return make_pack(function.result, std::move(leaves));
     };

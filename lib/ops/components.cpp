@@ -9,6 +9,7 @@
 #include <lazy_array/products.hpp>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/field_axes.hpp"
 #include "lib/ops/manipulation.hpp"
@@ -40,9 +41,10 @@ std::int64_t component_count(std::string_view name, dtype type) {
 /// Whether the rows of a stored array lie as whole, aligned vectors do. Rows of three never do: they lack the padding.
 bool lies_as_vectors(const node& stored, dtype vector) {
     const auto size = static_cast<std::int64_t>(vector.itemsize());
-    return stored.numbers.back() * stored.extents.back() == size &&
-           stored.numbers.back() == static_cast<std::int64_t>(stored.type.itemsize()) &&
-           std::all_of(stored.numbers.begin(), stored.numbers.end() - 1, [&](auto bytes) { return bytes % size == 0; });
+    const auto [offset, strides] = as_stored(stored);
+    return strides.back() * stored.extents.back() == size &&
+           strides.back() == static_cast<std::int64_t>(stored.type.itemsize()) && offset % size == 0 &&
+           std::all_of(strides.begin(), strides.end() - 1, [&](auto bytes) { return bytes % size == 0; });
 }
 
 }  // namespace
@@ -120,7 +122,7 @@ handle to_vectors(handle array, int count) {
         leaves.push_back(pick_from_axis(rows, rows->extents.size() - 1, i));
     }
     if (leaves[0]->is_stored() && lies_as_vectors(*rows, type)) {
-        return handle_of(make_stored(rows->memory, type, leaves[0]->extents, leaves[0]->numbers));
+        return handle_of(make_stored(rows->memory, type, leaves[0]->extents, as_stored(*leaves[0])));
     }
     return handle_of(make_pack(type, std::move(leaves)));
 }
@@ -133,9 +135,9 @@ handle from_vectors(handle array) {
     extents.push_back(count);
     check_shape("from_vectors", extents, type.itemsize());
     if (vectors->is_stored()) {
-        number_list layout = vectors->numbers;
-        layout.push_back(static_cast<std::int64_t>(type.itemsize()));
-        return handle_of(make_stored(vectors->memory, type, std::move(extents), std::move(layout)));
+        stored_layout layout = as_stored(*vectors);
+        layout.strides.push_back(static_cast<std::int64_t>(type.itemsize()));
+        return handle_of(make_stored(vectors->memory, type, std::move(extents), layout));
     }
     const node_ref position = make_position(count);
     node_ref rows;

@@ -6,6 +6,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/manipulation.hpp"
 
@@ -47,9 +48,9 @@ node_ref field_with_axes(const node_ref& value, std::size_t position) {
         evaluate(value);
         field = make_field(value, position);
     }
-    number_list layout = field->numbers;
-    layout.append(dense_strides(inner->extents, inner->element.itemsize()));
-    return make_stored(field->memory, inner->element, std::move(extents), std::move(layout));
+    stored_layout layout = as_stored(*field);
+    layout.strides.append(dense_strides(inner->extents, inner->element.itemsize()));
+    return make_stored(field->memory, inner->element, std::move(extents), layout);
 }
 
 node_ref field_from(operand given, dtype type) {

@@ -7,6 +7,7 @@
 
 #include <lazy_array/memory.hpp>
 
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/handles.hpp"
 
 namespace lazy::detail {
@@ -76,9 +77,8 @@ public:
             (strides_[axis] < 0 ? low : high) += strides_[axis] * (extents_[axis] - 1);
         const node_ref whole =
             node_of(detail::borrow({first_ + low, first_ + high}, writable, type_, -1, order::row_major));
-        number_list layout{whole->numbers[0] - low};
-        layout.append(strides_);
-        return in_own_order(handle_of(make_stored(whole->memory, type_, extents_, std::move(layout))));
+        const stored_layout layout{as_stored(*whole).offset - low, strides_};
+        return in_own_order(handle_of(make_stored(whole->memory, type_, extents_, layout)));
     }
 
 private:

@@ -11,6 +11,7 @@
 #include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/writes.hpp"
 #include "lib/runtime/foreign.hpp"
@@ -23,7 +24,7 @@ std::shared_ptr<std::byte> map_node(const node& stored, bool writable) {
     if (stored.bytes() == 0) return nullptr;
     require_memory(*stored.memory);
     verify_indices(stored);
-    std::shared_ptr<std::byte> mapped = map_to_host(stored.memory, stored.numbers[0], stored.bytes(), writable);
+    std::shared_ptr<std::byte> mapped = map_to_host(stored.memory, as_stored(stored).offset, stored.bytes(), writable);
     const std::span elements(mapped.get(), static_cast<std::size_t>(stored.bytes()));
     // The padding of shared memory is its owner's, who may keep other fields there.
     if (stored.memory->is_borrowed || stored.memory->is_external || is_padding_clear(elements, stored.type))
@@ -91,9 +92,8 @@ handle borrow(std::span<const std::byte> bytes, bool writable, dtype type, const
     std::shared_ptr<storage> memory = borrow_memory(owner, const_cast<std::byte*>(bytes.data()) - lead,
                                                     static_cast<std::int64_t>(bytes.size() + lead), writable);
     memory->keeper = std::move(keeper);
-    number_list strides = dense_layout(complete, type.itemsize(), layout);
-    strides[0] = static_cast<std::int64_t>(lead);
-    return handle_of(make_stored(std::move(memory), type, complete, std::move(strides)));
+    const stored_layout placed{static_cast<std::int64_t>(lead), dense_strides(complete, type.itemsize(), layout)};
+    return handle_of(make_stored(std::move(memory), type, complete, placed));
 }
 
 std::shared_ptr<std::byte> map_for_reading(const handle& array) {
@@ -161,7 +161,7 @@ void pinned_bytes::download(const handle& array) const {
     const node_ref source = evaluate_dense(node_of(array));
     require_memory(*source->memory);
     state_->finish();
-    state_->copy = start_read(*source->memory, source->numbers[0], state_->mapped.get(), state_->size);
+    state_->copy = start_read(*source->memory, as_stored(*source).offset, state_->mapped.get(), state_->size);
     state_->checked = make_stored(std::make_shared<storage>(nullptr, nullptr, 0, 0), source->type, 0, {0, 0});
     const std::lock_guard lock(graph_mutex());
     state_->checked->memory->checks = source->memory->checks;

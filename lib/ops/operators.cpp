@@ -8,6 +8,7 @@
 #include <lazy_array/zip.hpp>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/movement.hpp"
@@ -27,8 +28,8 @@ std::optional<op> commutative_op(const node_list& leaves) {
         if (leaves[i]->kind() != node_kind::elementwise || leaves[i]->operation != first || inputs.size() != 2)
             return std::nullopt;
         for (std::size_t side = 0; side < 2; ++side) {
-            const auto position = static_cast<std::int64_t>(i + side * leaves.size());
-            if (inputs[side]->kind() != node_kind::parameter || inputs[side]->numbers[0] != position)
+            const std::size_t position = i + side * leaves.size();
+            if (inputs[side]->kind() != node_kind::parameter || as_parameter(*inputs[side]).position != position)
                 return std::nullopt;
         }
     }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/graph/deferred.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/ops/masks.hpp"
@@ -37,12 +38,14 @@ public:
     explicit own_parameters(std::span<const any_array> parameters) : leaves_(all_leaves(nodes_of(parameters))) {}
 
     bool operator()(const node& parameter) const {
-        return parameter.numbers[0] < std::ssize(leaves_) && leaves_[parameter.numbers[0]].get() == &parameter;
+        const std::size_t position = as_parameter(parameter).position;
+        return position < leaves_.size() && leaves_[position].get() == &parameter;
     }
 
     node_list bind(const node_list& roots, const node_list& arguments) const {
         const node_list values = all_leaves(arguments);
-        return batch(roots, [&](const node& each) { return (*this)(each) ? values[each.numbers[0]] : node_ref(); });
+        return batch(
+            roots, [&](const node& each) { return (*this)(each) ? values[as_parameter(each).position] : node_ref(); });
     }
 
 private:
