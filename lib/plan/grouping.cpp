@@ -4,17 +4,19 @@
 #include <list>
 #include <set>
 
+#include "lib/core/cut_tuning.hpp"
 #include "lib/core/structs.hpp"
 
 namespace lazy::detail {
 namespace {
 
-/// Whether a task may join a kernel. The limits are looser than a task's own, because tasks tend to share work.
+/// Whether a task may join a kernel.
 bool has_room(const draft& kernel, const task& added) {
     std::set<int> buffers = added.budget.sources();
     int argument_bytes = added.budget.taken().argument_bytes;
     int reductions = 0;
-    for (const access& each : accesses_of(kernel)) argument_bytes += buffers.insert(each.buffer).second ? 16 : 4;
+    for (const access& each : accesses_of(kernel))
+        argument_bytes += index_bytes * (buffers.insert(each.buffer).second ? 1 + usual_strides : 1);
     for (const value& each : kernel.values) {
         argument_bytes += each.code == opcode::argument ? static_cast<int>(size_of(register_type(each.type))) : 0;
         reductions += each.code == opcode::reduce ? 1 : 0;
@@ -23,9 +25,9 @@ bool has_room(const draft& kernel, const task& added) {
     if (!added.stores.empty() &&
         std::ranges::count_if(kernel.stores, is_alike) + added.stores.size() > most_stores_to_a_buffer)
         return false;
-    return kernel.cost() + added.budget.taken().cost <= 2 * kernel_budget.cost &&
-           argument_bytes <= kernel_budget.argument_bytes &&
-           static_cast<int>(buffers.size()) <= kernel_budget.buffers && reductions < 16;
+    return kernel.cost() + added.budget.taken().cost <= cut_tuning.most_kernel_cost &&
+           argument_bytes <= cut_tuning.most_argument_bytes &&
+           static_cast<int>(buffers.size()) <= cut_tuning.most_buffers && reductions < cut_tuning.most_reductions;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "lib/core/cut_tuning.hpp"
 #include "lib/core/extents.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/structural_key.hpp"
@@ -29,7 +30,7 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
     if (source.kind == node_kind::reduce) {
         const shape& extents = nodes[current.inputs[0]].source->extents;
         const std::int64_t count = extents_in(extents, as_reduce(source).axes).elements();
-        const bool is_short = count <= unrolled_reduction && !ignores_sizes;
+        const bool is_short = count <= cut_tuning.unrolled_reduction && !ignores_sizes;
         current.cost = is_short ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
         current.has_reduction = true;
     }
@@ -41,9 +42,9 @@ int own_cost(const flat_node& each) {
     switch (each.kind) {
         case node_kind::elementwise: return info(each.operation).cost;
         case node_kind::call: return as_call(each).cost;
-        case node_kind::loop: return 24;
-        case node_kind::foreign: return 6;
-        case node_kind::gather: return 3;
+        case node_kind::loop: return cut_tuning.loop_cost;
+        case node_kind::foreign: return cut_tuning.foreign_cost;
+        case node_kind::gather: return cut_tuning.gather_cost;
         case node_kind::stored:
         case node_kind::position:
         case node_kind::cast:

@@ -23,11 +23,6 @@ struct merged_node {
     std::int64_t largest_source = 0;
 };
 
-/// Reductions over at most this many elements are written out rather than looped over,
-inline constexpr std::int64_t unrolled_reduction = 4;
-/// and those over this many too, when they are inside another reduction.
-inline constexpr std::int64_t unrolled_inner_reduction = 16;
-
 /// Merges common subexpressions. Nodes keep their positions. Constants are never merged, whatever their values.
 std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_node>& graph, offset_symbols& offsets,
                                                      bool ignores_sizes);

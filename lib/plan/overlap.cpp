@@ -7,6 +7,9 @@
 namespace lazy::detail {
 namespace {
 
+/// How many partial sums `can_close` follows.
+constexpr std::int64_t most_ways = 64;
+
 struct axis_step {
     std::int64_t stride;
     std::int64_t extent;
@@ -29,7 +32,7 @@ bool can_close(std::int64_t distance, std::span<const axis_step> steps, std::int
         for (const std::int64_t rest : left) {
             const std::int64_t first = std::max((rest - reach) / steps[0].stride, 1 - steps[0].extent);
             const std::int64_t last = std::min((rest + reach) / steps[0].stride, steps[0].extent - 1);
-            if (last - first + static_cast<std::int64_t>(next.size()) > 64) return true;
+            if (last - first + static_cast<std::int64_t>(next.size()) > most_ways) return true;
             for (std::int64_t count = first; count <= last; ++count) next.push_back(rest - count * steps[0].stride);
         }
         left = std::move(next);

@@ -4,14 +4,6 @@
 #include <iterator>
 
 namespace lazy::detail {
-namespace {
-
-/// An offset, a stride or a limit, in a kernel with 32-bit indices.
-constexpr int index_bytes = 4;
-/// Loops merge, so that few buffers have more strides than this.
-constexpr std::size_t usual_strides = 3;
-
-}  // namespace
 
 void task_budget::add_need(int id, const merged_node& needed) {
     const flat_node& source = *needed.source;
@@ -26,7 +18,7 @@ void task_budget::add_load(int slot, const location& at) {
     const int limits = at.overhangs ? 2 : 0;
     argument_bytes_ += index_bytes * (1 + limits);
     if (sources_.insert(slot).second)
-        argument_bytes_ += index_bytes * (1 + static_cast<int>(std::min(at.coordinates.size(), usual_strides)));
+        argument_bytes_ += index_bytes * (1 + std::min(static_cast<int>(at.coordinates.size()), usual_strides));
 }
 
 void task_budget::add_store() { argument_bytes_ += index_bytes; }

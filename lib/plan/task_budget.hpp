@@ -16,8 +16,10 @@ struct footprint {
     int buffers = 0;
 };
 
-/// The most that one kernel holds. The limits are the same on every device, so that the cuts are too.
-inline constexpr footprint kernel_budget{.cost = 400, .argument_bytes = 800, .buffers = 56};
+/// An offset, a stride or a limit, in a kernel with 32-bit indices.
+inline constexpr int index_bytes = 4;
+/// Loops merge, so that few buffers have more strides than this.
+inline constexpr int usual_strides = 3;
 
 /// A record of what a task has taken on. It only grows.
 class task_budget {
