@@ -41,6 +41,7 @@ binding_sources = files(
   'binding/runtime.cpp',
   'binding/signals.cpp',
   'binding/tracing.cpp',
+  'binding/user_line.cpp',
 )
 
 subdir('lazy_array')

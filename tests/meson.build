@@ -17,6 +17,7 @@ suites = [
   'engine/arithmetic_test.cpp',
   'engine/fusion_test.cpp',
   'engine/generated_code_test.cpp',
+  'engine/labels_test.cpp',
   'engine/lambdas_test.cpp',
   'engine/large_views_test.cpp',
   'engine/layouts_test.cpp',

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -52,6 +53,24 @@ std::string describe_evaluation(const origin* written) {
     if (writing.empty()) return evaluating.empty() ? "" : "evaluated" + evaluating;
     if (evaluating.empty() || evaluating == writing) return "written" + writing;
     return fmt::format("written{}, evaluated{}", writing, evaluating);
+}
+
+std::vector<std::string> describe_origins(std::span<const origin* const> origins) {
+    std::vector<std::pair<origin, std::set<int>>> groups;
+    for (const origin* each : origins) {
+        if (each == nullptr || (each->label.empty() && each->line == 0)) continue;
+        const origin whole_file{each->label, each->file};
+        auto group = std::ranges::find_if(groups, [&](const auto& known) { return known.first == whole_file; });
+        if (group == groups.end()) group = groups.insert(group, {whole_file, {}});
+        if (each->line != 0) group->second.insert(each->line);
+    }
+    std::vector<std::string> phrases;
+    phrases.reserve(groups.size());
+    for (const auto& [source, lines] : groups) {
+        const std::string place = lines.empty() ? "" : fmt::format(" at {}:{}", source.file, fmt::join(lines, ","));
+        phrases.push_back(fmt::format("written{}{}", place_of(source), place));
+    }
+    return phrases;
 }
 
 }  // namespace detail

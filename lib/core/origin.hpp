@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lazy::detail {
 
@@ -23,5 +25,9 @@ extern thread_local constinit const origin* current_origin;
 /// Where an evaluation comes from, such as `written under the label "blur" at image.py:12, evaluated at image.py:30`.
 /// `written` is its root's origin, or null, and this thread is the one that evaluates. Empty if nothing is known.
 std::string describe_evaluation(const origin* written);
+
+/// A phrase for each label and file among these, in the order of their first appearance, such as
+/// `written under the label "blur" at image.py:12,14`. Null ones are left out.
+std::vector<std::string> describe_origins(std::span<const origin* const> origins);
 
 }  // namespace lazy::detail

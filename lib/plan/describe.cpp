@@ -1,6 +1,8 @@
 // A plan in words, for `explain`.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "codegen/generate.hpp"
 #include "lib/plan/plan.hpp"
 
@@ -52,11 +54,34 @@ std::string operations_of(const kernel_spec& spec) {
     return list.empty() ? "none" : list;
 }
 
+/// Where the work of a step was written: that of its results, down to what is in memory. A step without outputs is a
+/// write, which is the last node. `is_stored` gains the step's outputs.
+std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored) {
+    std::vector<bool> is_used(graph.nodes.size());
+    if (step.outputs.empty()) is_used.back() = true;
+    for (const plan_output& output : step.outputs) {
+        for (const int id : output.nodes) is_used[id] = true;
+    }
+    std::vector<const origin*> origins;
+    for (std::size_t id = graph.nodes.size(); id-- > 0;) {
+        const flat_node& each = graph.nodes[id];
+        if (!is_used[id] || is_stored[id] || each.kind == node_kind::stored) continue;
+        origins.push_back(each.written_at);
+        for (const int input : each.inputs) is_used[input] = true;
+    }
+    for (const plan_output& output : step.outputs) {
+        for (const int id : output.nodes) is_stored[id] = true;
+    }
+    std::ranges::reverse(origins);
+    return origins;
+}
+
 }  // namespace
 
 std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source) {
     std::string text;
     std::int64_t moved = 0;
+    std::vector<bool> is_stored(graph.nodes.size());
     for (const plan_step& step : planned.steps) {
         const generated_kernel kernel = generate_kernel(step.spec, device);
         const bytes_moved bytes = total_of(step.traffic, planned.offsets);
@@ -72,6 +97,8 @@ std::string describe(const plan& planned, const flat_graph& graph, const device_
             text += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
                                 output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));
         }
+        for (const std::string& phrase : describe_origins(origins_of(step, graph, is_stored)))
+            text += fmt::format("  {}\n", phrase);
         if (with_source) text += fmt::format("\n{}\n", kernel.source);
     }
     return fmt::format("{} kernel{}, {} moved, {} schedule\n{}", planned.steps.size(),

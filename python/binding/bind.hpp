@@ -16,7 +16,7 @@ using handle_for = nb::handle;
 /// Binds a function of Python objects, which runs under the interpreter's lock.
 template <class R, class... A>
 void bind_raw(nb::module_& module, const char* name, R (*function)(A...)) {
-    module.def(name, function, (void(as<A>{}), nb::arg().none())...);
+    module.def(name, function, (void(as<A>{}), nb::arg().none())..., nb::call_guard<at_user_line>());
 }
 
 /// Binds a function of the engine. It gets snapshots of arrays, and runs without the interpreter's lock.

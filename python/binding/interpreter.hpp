@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "python/binding/signals.hpp"
+#include "python/binding/user_line.hpp"
 
 // Living beside the interpreter: its lock, its references and its exceptions.
 namespace lazy::python {
@@ -22,6 +23,7 @@ auto without_gil(Work&& work) {
     struct afterwards {
         ~afterwards() { release_dropped(); }
     } const tidy;
+    const at_user_line line;
     const detail::interruption_scope interruptible(signal_policy());
     const nb::gil_scoped_release released;
     return std::forward<Work>(work)();
@@ -42,6 +44,7 @@ void bind_errors(nb::module_& module);
 template <class Body>
 PyObject* in_slot(const Body& body) noexcept {
     try {
+        const at_user_line line;
         return body().release().ptr();
     } catch (...) {
         raise_in_python();

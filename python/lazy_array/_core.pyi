@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -110,6 +111,8 @@ class deferring_function:
 class device_scope:
     def __init__(self, device: object, /) -> None: ...
     def close(self) -> None: ...
+
+open_label: ContextVar[str]
 
 class fast_math:
     def __init__(self, enabled: bool, /) -> None: ...

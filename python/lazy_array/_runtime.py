@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import os
+import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Statistics", "cache_dir", "current_device", "device_scope", "devices", "eval", "explain", "fast_math",
-    "find_device", "reset_peak_bytes", "set_cache_dir", "set_cache_limit", "set_device", "set_log", "set_memory_limit",
-    "set_pool_limit", "set_record", "set_strict", "stats", "synchronize", "trim",
+    "find_device", "label", "reset_peak_bytes", "set_cache_dir", "set_cache_limit", "set_device", "set_log",
+    "set_memory_limit", "set_pool_limit", "set_record", "set_strict", "stats", "synchronize", "trim",
 ]  # fmt: skip
 
 
@@ -94,6 +95,23 @@ def fast_math(enabled: bool = True, /) -> contextlib.AbstractContextManager[obje
 def _scope(kind: Callable[[Any], _core.device_scope | _core.fast_math], setting: object) -> Iterator[None]:
     with contextlib.closing(kind(setting)):
         yield
+
+
+def label(text: str, /) -> contextlib._GeneratorContextManager[None]:
+    """In a `with` block or as a decorator, names new expressions for `explain` and strict mode's errors."""
+    if not isinstance(text, str):
+        raise TypeError(f"label: the text must be a str, not {type(text).__name__}")
+    return _labelled(text)
+
+
+@contextlib.contextmanager
+def _labelled(text: str) -> Iterator[None]:
+    outer = _core.open_label.get("")
+    _core.open_label.set(sys.intern("/".join(part for part in (outer, str(text)) if part)))
+    try:
+        yield
+    finally:
+        _core.open_label.set(outer)
 
 
 def cache_dir() -> str:

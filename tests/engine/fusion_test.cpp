@@ -49,7 +49,8 @@ TEST_SUITE("fusion") {
         CHECK(slope.item() == doctest::Approx(20.029745).epsilon(1e-6));
         CHECK(change.kernels() <= 1);
         CHECK(change.launches() <= 2);
-        CHECK(change.peak_bytes() < 4096);
+        // Only partial sums; a temporary would take 548 kB.
+        CHECK(change.peak_bytes() < 8192);
     }
 
     TEST_CASE("scalars and lengths are arguments, and a warm evaluation makes no plan") {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "lib/core/origin.hpp"
+
+namespace lazy::python {
+
+/// While one lives, this thread's new nodes and its evaluations carry the open label, and the innermost line of Python
+/// outside this package and NumPy. Make it under the interpreter's lock.
+class at_user_line {
+public:
+    at_user_line() noexcept;
+    at_user_line(const at_user_line&) = delete;
+    at_user_line& operator=(const at_user_line&) = delete;
+    ~at_user_line() { detail::current_origin = outer_; }
+
+private:
+    const detail::origin* outer_;
+};
+
+}  // namespace lazy::python
