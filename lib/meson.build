@@ -111,6 +111,7 @@ library_sources = files(
   'ops/joining.cpp',
   'ops/loops.cpp',
   'ops/manipulation.cpp',
+  'ops/mapped_parts.cpp',
   'ops/masks.cpp',
   'ops/memory.cpp',
   'ops/precompile.cpp',

@@ -35,13 +35,17 @@ binding_sources = files(
   'binding/functions.cpp',
   'binding/indexing.cpp',
   'binding/interpreter.cpp',
+  'binding/layout.cpp',
   'binding/linalg.cpp',
+  'binding/memory_order.cpp',
   'binding/module.cpp',
   'binding/operators.cpp',
   'binding/runtime.cpp',
   'binding/signals.cpp',
+  'binding/storing.cpp',
   'binding/tracing.cpp',
   'binding/user_line.cpp',
+  'binding/views.cpp',
 )
 
 subdir('lazy_array')

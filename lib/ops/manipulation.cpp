@@ -9,6 +9,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/ops/indexing.hpp"
+#include "lib/ops/mapped_parts.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -137,11 +138,7 @@ handle flip(handle array, const axes& axis) {
 
 handle broadcast_to(handle array, const shape& extents) {
     node_ref value = node_of(std::move(array));
-    check_shape("broadcast_to", extents, value->type.itemsize());
-    if (!broadcasts_to(value->extents, extents)) {
-        throw shape_error(fmt::format("broadcast_to: shape {} does not broadcast to {}", to_string(value->extents),
-                                      to_string(extents)));
-    }
+    check_broadcast(value->type, value->extents, extents);
     return handle_of(make_broadcast(std::move(value), extents));
 }
 
@@ -166,50 +163,13 @@ std::vector<handle> meshgrid(std::vector<handle> arrays, indexing layout, bool s
 }
 
 handle diagonal(handle array, std::int64_t offset, std::int64_t first, std::int64_t second) {
-    node_ref value = node_of(std::move(array));
-    const std::size_t rank = value->extents.size();
-    const axis_set paired = normalize_axes("diagonal", {first, second}, rank);
-    const std::size_t rows = normalize_axis("diagonal", first, rank);
-    const std::size_t columns = normalize_axis("diagonal", second, rank);
-    offset = std::clamp(offset, -value->extents[rows], value->extents[columns]);
-    const std::int64_t row = std::max<std::int64_t>(-offset, 0);
-    const std::int64_t column = std::max<std::int64_t>(offset, 0);
-    shape extents = extents_in(value->extents, ~paired);
-    extents.push_back(std::min(value->extents[rows] - row, value->extents[columns] - column));
-    index_map map(rank, rank - 1);
-    for (std::size_t axis = 0, next = 0; axis < rank; ++axis) {
-        map.step(axis, contains(paired, axis) ? rank - 2 : next++) = 1;
-    }
-    if (extents.back() > 0) {
-        map.start(rows) = row;
-        map.start(columns) = column;
-    }
-    return handle_of(make_view(std::move(value), map, std::move(extents)));
+    const access_step step = diagonal_part(array.shape(), offset, first, second);
+    return read_part(std::move(array), step);
 }
 
 handle sliding_window_view(handle array, const shape& window, const axes& axis) {
-    constexpr std::string_view name = "sliding_window_view";
-    node_ref value = node_of(std::move(array));
-    const std::size_t rank = value->extents.size();
-    const shape along = axis_list(name, axis, rank);
-    if (along.size() != window.size()) {
-        throw shape_error(
-            fmt::format("{}: window {} needs an extent for each of {} axes", name, to_string(window), along.size()));
-    }
-    shape extents = value->extents;
-    index_map map(rank, rank + window.size());
-    for (std::size_t each = 0; each < rank; ++each) map.step(each, each) = 1;
-    for (std::size_t i = 0; i < window.size(); ++i) {
-        if (window[i] < 0 || window[i] > extents[along[i]]) {
-            throw shape_error(
-                fmt::format("{}: window {} does not fit shape {}", name, to_string(window), to_string(value->extents)));
-        }
-        extents[along[i]] -= window[i] - 1;
-        map.step(along[i], rank + i) = 1;
-    }
-    extents.append(window);
-    check_shape(name, extents, value->type.itemsize());
-    return handle_of(make_view(std::move(value), map, std::move(extents)));
+    const access_step step = windows_part(array.dtype(), array.shape(), window, axis);
+    return read_part(std::move(array), step);
 }
 
 handle as_strided(handle array, const shape& extents, const shape& strides) {

@@ -40,6 +40,15 @@ void add_writes(nb::module_& module) {
     });
 }
 
+void set_writable(nb::handle array, bool is_writable) {
+    array_object& state = await(array);
+    if (state.is_scalar) throw value_error("setflags: a scalar has no flags to set");
+    const array_object& whole = state_of(base_of(array));
+    if (is_writable && (whole.stands_for_other_memory || (&whole != &state && whole.is_read_only)))
+        throw value_error("setflags: the memory that this array stands for is read-only; write to a copy of it");
+    state.is_read_only = !is_writable;
+}
+
 const module_part part([](nb::module_& module) {
     slot_list slots = operator_slots();
     for (const PyType_Slot each : indexing_slots()) slots.push_back(each);
@@ -49,7 +58,9 @@ const module_part part([](nb::module_& module) {
         .def_prop_ro("shape", attribute<&handle::shape>, "The extents. After a mask, this runs the count.")
         .def_prop_ro("ndim", attribute<&handle::ndim>, "The number of axes.")
         .def_prop_ro("size", attribute<&handle::size>, "The number of elements.")
-        .def_prop_ro("strides", attribute<&handle::strides>, "The bytes between neighbours along each axis.")
+        .def_prop_ro(
+            "strides", [](nb::handle array) { return to_python(layout_of(array).strides); },
+            "The bytes between neighbours along each axis, as NumPy would have them and as an export has them.")
         .def_prop_ro("is_evaluated", attribute<&handle::is_evaluated>,
                      "Whether the values are in device memory or queued to be, rather than an expression.")
         .def_prop_ro(
@@ -59,6 +70,8 @@ const module_part part([](nb::module_& module) {
     bind_raw(module, "set_array_class", set_array_class);
     bind_raw(module, "is_scalar", is_scalar);
     bind_raw(module, "as_writable", as_writable);
+    bind_raw(module, "is_writable", [](nb::handle array) { return !await(array).is_read_only && !is_scalar(array); });
+    bind_raw(module, "set_writable", set_writable);
     bind(module, "dtype", [](dtype type) { return type; });
     bind(module, "itemsize", [](dtype type) { return type.itemsize(); });
     add_writes(module);

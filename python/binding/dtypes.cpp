@@ -50,9 +50,9 @@ dtype record_of(nb::handle described) {
     return detail::declared_record(std::move(fields), from_python<std::uint64_t>(described.attr("itemsize")));
 }
 
-enum class layout : std::uint8_t { declared, device };
+enum class offsets_of : std::uint8_t { declared, device };
 
-nb::object describe(dtype type, layout chosen) {
+nb::object describe(dtype type, offsets_of chosen) {
     if (type.id() < type_id::vector) return nb::borrow(known(static_cast<std::size_t>(type.id())).described);
     if (detail::is_time(type)) return numpy_dtype(to_python(type.name()));
     if (type.id() == type_id::vector)
@@ -63,7 +63,7 @@ nb::object describe(dtype type, layout chosen) {
     nb::list formats;
     nb::list offsets;
     for (const field_info& field : type.fields()) {
-        offsets.append(chosen == layout::device ? field.offset : detail::declared_offset(type, names.size()));
+        offsets.append(chosen == offsets_of::device ? field.offset : detail::declared_offset(type, names.size()));
         names.append(to_python(field.name));
         formats.append(describe(field.type, chosen));
     }
@@ -71,13 +71,13 @@ nb::object describe(dtype type, layout chosen) {
     description["names"] = names;
     description["formats"] = formats;
     description["offsets"] = offsets;
-    description["itemsize"] = chosen == layout::device ? type.itemsize() : detail::declared_size(type);
+    description["itemsize"] = chosen == offsets_of::device ? type.itemsize() : detail::declared_size(type);
     return numpy_dtype(description);
 }
 
 const module_part part([](nb::module_& module) {
     bind_raw(module, "device_dtype",
-             [](nb::handle type) { return describe(from_python<dtype>(type), layout::device); });
+             [](nb::handle type) { return describe(from_python<dtype>(type), offsets_of::device); });
 });
 
 }  // namespace
@@ -109,6 +109,6 @@ dtype read(nb::handle object, as<dtype> /*unused*/) {
     return dtype::vector(from_python<dtype>(described.attr("base")), static_cast<int>(extents[0]));
 }
 
-nb::object to_python(dtype type) { return describe(type, layout::declared); }
+nb::object to_python(dtype type) { return describe(type, offsets_of::declared); }
 
 }  // namespace lazy::python

@@ -25,16 +25,10 @@ void add_creation(nb::module_& module) {
     LAZY_ARRAY_BIND(arange);
     LAZY_ARRAY_BIND(linspace);
     LAZY_ARRAY_BIND(eye);
-    LAZY_ARRAY_BIND(astype);
     LAZY_ARRAY_BIND(streaming);
 }
 
 void add_rearrangements(nb::module_& module) {
-    LAZY_ARRAY_BIND(broadcast_to);
-    LAZY_ARRAY_BIND(broadcast_arrays);
-    LAZY_ARRAY_BIND(diagonal);
-    LAZY_ARRAY_BIND(sliding_window_view);
-    LAZY_ARRAY_BIND(as_strided);
     LAZY_ARRAY_BIND(concatenate);
     LAZY_ARRAY_BIND(stack);
     LAZY_ARRAY_BIND(hstack);

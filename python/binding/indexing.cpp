@@ -1,10 +1,12 @@
-// Square brackets, and the other ways to a view.
+// Square brackets.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "python/binding/bind.hpp"
+#include "lib/ops/handles.hpp"
+#include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/views.hpp"
 
 namespace lazy::python {
 namespace {
@@ -49,36 +51,56 @@ std::ptrdiff_t count_of(const access_step& step) {
     return items == nullptr ? 0 : std::count_if(items->begin(), items->end(), is_one);
 }
 
-/// As in NumPy, index arrays give a copy, and so does picking a single number.
-bool gives_view(nb::handle array, const access_step& step) {
-    if (count_of<handle>(step) > 0) return false;
-    const index_list* const items = std::get_if<index_list>(&step);
-    if (items == nullptr || count_of<std::int64_t>(step) < std::ssize(*items)) return true;
-    const handle whole = snapshot(array);
-    return whole.ndim() != std::ssize(*items) || !is_scalar_type(whole.dtype());
+/// The items of an index, as Python has them.
+std::span<PyObject* const> objects_in(PyObject* const& key) {
+    if (!PyTuple_Check(key)) return {&key, 1};
+    return {PySequence_Fast_ITEMS(key), static_cast<std::size_t>(PyTuple_GET_SIZE(key))};
 }
 
-nb::object get_item(nb::handle array, nb::handle key) {
+/// Whether the object is an integer scalar, such as an `argmax`. One of a traced function has no one position.
+bool is_position_on_device(PyObject* object) {
+    if (!is_scalar(object)) return false;
+    const detail::node_ref value = detail::peek(snapshot(object));
+    return detail::is_integer(value->type.id()) && value->open == 0;
+}
+
+/// As in NumPy, index arrays give a copy, and so does picking a single number. A scalar counts as an integer.
+bool gives_view(nb::handle array, PyObject* key, const access_step& step) {
+    const std::ptrdiff_t arrays = count_of<handle>(step);
+    if (arrays > 0 && std::ranges::count_if(objects_in(key), is_position_on_device) < arrays) return false;
+    const index_list* const items = std::get_if<index_list>(&step);
+    if (items == nullptr || count_of<std::int64_t>(step) + arrays < std::ssize(*items)) return true;
+    const array_object& state = await(array);
+    if (state.place) return state.place->extents.size() != items->size() || !is_scalar_type(state.place->type);
+    return state.value.ndim() != std::ssize(*items) || !is_scalar_type(state.value.dtype());
+}
+
+nb::object get_item(nb::handle array, PyObject* key) {
     access_step step = step_of(array, key);
-    if (gives_view(array, step)) return new_view(array, std::move(step));
+    if (gives_view(array, key, step)) return new_view(array, std::move(step));
     handle source = use(array);
-    const bool blocks = may_block(source) || count_of<handle>(step) > 0;
-    return new_array(without_gil_if(blocks, [&] { return read_part(std::move(source), step); }));
+    const bool gathers = count_of<handle>(step) > 0;
+    nb::object result =
+        new_array(without_gil_if(gathers || may_block(source), [&] { return read_part(std::move(source), step); }));
+    if (gathers) follow_index(result, array, std::get<index_list>(step), objects_in(key));
+    return result;
 }
 
 /// Whether `value` is a temporary with just the values that the part is about to have.
 bool fills_part(nb::handle value, nb::handle array, const access_step& step) {
     if (!is_array(value) || !is_temporary(value) || value.is(array) || count_of<handle>(step) > 0) return false;
-    const array_object& state = *nb::inst_ptr<array_object>(value);
+    const array_object& state = state_of(value);
     handle whole = snapshot(array);
     if (state.base.is_valid() || state.is_read_only || may_block(state.value) || may_block(whole)) return false;
     const handle part = read_part(std::move(whole), step);
-    return part.dtype() == state.value.dtype() && part.shape() == state.value.shape();
+    return !state_of(array).is_read_only && part.dtype() == state.value.dtype() && part.shape() == state.value.shape();
 }
 
 void set_item(nb::handle array, nb::handle key, nb::handle value) {
     require_writable(array);
     access_step step = step_of(array, key);
+    // `a[k] += b` has written through the view `a[k]`, and ends by assigning that view to its own place.
+    if (!await(array).is_read_only && is_view_at(value, array, step)) return;
     dtype type = snapshot(array).dtype();
     if (std::holds_alternative<detail::field_step>(step))
         type = without_gil([&step, whole = snapshot(array)] { return read_part(whole, step).dtype(); });
@@ -110,32 +132,12 @@ int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     }
 }
 
-const module_part part([](nb::module_& module) {
-    bind_raw(module, "transpose", [](nb::handle array, nb::handle permutation) {
-        return new_view(to_array(array), detail::transpose_step{from_python<axes>(permutation)});
-    });
-    bind_raw(module, "is_row_major", is_row_major);
-    bind_raw(module, "layout_strides", [](nb::handle array) { return to_python(layout_strides(array)); });
-    bind_raw(module, "reshape", [](nb::handle object, nb::handle wanted, nb::handle copies) {
-        const nb::object array = to_array(object);
-        const auto extents = from_python<shape>(wanted);
-        const auto copy = from_python<std::optional<bool>>(copies);
-        if (copy != true && reshapes_as_view(array, extents)) return new_view(array, detail::reshape_step{extents});
-        if (copy == false) throw value_error("reshape: this view cannot take the shape without a copy");
-        return as_writable(
-            new_array(without_gil([source = use(array), &extents] { return detail::reshape(source, extents); })));
-    });
-});
-
 }  // namespace
 
 index_list read(nb::handle key, as<index_list> /*unused*/) {
     index_list items;
-    if (!PyTuple_Check(key.ptr())) {
-        items.push_back(item_of(key));
-    } else {
-        for (const nb::handle each : nb::borrow<nb::tuple>(key)) items.push_back(item_of(each));
-    }
+    PyObject* const whole = key.ptr();
+    for (PyObject* each : objects_in(whole)) items.push_back(item_of(each));
     return items;
 }
 

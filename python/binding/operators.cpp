@@ -7,6 +7,7 @@
 
 #include "python/binding/bind.hpp"
 #include "python/binding/deferral.hpp"
+#include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
 
 namespace lazy::python {
@@ -27,18 +28,13 @@ operand huge_operand(op operation, nb::handle integer, object_span all) {
     return operand_beside(integer, meets_floats || operation == op::divide ? type_id::float64 : type_id::int64);
 }
 
-/// A chain of temporaries, such as Python's `sum` makes, pins more memory only by taking in a stored one.
-bool takes_in_memory(object_span objects) {
-    const auto is_unnamed = [](PyObject* each) { return is_temporary(each) && is_array(each); };
-    return objects.size() == 2 && is_unnamed(objects[0]) && is_unnamed(objects[1]) &&
-           !nb::inst_ptr<array_object>(objects[1])->base.is_valid() && snapshot(objects[1]).is_evaluated();
-}
-
 nb::object build_node(op operation, object_span objects) {
     detail::small_vector<operand, 3> operands;
     const bool always_bounds = takes_in_memory(objects);
     bool blocks = false;
+    bool reorders = false;
     for (PyObject* each : objects) {
+        reorders = reorders || may_reorder(each);
         if (is_array(each)) {
             operands.push_back(use(each, always_bounds));
             blocks = blocks || may_block(operands.back().array);
@@ -47,7 +43,9 @@ nb::object build_node(op operation, object_span objects) {
                                                      : from_python<operand>(each));
         }
     }
-    return new_array(without_gil_if(blocks, [&] { return detail::apply(operation, operands); }));
+    nb::object result = new_array(without_gil_if(blocks, [&] { return detail::apply(operation, operands); }));
+    if (reorders) follow_operands(result, objects);
+    return result;
 }
 
 /// Whether an operator should take the object. Other libraries' arrays get to do the operation themselves.

@@ -3,12 +3,12 @@
 #include <lazy_array/io.hpp>
 #include <lazy_array/memory.hpp>
 #include <lazy_array/prewarm.hpp>
-#include <lazy_array/print.hpp>
 #include <lazy_array/settings.hpp>
 
 #include "lib/io/save.hpp"
 #include "lib/runtime/process_life.hpp"
 #include "python/binding/bind.hpp"
+#include "python/binding/storing.hpp"
 
 namespace lazy::python {
 namespace {
@@ -16,12 +16,10 @@ namespace {
 using std::int64_t;
 
 void eval_arrays(const nb::args& arrays) {
-    std::vector<handle> values;
     for (const nb::handle each : arrays) {
         if (!is_array(each)) throw type_error("eval: each argument must be an array; spread a list with *");
-        values.push_back(stored_part(each));
     }
-    without_gil([&] { lazy::eval(values); });
+    store({PySequence_Fast_ITEMS(arrays.ptr()), arrays.size()});
 }
 
 void add_evaluation(nb::module_& module) {
@@ -35,13 +33,6 @@ void add_evaluation(nb::module_& module) {
                      now.peak_bytes,       now.bytes_pooled,   now.plans_made};
     });
     bind(module, "reset_peak_bytes", &reset_peak_bytes);
-    bind(
-        module, "to_text",
-        [](const handle& array, int64_t precision, int64_t threshold, int64_t edgeitems, int64_t linewidth,
-           bool suppress) {
-            const auto narrow = [](int64_t count) { return static_cast<int>(std::min<int64_t>(count, 1 << 30)); };
-            return to_string(array, {{}, narrow(precision), threshold, narrow(edgeitems), narrow(linewidth), suppress});
-        });
 }
 
 /// A C++ scope, which lasts from `__init__` to `close`.
@@ -107,7 +98,9 @@ void add_settings(nb::module_& module) {
 }
 
 void add_files(nb::module_& module) {
-    bind(module, "load", [](const std::string& path) { return load(path); });
+    bind_raw(module, "load", [](nb::handle path) {
+        return new_array_as_stored(without_gil([name = from_python<std::string>(path)] { return load(name); }));
+    });
     nb::class_<npz_file>(module, "npz_file")
         .def("__init__",
              [](npz_file* self, nb::handle path) {
@@ -118,7 +111,7 @@ void add_files(nb::module_& module) {
             const auto name = from_python<std::string>(member);
             if (const auto text = without_gil([&] { return self.internal(name); }))
                 return nb::object(nb::bytes(text->data(), text->size()));
-            return to_python(without_gil([&] { return self.load(name); }));
+            return new_array_as_stored(without_gil([&] { return self.load(name); }));
         });
     bind(module, "save", &save);
     bind_raw(module, "savez", [](nb::handle path, nb::handle members, nb::handle compresses) {

@@ -17,6 +17,7 @@ from . import (
     _dispatch,
     _elementwise,
     _exchange,
+    _flags,
     _indices,
     _printing,
     _products,
@@ -38,8 +39,8 @@ def _spread(arguments: tuple[Any, ...]) -> Any:
 class ndarray(_core.array_base):
     """An n-dimensional array on a device, or an expression that becomes one when its values are needed.
 
-    Make one with `asarray`, `zeros` and their kin. Slices, transposes and reshapes share writes with their source, as
-    in NumPy. An expression keeps the values that its operands had when it was written.
+    Make one with `asarray`, `zeros` and their kin. What is a view in NumPy shares writes with its source here too.
+    An expression keeps the values that its operands had when it was written.
 
     Where NumPy gives a scalar, the result is a 0-d array that acts as one: it is hashable, and never changes.
     """
@@ -72,6 +73,16 @@ class ndarray(_core.array_base):
         return self.size * self.itemsize
 
     @property
+    def flags(self) -> _flags.Flags:
+        """Whether the array takes writes, and whether it lies without gaps."""
+        return _flags.Flags(self)
+
+    def setflags(self, write: bool | None = None) -> None:
+        """Makes the array refuse or take writes. Its views so far stay as they are."""
+        if write is not None:
+            _core.set_writable(self, bool(write))
+
+    @property
     def flat(self) -> _indices.Flat:
         """The elements by row-major position, to read, write or iterate over."""
         return _indices.Flat(self)
@@ -97,7 +108,7 @@ class ndarray(_core.array_base):
 
     @property
     def imag(self) -> ndarray:
-        """A view of the imaginary parts; zeros for a real array."""
+        """A view of the imaginary parts; read-only zeros for a real array."""
         return self._in_kind(xp.imag(self))
 
     @imag.setter
@@ -128,10 +139,10 @@ class ndarray(_core.array_base):
         return xp.copy(xp.ravel(self, order))
 
     def conj(self, out: ndarray | None = None) -> ndarray:
-        """The complex conjugate; other values as they are."""
-        return (
-            xp.conj(self, out) if self.dtype.kind == "c" else _assembly.delivered(self.copy("K"), out, broadcasts=True)
-        )
+        """The complex conjugate; any other array itself."""
+        if self.dtype.kind == "c":
+            return xp.conj(self, out)
+        return _assembly.delivered(self, out, broadcasts=True)
 
     def fill(self, value: ArrayLike) -> None:
         """Sets every element."""
@@ -159,9 +170,9 @@ class ndarray(_core.array_base):
         """Waits, and gives the elements as nested lists."""
         return _exchange.asnumpy(self).tolist()
 
-    def tobytes(self) -> bytes:
-        """Waits, and gives the elements' bytes in row-major order."""
-        return _exchange.asnumpy(self).tobytes()
+    def tobytes(self, order: str = "C") -> bytes:
+        """Waits, and gives the elements' bytes in row-major order, or with "F" in column-major order."""
+        return _exchange.asnumpy(self.T if _creation.resolved_order(order, self) == "F" else self).tobytes()
 
     def to_device(self, device: DeviceLike, /, *, stream: object = None) -> ndarray:
         """The same values on another device or queue."""
@@ -270,7 +281,7 @@ class ndarray(_core.array_base):
     def __reduce__(self) -> tuple[Any, ...]:
         if _core.is_scalar(self):
             return operator.getitem, (xp.asarray(self), ())
-        return xp.asarray, (_exchange.asnumpy(self), self.dtype)
+        return xp.asarray, (_exchange.host_copy(self, "A"), self.dtype)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"):

@@ -126,16 +126,19 @@ fold_type: Callable[..., np.dtype[Any]]
 itemsize: Callable[[object], int]
 device_dtype: Callable[[object], np.dtype[Any]]
 refuse_writes: Callable[[ndarray], ndarray]
-is_row_major: Callable[[ndarray], bool]
+is_contiguous: Callable[[ndarray, bool], bool]
 is_scalar: Callable[[object], bool]
-layout_strides: Callable[[ndarray], tuple[int, ...]]
+is_writable: Callable[[ndarray], bool]
+iteration_order: Callable[..., tuple[int, ...]]
+order_of_copy: Callable[[object, str], tuple[int, ...]]
 item_bytes: Callable[[ndarray], bytes]
-map: Callable[[ndarray], memoryview]
-map_for_writing: Callable[[ndarray], memoryview]
+lent_memory: Callable[[ndarray], tuple[object, int] | None]
+map: Callable[[ndarray, bool], tuple[object, int] | None]
+map_for_writing: Callable[[ndarray], tuple[object, int] | None]
+reserve: Callable[[int], object]
 broadcast_shapes: Callable[..., tuple[int, ...]]
 stats: Callable[[], tuple[int, ...]]
 explain: Callable[..., str]
-to_text: Callable[..., str]
 cache_dir: Callable[[], str]
 version: Callable[[], str]
 is_forked_child: Callable[[], bool]
@@ -145,7 +148,6 @@ find_device: Callable[[object], Device]
 device_of: Callable[[ndarray], Device]
 
 _Several = Callable[..., tuple[ndarray, ...]]
-broadcast_arrays: _Several
 meshgrid: _Several
 transform: _Several
 loop: _Several
@@ -169,12 +171,10 @@ angle: _One
 arange: _One
 argsort: _One
 array_equal: _One
-as_strided: _One
 as_writable: _One
-astype: _One
 bincount: _One
 borrow: _One
-broadcast_to: _One
+broadcast_view: _One
 call_foreign: _One
 checked_positions: _One
 checked_spread: _One
@@ -182,10 +182,11 @@ cholesky: _One
 clip: _One
 concatenate: _One
 conj: _One
+converted: _One
 cross: _One
 cumulate: _One
 det: _One
-diagonal: _One
+diagonal_view: _One
 diff_between: _One
 dot: _One
 eigvals: _One
@@ -199,6 +200,7 @@ from_vectors: _One
 full: _One
 histogram_even: _One
 hstack: _One
+in_order: _One
 inv: _One
 isclose: _One
 isin: _One
@@ -235,12 +237,12 @@ searchsorted: _One
 segmented_reduce: _One
 segmented_sort: _One
 shift_frequencies: _One
-sliding_window_view: _One
 solve: _One
 sort: _One
 stable_partition: _One
 stack: _One
 streaming: _One
+strided_view: _One
 svdvals: _One
 take: _One
 take_along_axis: _One
@@ -257,6 +259,7 @@ vdot: _One
 vecdot: _One
 vector_norm: _One
 vstack: _One
+windows_view: _One
 zeros: _One
 
 _Action = Callable[..., None]
@@ -279,5 +282,6 @@ set_memory_limit: _Action
 set_pool_limit: _Action
 set_record: _Action
 set_strict: _Action
+set_writable: _Action
 synchronize: _Action
 trim: _Action

@@ -1,7 +1,4 @@
-"""Making arrays. Apart from `asarray` and its kin, these make index arithmetic, not memory.
-
-With `order="F"` the result is the transpose of a row-major array. "K" makes a new array row-major.
-"""
+"""Making arrays. Apart from `asarray` and its kin, these make index arithmetic, not memory."""
 
 from __future__ import annotations
 
@@ -18,41 +15,35 @@ if TYPE_CHECKING:
     from ._array import ndarray
 
 __all__ = [
-    "array", "asanyarray", "asarray", "ascontiguousarray", "astype", "copy", "empty", "empty_like", "frombuffer",
-    "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
+    "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "empty", "empty_like",
+    "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
 def placed(array: ndarray, device: DeviceLike) -> ndarray:
     """The array on a device, if one is named, and never as a scalar."""
-    is_there = device is None or array.device == _core.find_device(device)
-    return _core.as_writable(array if is_there else _core.to_device(array, device))
+    if device is not None and array.device != _core.find_device(device):
+        array = _core.in_order(_core.to_device(array, device), _core.order_of_copy(array, "K"))
+    return _core.as_writable(array)
 
 
-def layout_for(order: str | None, model: object) -> str:
-    """What `order` asks of an array that is made from `model`: "C", "F", or "K" for no change."""
+def resolved_order(order: str | None, model: ndarray | _exchange.HostArray) -> str:
+    """The letter "C", "F" or "K". The order "A" is "F" for a model that is column-major and not row-major."""
     if order not in (None, "C", "F", "A", "K"):
         raise ValueError(f'the order is "C", "F", "A" or "K", not {order!r}')
-    if order != "A":
-        return order or "K"
-    if isinstance(model, xp.ndarray):
-        return "F" if not _core.is_row_major(model) and _core.is_row_major(model.T) else "K"
-    return "F" if isinstance(model, np.ndarray) and np.isfortran(model) else "K"
+    if order == "A":
+        return "F" if model.flags.fnc else "C"
+    return order or "K"
 
 
-def _in_layout(array: ndarray, layout: str) -> ndarray:
-    """The array itself if it has the layout, else a copy that has."""
-    if layout == "C" and not _core.is_row_major(array):
-        return _core.astype(array, array.dtype)
-    if layout == "F" and not _core.is_row_major(array.T):
-        return _core.astype(array.T, array.dtype).T
-    return array
+def _has_order(array: ndarray, order: str | None) -> bool:
+    return order in (None, "A", "K") or _core.is_contiguous(array, resolved_order(order, array) == "F")
 
 
 def _fresh(array: ndarray, order: str | None, device: DeviceLike) -> ndarray:
     if order not in (None, "C", "F"):
         raise ValueError(f'the order of a new array is "C" or "F", not {order!r}')
-    return _in_layout(placed(array, device), "F") if order == "F" else placed(array, device)
+    return placed(_core.in_order(array, range(array.ndim)[::-1]) if order == "F" else array, device)
 
 
 def _starts_with_array(obj: object) -> bool:
@@ -76,30 +67,23 @@ def asarray(
     memory instead: expressions read it when they run, and writes reach it by the next `synchronize`. The copy of a
     memory map or a buffer refuses writes, which would not reach it, unless `copy=True` asks for one.
     """
-    if order is not None:
-        layout = layout_for(order, obj)
-        if layout != "K" and isinstance(obj, np.ndarray):
-            obj = np.array(obj, order="F" if layout == "F" else "C", copy=False if copy is False else None, subok=True)
-        values = asarray(obj, dtype, device=device, copy=copy)
-        result = _in_layout(values, layout)
-        if copy is False and result is not values:
-            raise ValueError(f"asarray: the order {order!r} needs a copy")
-        return result
     wanted = None if dtype is None else _core.dtype(dtype)
     if isinstance(obj, xp.ndarray):
         converts = wanted is not None and wanted != obj.dtype
-        result = placed(
-            _core.astype(obj, obj.dtype if wanted is None else wanted) if converts or copy else obj, device
-        )
-        if copy is False and result is not obj and (converts or result.device != obj.device):
-            raise ValueError("asarray: another type or device needs a copy")
+        if order == "A" and converts and not obj.flags.fnc:
+            order = "K"
+        differs = not _has_order(obj, order) or converts
+        result = placed(_core.converted(obj, wanted, order or "K") if differs or copy else obj, device)
+        if copy is False and result is not obj and (differs or result.device != obj.device):
+            raise ValueError("asarray: another type, order or device needs a copy")
         return result
     if isinstance(obj, (list, tuple)) and copy is not False and _starts_with_array(obj):
-        return placed(_core.stack([asarray(each, wanted) for each in obj], 0), device)
+        stacked = _core.stack([asarray(each, wanted) for each in obj], 0)
+        return asarray(_core.in_order(stacked, ()), order=order, device=device)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("asarray: a masked array would lose its mask; pass its data or its filled values")
     with xp.device_scope(device):
-        return _exchange.from_object(obj, wanted, copy=copy)
+        return _exchange.from_object(obj, wanted, order, copy=copy)
 
 
 def array(
@@ -130,6 +114,11 @@ def ascontiguousarray(a: object, dtype: DTypeLike = None) -> ndarray:
     return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
+def asfortranarray(a: object, dtype: DTypeLike = None) -> ndarray:
+    """A column-major array with at least one axis."""
+    return array(a, dtype, copy=None, order="F", ndmin=1)
+
+
 def frombuffer(buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: int = 0) -> ndarray:
     """A copy of the elements in a buffer. It refuses writes, which would not reach the buffer."""
     element = _core.dtype(dtype)
@@ -142,15 +131,25 @@ def copy(a: ArrayLike, order: str = "K") -> ndarray:
 
 
 def astype(
-    x: ndarray, /, dtype: DTypeLike, *, casting: str = "unsafe", copy: bool = True, device: DeviceLike = None
+    x: ndarray,
+    /,
+    dtype: DTypeLike,
+    order: str = "K",
+    *,
+    casting: str = "unsafe",
+    copy: bool = True,
+    device: DeviceLike = None,
 ) -> ndarray:
     """The values converted to another type. Floats saturate on the way to integers, and NaN gives 0."""
     if casting != "unsafe" and not xp.can_cast(x, dtype, casting):
         raise TypeError(f"astype: {x.dtype} does not convert to {np.dtype(dtype)} under the rule {casting!r}")
     if copy and device is None:
-        result = _core.astype(x, dtype)
+        result = _core.converted(x, np.dtype(dtype), order or "K")
     else:
-        result = asarray(x, np.dtype(dtype), device=device, copy=True if copy else None)
+        values = asarray(x)
+        # Unlike `asarray`, this leaves no gaps under the order "A".
+        letter = resolved_order(order, values) if order == "A" else order
+        result = asarray(values, np.dtype(dtype), letter, device=device, copy=True if copy else None)
     return result[()] if _core.is_scalar(x) else _core.as_writable(result)
 
 
@@ -185,17 +184,22 @@ def full(
     return _fresh(_core.full(shape, fill_value, dtype), order, device)
 
 
-def _like(x: ArrayLike, dtype: DTypeLike, shape: ShapeLike | None) -> tuple[ShapeLike, DTypeLike]:
+def _like(
+    x: ArrayLike,
+    fill_value: ArrayLike | None,
+    dtype: DTypeLike,
+    order: str,
+    shape: ShapeLike | None,
+    device: DeviceLike,
+) -> ndarray:
+    """Zeros if there is no value, since every type has those."""
     model = x if isinstance(x, (xp.ndarray, np.ndarray)) else np.asarray(x)
-    return model.shape if shape is None else shape, _exchange.native(model.dtype) if dtype is None else dtype
-
-
-def _order_like(x: ArrayLike, order: str) -> str:
-    return "F" if layout_for(order, x) == "F" else "C"
-
-
-def _device_like(x: ArrayLike, device: DeviceLike) -> DeviceLike:
-    return x.device if device is None and isinstance(x, xp.ndarray) else device
+    extents = model.shape if shape is None else shape
+    element = _exchange.native(model.dtype) if dtype is None else dtype
+    made = zeros(extents, element) if fill_value is None else full(extents, fill_value, element)
+    letter = resolved_order(order, model)
+    _core.in_order(made, _core.order_of_copy(model if letter == "K" else made, letter))
+    return placed(made, x.device if device is None and isinstance(x, xp.ndarray) else device)
 
 
 def zeros_like(
@@ -207,8 +211,8 @@ def zeros_like(
     shape: ShapeLike | None = None,
     device: DeviceLike = None,
 ) -> ndarray:
-    """`zeros` with the shape, type and device of another array."""
-    return zeros(*_like(x, dtype, shape), _order_like(x, order), device=_device_like(x, device))
+    """`zeros` with the shape, type, memory order and device of another array."""
+    return _like(x, None, dtype, order, shape, device)
 
 
 def empty_like(
@@ -220,7 +224,7 @@ def empty_like(
     shape: ShapeLike | None = None,
     device: DeviceLike = None,
 ) -> ndarray:
-    """`empty` with the shape, type and device of another array."""
+    """`empty` with the shape, type, memory order and device of another array."""
     return zeros_like(x, dtype, order, shape=shape, device=device)
 
 
@@ -233,7 +237,7 @@ def ones_like(
     shape: ShapeLike | None = None,
     device: DeviceLike = None,
 ) -> ndarray:
-    """`ones` with the shape, type and device of another array."""
+    """`ones` with the shape, type, memory order and device of another array."""
     return full_like(x, 1, dtype, order, shape=shape, device=device)
 
 
@@ -247,6 +251,7 @@ def full_like(
     shape: ShapeLike | None = None,
     device: DeviceLike = None,
 ) -> ndarray:
-    """`full` with the shape, type and device of another array."""
-    shape, dtype = _like(x, dtype, shape)
-    return full(shape, fill_value, dtype, _order_like(x, order), device=_device_like(x, device))
+    """`full` with the shape, type, memory order and device of another array."""
+    if fill_value is None:
+        raise TypeError("full_like: None is no value to fill with")
+    return _like(x, fill_value, dtype, order, shape, device)

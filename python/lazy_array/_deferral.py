@@ -24,8 +24,8 @@ _PROTOCOLS = ("__array_ufunc__", "__array_function__", "__array_wrap__")
 _OUR_KEYWORDS = {"descending", "device", "less"}
 # These are asked to convert, or write to their first argument, or take a function or a file.
 _NEVER_DEFERRED = {
-    "array", "asarray", "ascontiguousarray", "frombuffer", "from_dlpack", "copyto", "fill_diagonal", "put",
-    "fromfunction", "load", "save", "savez", "savez_compressed",
+    "array", "asarray", "ascontiguousarray", "asfortranarray", "frombuffer", "from_dlpack", "copyto", "fill_diagonal",
+    "put", "fromfunction", "load", "save", "savez", "savez_compressed",
 }  # fmt: skip
 
 # The engine's names for Python's operators.

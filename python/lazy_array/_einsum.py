@@ -14,6 +14,7 @@ import lazy_array as xp
 
 from ._assembly import delivered
 from ._typing import DTypeLike
+from ._views import einsum_view
 
 if TYPE_CHECKING:
     from ._array import ndarray
@@ -40,10 +41,12 @@ def einsum(
     casting: Any = "safe",
     optimize: Any = False,
 ) -> ndarray:
-    """Einstein's summation, as one fused sum of products.
+    """Einstein's summation, as one fused sum of products. Of one operand that it does not sum, it is a view.
 
     With `optimize`, operands are contracted in the order that `numpy.einsum_path` finds, and large pairs by a BLAS.
     """
+    if out is None and dtype is None and (view := einsum_view((subscripts, *operands))) is not None:
+        return view
     if not isinstance(subscripts, str):
         subscripts, operands = _from_lists([subscripts, *operands])
     given, arrow, output = subscripts.replace(" ", "").replace("...", ".").partition("->")

@@ -229,9 +229,13 @@ def real(x: ArrayLike, /) -> ndarray:
 
 
 def imag(x: ArrayLike, /) -> ndarray:
-    """A view of the imaginary parts; zeros for a real array."""
+    """A view of the imaginary parts; read-only zeros for a real array."""
     values = xp.asarray(x)
-    parts = values["imag"] if values.dtype.kind == "c" else xp.zeros_like(values)
+    if values.dtype.kind == "c":
+        parts = values["imag"]
+    else:
+        parts = xp.zeros_like(values, order="A")
+        parts.setflags(write=False)
     return parts[()] if xp.isscalar(x) else parts
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,8 @@ __all__ = ["asnumpy", "from_dlpack"]
 
 HostArray = np.ndarray[Any, Any]
 _DLPACK_CPU = (1, 0)
+# Gaps of fewer bytes are not worth a mapping of their own.
+_LEAST_RESERVED = 1 << 16
 
 
 def _carrier(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -66,14 +69,22 @@ def _laid_out(host: HostArray, dtype: np.dtype[Any]) -> HostArray:
     return padded
 
 
-def _from_host(host: HostArray, dtype: np.dtype[Any], *, borrow: bool) -> ndarray:
-    """An array on the current device with a copy of the elements, or over their own memory."""
-    if host.flags.f_contiguous and not host.flags.c_contiguous and dtype.subdtype is None:
-        return _from_host(host.T, dtype, borrow=borrow).T
-    elements = _laid_out(host, dtype)
-    if borrow and host.size > 0 and not np.may_share_memory(elements, host):
+def _inverse(axes: Sequence[int]) -> list[int]:
+    return sorted(range(len(axes)), key=axes.__getitem__)
+
+
+def _from_host(host: HostArray, dtype: np.dtype[Any], axes: Sequence[int], *, borrow: bool) -> ndarray:
+    """An array on the current device with a copy of the elements, or over their own memory.
+
+    `axes` is their order in memory; without any, it is row-major.
+    """
+    elements = _laid_out(host.transpose(axes) if axes else host, dtype)
+    if not borrow:
+        return _core.upload(_bytes_of(elements), dtype, elements.shape, axes)
+    if host.size > 0 and not np.may_share_memory(elements, host):
         raise ValueError(f"asarray: copy=False needs elements of {dtype} that lie without gaps")
-    return (_core.borrow if borrow else _core.upload)(_bytes_of(elements), dtype, elements.shape)
+    whole = _core.borrow(_bytes_of(elements), dtype, elements.shape)
+    return whole.transpose(_inverse(axes)) if axes else whole
 
 
 def _looks_shared(source: object, host: HostArray) -> bool:
@@ -83,25 +94,41 @@ def _looks_shared(source: object, host: HostArray) -> bool:
     return isinstance(host.base, memoryview) and not isinstance(source, (np.ndarray, np.generic))
 
 
-def from_object(source: object, dtype: np.dtype[Any] | None, *, copy: bool | None, shared: bool = False) -> ndarray:
+def from_object(
+    source: object, dtype: np.dtype[Any] | None, order: Any = None, *, copy: bool | None, shared: bool = False
+) -> ndarray:
     """An array on the current device from whatever `numpy.asarray` takes.
 
     A copy that nobody asked for refuses writes if the source is `shared`, or looks it, since they would not arrive.
     """
-    host = np.asarray(source, None if dtype is None else dtype.base, copy=False if copy is False else None)
+    host = np.asarray(source, None if dtype is None else dtype.base, order, copy=False if copy is False else None)
     if dtype is None or dtype.kind in "Mm":
         dtype = _core.dtype(native(host.dtype))
-    array = _core.as_writable(_from_host(host, dtype, borrow=copy is False))
+    axes: Sequence[int] = ()
+    if (order == "F" or not host.flags.c_contiguous) and dtype.subdtype is None:
+        axes = _core.order_of_copy(host, order or "K") if copy or order == "F" else _core.iteration_order([host])
+    array = _from_host(host, dtype, axes, borrow=copy is False)
     loses_writes = not host.flags.writeable if copy is False else not copy and (shared or _looks_shared(source, host))
     return _core.refuse_writes(array) if loses_writes else array
 
 
 def asnumpy(x: ArrayLike, /) -> HostArray:
-    """Waits, and gives the values as a new NumPy array. Vectors get a last axis."""
+    """Waits, and gives the values as a new row-major NumPy array. Vectors get a last axis."""
     array = xp.asarray(x)
     host = np.zeros(array.shape, _carrier(array.dtype))
     _core.download(array, _bytes_of(host))
     return _contents(host, array.dtype)
+
+
+def host_copy(x: ndarray, order: str) -> HostArray:
+    """A new NumPy array with the memory order that `x.copy(order)` has."""
+    axes = _core.order_of_copy(x, order)
+    if list(axes) == sorted(axes):
+        return asnumpy(x)
+    if x.base is None:
+        _core.eval(x)
+    host = asnumpy(x.transpose(axes))
+    return host.transpose(*_inverse(axes), *range(x.ndim, host.ndim))
 
 
 def host_element(x: ndarray) -> HostArray:
@@ -110,30 +137,57 @@ def host_element(x: ndarray) -> HostArray:
     return _contents(np.ndarray((), _carrier(dtype), _core.item_bytes(x)), dtype)
 
 
-def _exported(x: ndarray, *, writable: bool = False) -> HostArray:
-    """A NumPy array that later writes to `x` leave alone. It is over the memory of a CPU device where it can be."""
-    if x.device.is_gpu or x.size == 0:
-        host = asnumpy(x)
+def _over(memory: Any, offset: int, x: ndarray) -> HostArray:
+    """The NumPy array with the shape and strides of `x` whose first element is at an offset in some memory."""
+    if x.dtype.subdtype is None:
+        return np.ndarray(x.shape, x.dtype, memory, offset, x.strides)
+    return _contents(np.ndarray(x.shape, _carrier(x.dtype), memory, offset, x.strides), x.dtype)
+
+
+def _copy_with_strides(x: ndarray) -> HostArray:
+    """Code that reads `x.strides` and then converts `x`, as callers of NumPy's `as_strided` do, needs them to agree."""
+    if x.size == 0:
+        return _over(bytearray(x.itemsize), 0, x)
+    once = (*(slice(None if stride else 1) for stride in x.strides), ...)
+    values = host_copy(x[once] if 0 in x.strides else x, "K")
+    if values.strides[: x.ndim] == x.strides:
+        return values
+    reaches = [stride * (extent - 1) for extent, stride in zip(x.shape, x.strides, strict=True)]
+    size = sum(map(abs, reaches)) + x.itemsize
+    memory = _core.reserve(size) if size > 2 * values.nbytes + _LEAST_RESERVED else np.zeros(size, np.uint8)
+    if memory is None:
+        # Only an expression can have gaps wider than the host's addresses.
+        return asnumpy(x)
+    host = _over(memory, -sum(each for each in reaches if each < 0), x)
+    host[once] = values
+    return host
+
+
+def _own_memory(x: ndarray, *, insists: bool, writable: bool) -> tuple[object, int] | None:
+    """Host memory that holds the array, and the offset of its first element."""
+    if x.device.is_gpu:
+        return _core.lent_memory(x) if insists and not writable else None
+    return _core.map_for_writing(x) if writable else _core.lent_memory(x) or _core.map(x, insists)
+
+
+def _exported(x: ndarray, *, may_copy: bool, writable: bool = False) -> HostArray:
+    """A NumPy array with the strides of `x`. Later writes to `x` leave it alone, unless `x` borrows its memory."""
+    if x.size > 0 and (found := _own_memory(x, insists=not may_copy, writable=writable)):
+        host = _over(*found, x)
+    elif may_copy or x.size == 0:
+        host = _copy_with_strides(x)
+    elif x.device.is_gpu:
+        raise ValueError(f"an array on {x.device.name} cannot reach the host without a copy")
     else:
-        memory = _core.map_for_writing(x) if writable else _core.map(x)
-        host = _contents(np.frombuffer(memory, _carrier(x.dtype)).reshape(x.shape), x.dtype)
+        raise ValueError("packed structs cannot reach the host without a copy, since the device holds them aligned")
     host.flags.writeable = writable
     return host
 
 
-def _why_copied(x: ndarray) -> str | None:
-    if x.device.is_gpu:
-        return f"an array on {x.device.name} cannot reach the host without a copy"
-    if x.dtype.names is not None and _carrier(x.dtype) != x.dtype:
-        return "packed structs cannot reach the host without a copy, since the device holds them aligned"
-    return None
-
-
 def to_numpy(self: ndarray, dtype: DTypeLike = None, copy: bool | None = None) -> HostArray:
     """NumPy's protocol. Unless a copy is asked for the result is read-only, so that no write meant for us is lost."""
-    if copy is False and (reason := _why_copied(self)):
-        raise ValueError(reason)
-    return np.asarray(asnumpy(self) if copy else _exported(self), dtype, copy=False if copy is False else None)
+    host = host_copy(self, "K") if copy else _exported(self, may_copy=copy is None)
+    return np.asarray(host, dtype, copy=False if copy is False else None)
 
 
 def dlpack_device(self: ndarray, /) -> tuple[int, int]:
@@ -157,14 +211,14 @@ def to_dlpack(
         raise BufferError(f"__dlpack__: an array can be exported to the CPU, not to device {dl_device}")
     # Before version 1, DLPack could not mark memory as read-only, so such a consumer shares it only by insisting.
     marks_read_only = max_version is not None and max_version[0] >= 1
-    if copy is False and (reason := _why_copied(self)):
-        raise BufferError(f"__dlpack__: {reason}")
     try:
-        host = _exported(self, writable=copy is False and not marks_read_only)
+        host = _exported(self, may_copy=copy is not False, writable=copy is False and not marks_read_only)
     except ValueError as failure:
         raise BufferError(f"__dlpack__: {failure}") from None
+    # DLPack counts strides in elements, which those of a struct's field need not be.
+    needs_copy = not marks_read_only or any(stride % host.itemsize for stride in host.strides)
     # NumPy marks the capsule as a copy only if it makes that copy itself.
-    return host.__dlpack__(max_version=max_version, copy=bool(copy or (copy is None and not marks_read_only)))
+    return host.__dlpack__(max_version=max_version, copy=bool(copy or (copy is None and needs_copy)))
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> ndarray:

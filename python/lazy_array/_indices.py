@@ -66,7 +66,7 @@ def _line(positions: ArrayLike) -> ndarray:
 
 def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
     """Index arrays that pick every combination of these positions, or of the true ones of masks."""
-    return xp.meshgrid(*map(_line, args), indexing="ij", sparse=True)
+    return xp.meshgrid(*map(_line, args), indexing="ij", sparse=True, copy=False)
 
 
 def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float) -> ndarray:

@@ -116,10 +116,20 @@ def identity(n: int, dtype: DTypeLike = None) -> ndarray:
 
 
 def meshgrid(*arrays: ArrayLike, indexing: str = "xy", sparse: bool = False, copy: bool = True) -> tuple[ndarray, ...]:
-    """Coordinate grids from coordinate vectors. "xy" swaps the first two axes, as plots do; "ij" keeps them."""
+    """Coordinate grids from coordinate vectors. "xy" swaps the first two axes, as plots do; "ij" keeps them.
+
+    Without `copy`, they are views of the vectors. Neither kind takes memory.
+    """
     if indexing not in ("xy", "ij"):
         raise ValueError(f'meshgrid: indexing is "xy" or "ij", not {indexing!r}')
-    return _core.meshgrid(arrays, indexing == "xy", sparse)
+    if copy:
+        return _core.meshgrid(arrays, indexing == "xy", sparse)
+    places = [1, 0, *range(2, len(arrays))] if indexing == "xy" and len(arrays) > 1 else range(len(arrays))
+    lines = [
+        xp.reshape(each, [-1 if axis == place else 1 for axis in range(len(arrays))])
+        for each, place in zip(arrays, places, strict=True)
+    ]
+    return tuple(lines) if sparse else xp.broadcast_arrays(*lines)
 
 
 def _grids(shape: Sequence[int], dtype: DTypeLike) -> tuple[ndarray, ...]:

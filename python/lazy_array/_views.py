@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 import lazy_array as xp
 
 from . import _core
-from ._creation import layout_for
+from ._creation import resolved_order
 from ._typing import ArrayLike, Axes, ShapeLike
 
 if TYPE_CHECKING:
@@ -51,21 +51,18 @@ def reshape(x: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool |
     """The same elements under another shape, in which one extent may be -1."""
     if order == "K":
         raise ValueError('reshape: the order is "C", "F" or "A", not "K"')
-    if order == "A" and isinstance(x, xp.ndarray):
-        _core.layout_strides(x)  # It raises if NumPy's order may be another.
-    if order == "C" or layout_for(order, x) != "F":
+    if order == "C" or resolved_order(order, x := xp.asarray(x)) != "F":
         return _core.reshape(x, shape, copy)
     return _core.reshape(transpose(x), np.atleast_1d(np.asarray(shape)).tolist()[::-1], copy).T
 
 
 def ravel(a: ArrayLike, /, order: str = "C") -> ndarray:
-    """The elements along one axis. "K" takes the axes in the order in which they lie in memory."""
-    if order != "K":
-        return reshape(a, -1, order)
-    if not isinstance(a, xp.ndarray):
-        return xp.asarray(np.ravel(np.asarray(a), "K"))
-    strides = _core.layout_strides(a)
-    return reshape(transpose(a, sorted(range(a.ndim), key=lambda axis: -abs(strides[axis]))), -1)
+    """The elements along one axis: a view if they lie in that order without gaps. "K" is the order in memory."""
+    array = xp.asarray(a)
+    letter = resolved_order("C" if order is None else order, array)
+    if letter != "C":
+        array = array.transpose(_core.iteration_order([array]) if letter == "K" else None)
+    return _core.reshape(array, -1, None if _core.is_contiguous(array, False) else True)
 
 
 def transpose(a: ArrayLike, /, axes: Axes = None) -> ndarray:
@@ -109,7 +106,8 @@ def _indexed(x: ArrayLike, rank: int, axes: Iterable[int], item: object) -> ndar
 def expand_dims(x: ArrayLike, /, axis: int | Sequence[int] = 0) -> ndarray:
     """Adds axes of extent 1 at the given places in the result."""
     rank = ndim(x) + (len(axis) if isinstance(axis, Sequence) else 1)
-    return _indexed(x, rank, normalize_axis_tuple(axis, rank, "expand_dims"), None)
+    added, extents = normalize_axis_tuple(axis, rank, "expand_dims"), iter(shape(x))
+    return _core.reshape(xp.asarray(x), [1 if place in added else next(extents) for place in range(rank)], None)
 
 
 def squeeze(x: ArrayLike, /, axis: Axes = None) -> ndarray:
@@ -224,25 +222,57 @@ def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
 
 
 def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> ndarray:
-    """The values repeated to a shape that they broadcast to. Takes no memory, and shares no writes."""
-    return _core.as_writable(_core.broadcast_to(x, shape))
+    """A read-only view with the values repeated to a shape that they broadcast to."""
+    return _core.broadcast_view(x, shape, False)
 
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[ndarray, ...]:
-    """The arrays under their common shape."""
-    return tuple(map(_core.as_writable, _core.broadcast_arrays(arrays)))
+    """Views of the arrays under their common shape."""
+    given = [xp.asarray(each) for each in arrays]
+    common = xp.broadcast_shapes(*(each.shape for each in given))
+    return tuple(each if each.shape == common else _core.broadcast_view(each, common, True) for each in given)
 
 
 def diagonal(a: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
-    """The diagonal `offset` places above the main one of two axes, as a new last axis. Shares no writes."""
-    return _core.diagonal(a, offset, axis1, axis2)
+    """A read-only view of the diagonal `offset` places above the main one of two axes, as a new last axis."""
+    return _core.diagonal_view(a, offset, axis1, axis2, False)
 
 
-def sliding_window_view(x: ArrayLike, window_shape: ShapeLike, axis: Axes = None) -> ndarray:
-    """Every window of the given extents over the given axes, or all. Takes no memory, and shares no writes."""
-    return _core.as_writable(_core.sliding_window_view(x, window_shape, axis))
+def sliding_window_view(
+    x: ArrayLike, window_shape: ShapeLike, axis: Axes = None, *, writeable: bool = False
+) -> ndarray:
+    """A view of every window of the given extents over the given axes, or all."""
+    return _core.windows_view(x, window_shape, axis, bool(writeable))
 
 
-def as_strided(x: ArrayLike, shape: ShapeLike, strides: ShapeLike) -> ndarray:
-    """The array's memory under other extents and byte strides. Raises IndexError rather than reach outside it."""
-    return _core.as_writable(_core.as_strided(x, shape, strides))
+def as_strided(
+    x: ArrayLike, shape: ShapeLike | None = None, strides: ShapeLike | None = None, *, writeable: bool = True
+) -> ndarray:
+    """A view of the array's memory under other extents and byte strides.
+
+    Raises IndexError rather than reach outside the array's base.
+    """
+    array = xp.asarray(x)
+    if isinstance(x, np.ndarray) and x.size > 1 and np.squeeze(x).strides != squeeze(array).strides:
+        raise ValueError("as_strided: a copy of this NumPy array has other strides; convert it with asarray first")
+    extents = array.shape if shape is None else xp.broadcast_shapes(shape)
+    if strides is None:
+        strides = xp.empty(extents, array.dtype).strides if array.flags.c_contiguous else array.strides
+    return _core.strided_view(array, extents, strides, bool(writeable))
+
+
+def einsum_view(arguments: Sequence[Any]) -> ndarray | None:
+    """The result of `einsum(*arguments)` if that has one operand and sums nothing, and so is a view."""
+    place = int(isinstance(arguments[0], str))
+    if len(arguments) not in ((2,) if place else (2, 3)) or not isinstance(array := arguments[place], xp.ndarray):
+        return None
+    # NumPy labels one element with a bit for each axis in its strides. Those of its view tell which axes it joins.
+    element = np.ndarray((1,) * array.ndim, bool, bytearray(1), 0, [1 << axis for axis in range(array.ndim)])
+    answer = np.einsum(*arguments[:place], element, *arguments[place + 1 :])
+    if not np.may_share_memory(answer, element):
+        return None
+    joined = [[axis for axis in range(array.ndim) if bits >> axis & 1] for bits in answer.strides]
+    if any(array.shape[axis] != array.shape[axes[0]] for axes in joined for axis in axes):
+        return None
+    extents = [array.shape[axes[0]] for axes in joined]
+    return as_strided(array, extents, [sum(array.strides[axis] for axis in axes) for axes in joined])

@@ -13,6 +13,7 @@ package_files = [
   '_errors.py',
   '_exchange.py',
   '_files.py',
+  '_flags.py',
   '_float_errors.py',
   '_indices.py',
   '_info.py',

@@ -1,6 +1,5 @@
 """Making, viewing and assembling arrays take what NumPy's functions take."""
 
-import lazy_array as xp
 import numpy as np
 import pytest
 from comparing import assert_program_agrees
@@ -50,6 +49,5 @@ def test_writes_repeat_their_values_and_keep_every_digit():
 
 
 @pytest.mark.parametrize("order", ["K", "A"])
-def test_a_memory_order_that_may_not_be_numpys_is_refused(order):
-    with pytest.raises(ValueError, match="memory"):
-        (xp.arange(6).reshape(2, 3).T + 1).ravel(order)
+def test_a_result_is_raveled_in_the_memory_order_that_numpys_has(order):
+    assert_program_agrees(lambda np: (np.arange(6).reshape(2, 3).T + 1).ravel(order))

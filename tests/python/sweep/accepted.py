@@ -135,7 +135,6 @@ ACCEPTED = [
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
     ("gradient", "exception", _they_say("out of bounds for axis"), "NumPy fails before its own check"),
-    ("*ravel *reshape *flatten", "refused exception", _says("NumPy's memory"), "Results do not keep a memory order"),
     ("*", "exception", _has_two_faults, "Either of two faults may be named"),
     ("*", "accepted refused", _casts_python_number, "A Python number has no type for `casting` to judge"),
     ("cross", "refused", _says("must have extent 3"), "NumPy has deprecated vectors of two components"),

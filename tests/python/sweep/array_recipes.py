@@ -124,7 +124,7 @@ _SOURCE = {"copy": among(True, None), "ndmin": among(0, 1, 3)}
 
 OVERRIDES = {
     # Creation
-    "asarray array asanyarray ascontiguousarray": _SOURCE,
+    "asarray array asanyarray ascontiguousarray asfortranarray": _SOURCE,
     "zeros ones empty full eye ndarray": _ORDER,
     "empty empty_like ndarray": {"VALUES": "any"},
     "ndarray": {"CALL": "np.ndarray({shape}, {dtype}, order={order})"},
@@ -160,8 +160,9 @@ OVERRIDES = {
     "broadcast_shapes": {"shapes": lambda d: [d.shape_into((2, 3)) for _ in range(d.randint(0, 3))]},
     "broadcast_to": {"shape": lambda d: (7,) if d.errs() else (2, *(n + 2 * (n == 1) for n in d.first.shape))},
     "broadcast_arrays": {"arrays": lambda d: [d.array(), *(d.beside() for _ in range(d.randint(0, 2)))]},
-    "*sliding_window_view": {"window_shape": lambda d: d.choice([d.count(2), [d.count(2) for _ in d.first.shape]])},
-    "*as_strided": Unswept("the result depends on the memory order"),
+    "*sliding_window_view": {"window_shape": lambda d: d.choice([d.count(2), [d.count(2) for _ in d.first.shape]]),
+                             "writeable": flag},
+    "*as_strided": Unswept("NumPy reads outside the array under random strides"),
     # Assembly
     "concatenate stack": {"arrays": _parts, "axis": one_axis},
     "concatenate append delete take take_along_axis repeat": {"axis": axis_or_none},
@@ -210,7 +211,7 @@ OVERRIDES = {
     "ndarray.item": {"position": lambda d: list(map(d.position, d.among([], [d.first.size], d.first.shape)))},
     "ndarray.tobytes": {"self": array(special=0, own=True)},
     "ndarray.__repr__": Unswept("it names the class"),
-    "ndarray.strides ndarray.base": Unswept("they describe the memory"),
+    "ndarray.strides ndarray.base ndarray.*flags": Unswept("the programs of views compare them"),
     "ndarray.device ndarray.to_device ndarray.__dlpack_device__": Unswept("NumPy has one device"),
     "ndarray.__array_*__ ndarray.__delitem__ __array_namespace_info__": Unswept("it takes no values"),
     # Types, text and files
