@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <numeric>
 #include <random>
 
 #include "tests/support/harness.hpp"
@@ -268,6 +269,35 @@ TEST_SUITE("replayed plans") {
                 std::vector<std::int64_t> expected;
                 for (std::int64_t i = 0; i < 8; ++i) expected.push_back(start + i);
                 CHECK(part.to_vector() == expected);
+            }
+        }
+    }
+
+    TEST_CASE("a copy between windows is right after either loses its alignment") {
+        constexpr int length = 64;
+        const auto source = copy(arange<float>(2 * length));
+        for (int shift = 0; shift < 25; ++shift) {
+            const int from = shift % 5;
+            const int to = shift / 5;
+            auto target = copy(zeros<float>(2 * length));
+            target(slice(to, to + length)) = source(slice(from, from + length));
+            std::vector<float> expected(std::size_t{2} * length);
+            std::iota(expected.begin() + to, expected.begin() + to + length, static_cast<float>(from));
+            CHECK(target.to_vector() == expected);
+        }
+    }
+
+    TEST_CASE("a short run of a transposed array is right within a row and across rows, in both directions") {
+        constexpr int side = 7;
+        const auto square = copy(arange<int>(side * side).reshape({side, side}));
+        for (const int step : {1, -1, 3, -3}) {
+            for (int round = 0; round < 30; ++round) {
+                // The first run lies within one row, or in as few as it can.
+                const int start = step > 0 ? round : side * side - 1 - round;
+                const lazy_array<int> run = ravel(square.transpose())(slice(start, start + 4 * step, step));
+                std::vector<int> expected;
+                for (int at = start; expected.size() < 4; at += step) expected.push_back(at % side * side + at / side);
+                CHECK(run.to_vector() == expected);
             }
         }
     }
