@@ -18,8 +18,9 @@ work_shape::work_shape(const draft& kernel, const loop_layout& layout) {
         has_several_passes = has_several_passes || levels[id] > 0;
         state_bytes += 8 * static_cast<std::int64_t>(state_size(each));
     }
+    const std::vector<axis_set> dependencies = loop_dependencies(kernel.values, 0);
     for (const store& each : kernel.stores) {
-        const bool per_element = (loop_dependencies(each.place, {}) & kernel.reduced) != 0;
+        const bool per_element = (loop_dependencies(each.place, dependencies) & kernel.reduced) != 0;
         has_several_passes = has_several_passes || (per_element && levels[each.source] > 0);
     }
     for (const access& each : accesses_of(kernel)) {

@@ -5,12 +5,23 @@
 #include <cstdlib>
 #include <numeric>
 #include <random>
+#include <unordered_map>
 
+#include "lib/graph/walk.hpp"
+#include "lib/ops/handles.hpp"
+#include "lib/plan/plan.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
 
 using namespace lazy;
 using namespace lazy::test;
+using detail::flat_graph;
+using detail::node_ref;
+using detail::plan;
+using detail::plan_launch;
+using detail::plan_output;
+using detail::plan_step;
+using detail::structural_key;
 
 namespace {
 
@@ -58,6 +69,9 @@ public:
             arrays_.push_back({upload(expected(host)), host});
         }
     }
+
+    /// A result that nothing has evaluated.
+    any_array pending_result() { return expression(extents_, 3).device + 1; }
 
     /// Gives the first difference, or an empty text.
     std::string run() {
@@ -236,6 +250,37 @@ private:
     std::vector<twin> held_;
 };
 
+/// All that running a plan does.
+structural_key effects_of(const plan& planned) {
+    structural_key key;
+    for (const plan_step& step : planned.steps) {
+        describe(step.spec, key);
+        key.add_list(step.slots);
+        for (const plan_output& output : step.outputs) key.add(output.slot, output.bytes, output.donor);
+        for (const plan_launch& launch : step.launches) {
+            key.add(launch.groups);
+            key.add_list(launch.arguments);
+        }
+    }
+    return key;
+}
+
+/// A pending array's graph, as the plan cache and the planner see it.
+struct walked {
+    structural_key key;
+    std::vector<std::int64_t> offsets;
+    flat_graph graph;
+
+    explicit walked(const any_array& array) {
+        const node_ref root = detail::node_of(array);
+        const std::lock_guard lock(detail::graph_mutex());
+        detail::walk nodes;
+        nodes.run(std::array{root.get()}, detail::keep_held::none);
+        nodes.describe(key, offsets);
+        graph = nodes.flatten();
+    }
+};
+
 unsigned setting(const char* name, unsigned otherwise) {
     const char* text = std::getenv(name);
     return text != nullptr ? std::stoul(text) : otherwise;
@@ -259,6 +304,33 @@ TEST_SUITE("replayed plans") {
             }
         }
         CHECK(replayed > count * rounds / 2);
+    }
+
+    // This compiles nothing, so it takes many more programs. It also sees a wrong alignment, which PoCL forgives.
+    TEST_CASE("a plan that takes other offsets is the one that planning for them gives") {
+        const detail::device_traits traits{.gpu_schedule = std::getenv("LAZY_ARRAY_SCHEDULE") != nullptr};
+        constexpr unsigned rounds = 40;
+        constexpr unsigned count = 60;
+        unsigned moved = 0;
+        for (unsigned seed = 0; seed < count; ++seed) {
+            CAPTURE(seed);
+            std::unordered_map<structural_key, std::vector<plan>, structural_key::hash> plans;
+            for (unsigned round = 0; round < rounds; ++round) {
+                CAPTURE(round);
+                const walked wanted(program(seed, round).pending_result());
+                plan fresh = make_plan(wanted.graph, traits);
+                std::vector<plan>& earlier = plans[wanted.key];
+                const auto taker =
+                    std::ranges::find_if(earlier, [&](plan& each) { return try_to_move(each, wanted.offsets); });
+                if (taker == earlier.end()) {
+                    earlier.push_back(std::move(fresh));
+                    continue;
+                }
+                REQUIRE(effects_of(*taker) == effects_of(fresh));
+                ++moved;
+            }
+        }
+        CHECK(moved > count * rounds / 2);
     }
 
     TEST_CASE("a window that moves past 2^31 or 2^32 gets wider indices") {
