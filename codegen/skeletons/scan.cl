@@ -17,7 +17,8 @@ INLINE void store_if_last(index_t column, int count, state_lanes x, PARAMETERS) 
 //: scan cpu_schedule
 ${scan_store}
 #define BLOCK 1024
-#define BLOCKS_PER_RUN 256
+#define RUN (64 * BLOCK)
+#define RUNS_PER_SPAN 64
 
 // In a step, each lane in the upper half of a group of lanes takes in the last lane of the lower half.
 // These are not swizzles, which Oclgrind takes for uninitialised.
@@ -39,18 +40,10 @@ ${scan_store}
 #define SPREAD_LAST(m, S, T, I) carry.m = (T)(x.m.sf);
 #define SPREAD_BASE(m, S, T, I) spread.m = (T)(base.m);
 
-// With n cores a line has n + 1 shares. The first launch scans the first of them and totals all the others but the
-// last, and the second scans the rest. Sums are carried in three tiers, which keeps rounding errors small.
-INLINE void scan_share(index_t first, index_t last, index_t part, PARAMETERS) {
-    global state* const shares = (global state*)totals;
-    const bool writes = part == 0 || p.first_part > 0;
-    bool has_runs = p.first_part > 0, has_base = has_runs;
-    state runs = {0}, blocks = {0};
-    for (index_t other = 0; has_runs && other < part; ++other) {
-        runs = other > 0 ? combine(runs, shares[other]) : shares[0];
-    }
-    state base = runs;
-    for (index_t block = first, number = 0; block < last; block += BLOCK, number = (number + 1) % BLOCKS_PER_RUN) {
+// Scans one run, on from `before` unless it starts its line, and gives the run's own total.
+INLINE state scan_run(index_t first, index_t last, bool writes, bool follows, state before, PARAMETERS) {
+    state base = before, blocks = before;
+    for (index_t block = first; block < last; block += BLOCK) {
         const index_t block_end = min(block + BLOCK, last);
         state_lanes spread = {0}, carry = {0};
         state_MEMBERS(SPREAD_BASE)
@@ -60,14 +53,33 @@ INLINE void scan_share(index_t first, index_t last, index_t part, PARAMETERS) {
             SCAN_STEP(1) SCAN_STEP(2) SCAN_STEP(4) SCAN_STEP(8)
             if (column > block) x = combine_lanes(carry, x);
             state_MEMBERS(SPREAD_LAST)
-            if (writes) store(column, count, has_base ? combine_lanes(spread, x) : x);
+            if (writes) store(column, count, follows || block > first ? combine_lanes(spread, x) : x);
         }
-        blocks = number > 0 ? combine(blocks, state_at(&carry, 0)) : state_at(&carry, 0);
-        base = has_runs ? combine(runs, blocks) : blocks;
-        has_base = true;
-        if (number == BLOCKS_PER_RUN - 1) runs = base, has_runs = true;
+        blocks = block > first ? combine(blocks, state_at(&carry, 0)) : state_at(&carry, 0);
+        base = follows ? combine(before, blocks) : blocks;
     }
-    if (p.first_part == 0 && p.lines == 0) shares[part] = base;
+    return blocks;
+}
+
+// With n cores a line has n + 1 shares, of whole runs. The first launch scans the first share and totals the runs of
+// all the others but the last, and the second scans the rest. Sums are carried in blocks, runs and spans, which keeps
+// rounding errors small. Those are counted from the start of the line, so the bits are the same for any shares.
+INLINE void scan_share(index_t line, index_t first, index_t last, PARAMETERS) {
+    global state* const run_totals = (global state*)totals;
+    const bool writes = first == line || p.first_part > 0;
+    const index_t first_run = (first - line) / RUN, last_run = (last - 1 - line) / RUN;
+    state spans = {0}, runs = {0}, before = {0};
+    for (index_t run = writes ? 0 : first_run; run <= last_run; ++run) {
+        const index_t start = line + run * RUN;
+        const state total = run < first_run
+            ? run_totals[run]
+            : scan_run(start, start + min((index_t)RUN, last - start), writes, writes && run > 0, before, ARGUMENTS);
+        if (p.first_part == 0 && p.lines == 0) run_totals[run] = total;
+        if (!writes) continue;
+        runs = run % RUNS_PER_SPAN > 0 ? combine(runs, total) : total;
+        before = run >= RUNS_PER_SPAN ? combine(spans, runs) : runs;
+        if (run % RUNS_PER_SPAN == RUNS_PER_SPAN - 1) spans = before;
+    }
 }
 
 // If there are lines enough for all cores, each work-item takes `p.lines` whole ones instead.
@@ -76,7 +88,7 @@ KERNEL(scan) {
     for (index_t share = item * each + p.first_part; share < (item + 1) * each + p.first_part; ++share) {
         const index_t first = p.start + share * p.share, last = first + min(p.share, p.size - first);
         if (first >= last) return;
-        scan_share(first, last, p.lines > 0 ? 0 : share, ARGUMENTS);
+        scan_share(p.lines > 0 ? first : p.start, first, last, ARGUMENTS);
     }
 }
 

@@ -1,21 +1,30 @@
 // The host's side of codegen/skeletons/select.cl. Nothing here waits for the device, or stores the elements.
-#include "lib/algorithms/radix_select.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <limits>
 
-#include <lazy_array/elementwise.hpp>
-#include <lazy_array/reductions.hpp>
-
+#include "lib/algorithms/lowerings.hpp"
 #include "lib/algorithms/sort_keys.hpp"
+#include "lib/algorithms/sort_passes.hpp"
+#include "lib/core/cpu_tuning.hpp"
+#include "lib/core/gpu_tuning.hpp"
 #include "lib/core/leaves.hpp"
 
 namespace lazy::detail {
 namespace {
 
+/// Its counts fit a GPU's local memory, and a CPU's first cache.
 constexpr std::int64_t widest_digit = 11;
+/// The counts of many short lines should take less memory than their elements.
+constexpr std::int64_t least_elements_per_count = 8;
+/// A chunk has several elements for each count that it clears and adds up.
+constexpr std::int64_t chunk_granule = 4096;
 constexpr std::int64_t words_in_state = 4;
+
+node_ref either(const node_ref& a, const node_ref& b) { return make_elementwise(op::logical_or, {a, b}); }
+node_ref choose(const node_ref& condition, const node_ref& a, const node_ref& b) {
+    return make_elementwise(op::where, {condition, a, b});
+}
 
 /// A key as an unsigned word that has only the bits that count, from the lowest up.
 node_ref key_word(const node_ref& key, bool descending) {
@@ -28,14 +37,14 @@ node_ref key_word(const node_ref& key, bool descending) {
 class bound_search {
 public:
     /// With `breaks_ties`, an element's position is a second word of its key, so no more than `wanted` lie there.
-    bound_search(const node_ref& lines, std::int64_t wanted, bool descending, bool breaks_ties)
-        : place_({lines}),
+    bound_search(executor& place, const node_ref& lines, std::int64_t wanted, bool descending, bool breaks_ties)
+        : place_(place),
           lines_(lines->extents[0]),
           length_(lines->extents[1]),
           wanted_(wanted),
           descending_(descending),
           elements_{flatten(lines)},
-          states_(place_.cleared(type_id::uint64, lines_ * words_in_state)) {
+          states_(place_.allocate_zeros(type_id::uint64, lines_ * words_in_state)) {
         if (breaks_ties) elements_.push_back(make_position(lines_ * length_));
         parameters_ = parameters_like(elements_);
         words_ = {key_word(parameters_[0], descending)};
@@ -48,23 +57,26 @@ public:
     }
 
     /// The first word of each line's bound, ready to broadcast to the lines.
-    any_array bound() const {
+    node_ref bound() const {
         const node_ref first = slice_axis(make_reshape(states_, {lines_, words_in_state}), 1, 0, 1);
-        return array_of(make_cast(first, words_[0]->type.id()));
+        return make_cast(first, words_[0]->type.id());
     }
 
     /// Two columns in order: the elements up to the bounds, and their row-major positions, negated if descending.
     node_list collect() const {
-        const auto word = [&](std::size_t i) { return array_of(words_[i]); };
-        const auto limit = [&](std::size_t i) { return array_of(bounds_[i]); };
-        skeleton_call call =
-            start(word(0) < limit(0) || (word(0) == limit(0) && word(1) <= limit(1)), make_literal(0, type_id::int32));
+        const auto compare = [&](op operation, std::size_t i) {
+            return make_elementwise(operation, {words_[i], bounds_[i]});
+        };
+        const node_ref is_tied_within =
+            make_elementwise(op::logical_and, {compare(op::equal, 0), compare(op::less_equal, 1)});
+        skeleton_call call = start(either(compare(op::less, 0), is_tied_within), make_literal(0, type_id::int32));
         call.option("COLLECTS", 1);
         node_list columns;
         for (const node_ref& each : elements_) columns.push_back(place_.allocate(each->type, lines_ * wanted_));
-        const node_ref position = node_of(array_of(parameters_[1]) * (descending_ ? -1 : 1));
+        const node_ref position = make_elementwise(
+            op::multiply, {parameters_[1], make_constant(descending_ ? -1 : 1, parameters_[1]->type.id())});
         call.store("store", width::one, {"element", parameters_}, {parameters_[0], position}, columns);
-        run(call, place_.cleared(type_id::uint32, lines_), 1);
+        run(call, place_.allocate_zeros(type_id::uint32, lines_), 1);
         if (wanted_ == 1) return columns;
         return sort_columns(place_, columns, wanted_, {.keys = 2, .descending = descending_, .merges_if_short = true});
     }
@@ -72,19 +84,19 @@ public:
 private:
     /// Settles the bits of one word of the bounds, a digit at a time from the top.
     void narrow(std::size_t word, std::int64_t bits) const {
-        // The counts of many short lines should take less memory than their elements.
-        const auto affordable = static_cast<std::int64_t>(std::bit_width<std::uint64_t>(length_ / 16));
+        const auto affordable =
+            static_cast<std::int64_t>(std::bit_width<std::uint64_t>(length_ / (2 * least_elements_per_count)));
         const std::int64_t most = lines_ == 1 ? widest_digit : std::min(affordable, widest_digit);
         for (std::int64_t end = bits; end > 0; end -= most) {
             const std::int64_t shift = std::max<std::int64_t>(end - most, 0);
             const std::int64_t digits = std::int64_t{1} << most;
-            const node_ref counts = place_.cleared(type_id::uint32, lines_ * digits);
+            const node_ref counts = place_.allocate_zeros(type_id::uint32, lines_ * digits);
             count_digits(word, shift, end, counts);
-            skeleton_call choice("select_digit", 1);
+            skeleton_call choice(place_, "select_digit", 1);
             choice.buffer("states", states_);
             choice.buffer("counts", counts);
             choice.launch_units(
-                place_, lines_, lines_ * digits,
+                lines_, lines_ * digits,
                 {{"digits", digits}, {"wanted", wanted_}, {"word", static_cast<std::int64_t>(word)}, {"shift", shift}});
             choice.run();
         }
@@ -97,22 +109,24 @@ private:
         for (std::size_t i = 0; i < words_.size(); ++i) {
             const std::uint64_t above = end < 64 ? ~std::uint64_t{0} << end : 0;
             const std::uint64_t known = i < word ? ~std::uint64_t{0} : i == word ? above : 0;
-            const any_array differences = array_of(words_[i]) ^ array_of(bounds_[i]);
-            const node_ref same = node_of((differences & array_of(make_constant(known, words_[i]->type.id()))) == 0);
+            const type_id type = words_[i]->type.id();
+            const node_ref differences = make_elementwise(op::bitwise_xor, {words_[i], bounds_[i]});
+            const node_ref same = make_elementwise(
+                op::equal,
+                {make_elementwise(op::bitwise_and, {differences, make_constant(known, type)}), make_constant(0, type)});
             const node_ref field =
                 make_cast(bit_field(words_[i], i == word ? shift : 0, i == word ? end - shift : 0), type_id::int32);
             matches = matches ? make_elementwise(op::logical_and, {matches, same}) : same;
             digit = digit ? make_elementwise(op::bitwise_or, {digit, field}) : field;
         }
-        skeleton_call call = start(array_of(matches), digit);
+        skeleton_call call = start(matches, digit);
         call.option("COLLECTS", 0);
         run(call, counts, counts->extents[0] / lines_);
     }
 
-    skeleton_call start(const any_array& is_candidate, const node_ref& digit) const {
-        const node_ref result =
-            make_elementwise(op::where, {node_of(is_candidate), digit, make_literal(-1, type_id::int32)});
-        skeleton_call call("select_pass", place_.device().gpu_schedule ? 1 : place_.lanes());
+    skeleton_call start(const node_ref& is_candidate, const node_ref& digit) const {
+        const node_ref result = choose(is_candidate, digit, make_literal(-1, type_id::int32));
+        skeleton_call call(place_, "select_pass", place_.traits().gpu_schedule ? 1 : lanes_for(place_));
         call.option("MOST_DIGITS", std::int64_t{1} << widest_digit);
         call.load("load", width::lanes, {{"element", elements_}});
         call.function("digit_of", width::lanes, {"digit", {result}}, {{"element", parameters_}, {"bound", bounds_}});
@@ -120,22 +134,21 @@ private:
     }
 
     void run(skeleton_call& call, const node_ref& counts, std::int64_t digits) const {
-        const device_traits& device = place_.device();
+        const device_traits& device = place_.traits();
         const std::int64_t size = lines_ * length_;
-        const std::int64_t parts =
-            device.gpu_schedule ? std::int64_t{16} * device.compute_units : place_.items_for(size, 4);
-        const std::int64_t chunk = divide_up(divide_up(size, parts), 4096) * 4096;
+        const std::int64_t parts = device.gpu_schedule ? gpu_tuning.selecting_groups_per_unit * device.compute_units
+                                                       : items_for(place_, size, cpu_tuning.counting_items_per_core);
+        const std::int64_t chunk = divide_up(divide_up(size, parts), chunk_granule) * chunk_granule;
         const std::int64_t chunks = divide_up(length_, chunk);
         const std::vector<skeleton_call::number> numbers{
             {"length", length_}, {"chunk", chunk}, {"chunks", chunks}, {"digits", digits}, {"wanted", wanted_}};
         call.buffer("states", states_);
         call.buffer("counts", counts);
-        device.gpu_schedule ? call.launch(lines_ * chunks, numbers)
-                            : call.launch_units(place_, lines_ * chunks, size, numbers);
+        device.gpu_schedule ? call.launch(lines_ * chunks, numbers) : call.launch_units(lines_ * chunks, size, numbers);
         call.run();
     }
 
-    workplace place_;
+    executor& place_;
     std::int64_t lines_;
     std::int64_t length_;
     std::int64_t wanted_;
@@ -156,34 +169,32 @@ bool suits_radix_select(const node_ref& lines) {
            length >= (lines->extents[0] > 1 ? shortest_radix_row : 2);
 }
 
-std::pair<node_ref, node_ref> select_neighbours(std::string_view name, const node_ref& lines, std::int64_t rank,
-                                                type_id type) {
-    const auto run = [rank, type](const node_list& given, const std::vector<bool>& /*held*/) {
-        constexpr double infinity = std::numeric_limits<double>::infinity();
-        const any_array is_reached =
-            array_of(key_word(given[0], false)) <= bound_search(given[0], rank + 1, false, false).bound();
-        const any_array values = array_of(make_cast(given[0], type));
-        const any_array last = max(where(is_reached, values, -infinity), 1);
-        const any_array next = min(where(is_reached, infinity, values), 1);
-        const any_array is_repeated = sum(is_reached.astype(type_id::int32), 1) > rank + 1;
-        const any_array lower = where(isnan(next), next, last);
-        node_list both{node_of(lower), node_of(where(is_repeated || isnan(lower), lower, next))};
-        evaluate_alone(both);
-        return both;
+node_list lower_select_neighbours(executor& place, const primitive_job& job) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const node_ref& lines = job.operands[0];
+    const std::int64_t wanted = job.as<select_neighbours_attributes>().rank + 1;
+    const type_id type = job.results[0].type.id();
+    const auto along_lines = [](op operation, node_ref terms) {
+        return make_reduce(operation, std::move(terms), axis_bit(1), false);
     };
-    const node_list both = defer_each(name, {lines}, {type, type}, lines->extents[0], run);
-    return {both[0], both[1]};
+    const node_ref is_reached = make_elementwise(
+        op::less_equal, {key_word(lines, false), bound_search(place, lines, wanted, false, false).bound()});
+    const node_ref values = make_cast(lines, type);
+    const node_ref last = along_lines(op::maximum, choose(is_reached, values, make_constant(-infinity, type)));
+    const node_ref next = along_lines(op::minimum, choose(is_reached, make_constant(infinity, type), values));
+    const node_ref reached = along_lines(op::add, make_cast(make_cast(is_reached, type_id::int32), type_id::int64));
+    const node_ref is_repeated = make_elementwise(op::greater, {reached, make_constant(wanted, type_id::int64)});
+    const node_ref lower = choose(make_elementwise(op::isnan, {next}), next, last);
+    node_list both{lower, choose(either(is_repeated, make_elementwise(op::isnan, {lower})), lower, next)};
+    place.launch(both, keep_held::none);
+    return both;
 }
 
-sorted_pair select_first(std::string_view name, const node_ref& lines, std::int64_t count, bool descending) {
-    const shape extents{lines->extents[0], count};
-    const auto run = [extents, descending](const node_list& given, const std::vector<bool>& /*held*/) {
-        const node_list columns = bound_search(given[0], extents[1], descending, true).collect();
-        return node_list{make_reshape(columns[0], extents), make_reshape(columns[1], extents)};
-    };
-    const node_list both =
-        defer_each(name, {lines}, {lines->type, make_position(lines->extents.elements())->type}, extents, run);
-    return {both[0], node_of(abs(array_of(both[1])).astype(type_id::int64) % lines->extents[1])};
+node_list lower_select_first(executor& place, const primitive_job& job) {
+    const shape& extents = job.results[0].extents;
+    const bool descending = job.as<select_first_attributes>().descending;
+    const node_list columns = bound_search(place, job.operands[0], extents[1], descending, true).collect();
+    return {make_reshape(columns[0], extents), make_reshape(columns[1], extents)};
 }
 
 }  // namespace lazy::detail

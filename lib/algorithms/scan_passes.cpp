@@ -1,11 +1,17 @@
 #include "lib/algorithms/scan_passes.hpp"
 
+#include "lib/algorithms/lowerings.hpp"
 #include "lib/algorithms/tiles.hpp"
 #include "lib/core/cpu_tuning.hpp"
-#include "lib/exec/transfer.hpp"
+#include "lib/core/gpu_tuning.hpp"
 
 namespace lazy::detail {
 namespace {
+
+/// As in scan.cl. A work-item takes whole runs of a line, so the bits do not depend on how many share it.
+constexpr std::int64_t run_length = 1 << 16;
+constexpr std::int64_t panel_vectors = 32;
+static_assert(cpu_tuning.least_algorithm_share * cpu_tuning.scanned_per_share_element >= run_length);
 
 /// The function on pairs of a value and a head flag under which a plain scan starts afresh at each head.
 binary_function segmented(binary_function combine) {
@@ -22,7 +28,7 @@ binary_function segmented(binary_function combine) {
 /// A scan in row-major order, or down columns, into a new array. If `stored` is 0-d, only the total is written.
 class scan_kernels {
 public:
-    scan_kernels(const workplace& place, const node_ref& values, const binary_function& combine, const node_ref& heads,
+    scan_kernels(executor& place, const node_ref& values, const binary_function& combine, const node_ref& heads,
                  dtype type, const node_ref& stored)
         : place_(place),
           combine_(heads ? segmented(combine) : combine),
@@ -32,45 +38,46 @@ public:
           size_(values->extents.elements()) {}
 
     node_ref flat() const {
-        // A wider state does not fit the local memory of a group's scan.
-        constexpr std::int64_t widest = 120;
-        const device_traits& device = place_.device();
+        const device_traits& device = place_.traits();
         if (!device.gpu_schedule) return by_shares(size_);
-        return record_bytes(elements_) <= widest || device.is_nvidia ? by_tiles() : down_columns(size_, 1);
+        return record_bytes(elements_) <= gpu_tuning.widest_scanned_bytes || device.is_nvidia ? by_tiles()
+                                                                                              : down_columns(size_, 1);
     }
 
     node_ref down_columns(std::int64_t rows, std::int64_t columns) const {
-        return place_.device().gpu_schedule ? by_column_chunks(rows, columns) : by_panels(rows, columns);
+        return place_.traits().gpu_schedule ? by_column_chunks(rows, columns) : by_panels(rows, columns);
     }
 
     /// Under the CPU schedule, a scan of each line of this length.
     node_ref by_shares(std::int64_t length) const {
         const std::int64_t lines = size_ / length;
-        const std::int64_t cores = place_.items_for(length / 4, 1);
-        // For a total, the second launch takes only the last share, which is made a small one.
-        const std::int64_t share = only_total() && cores > 1
-                                       ? (length - 1) / cores / 16 * 16
-                                       : divide_up(divide_up(length, cores > 1 ? cores + 1 : 1), 1024) * 1024;
-        const std::int64_t parts = divide_up(length, share);
-        skeleton_call call = start("scan", place_.lanes());
-        call.buffer("totals", place_.allocate(type_id::int64, parts * divide_up(record_bytes(elements_), 8)));
-        const auto launch = [&](std::int64_t items, std::int64_t first, std::int64_t end, std::int64_t first_part,
-                                std::int64_t whole_lines) {
+        const std::int64_t runs = divide_up(length, run_length);
+        const std::int64_t cores = items_for(place_, length / cpu_tuning.scanned_per_share_element, 1);
+        skeleton_call call = start("scan", lanes_for(place_));
+        call.buffer("totals", place_.allocate(type_id::int64, runs * divide_up(record_bytes(elements_), 8)));
+        const auto launch = [&](std::int64_t items, std::int64_t first, std::int64_t end, std::int64_t share,
+                                std::int64_t first_part, std::int64_t whole_lines) {
             call.launch(items, {{"start", first},
                                 {"size", end},
-                                {"share", whole_lines > 0 ? length : share},
+                                {"share", share},
                                 {"first_part", first_part},
                                 {"lines", whole_lines},
                                 {"stream", streams()}});
         };
         if (lines >= cores) {
-            const std::int64_t each = divide_up(lines, place_.items_for(size_, 16));
-            launch(divide_up(lines, each), 0, size_, 0, each);
-        }
-        for (std::int64_t first = 0; lines < cores && first < size_; first += length) {
-            launch(std::max<std::int64_t>(parts - 1, 1), first, first + length, 0, 0);
-            const std::int64_t rest = only_total() ? parts - 1 : 1;
-            if (parts > 1) launch(parts - rest, first, first + length, rest, 0);
+            const std::int64_t each = divide_up(lines, items_for(place_, size_, cpu_tuning.items_per_core));
+            launch(divide_up(lines, each), 0, size_, length, 0, each);
+        } else if (only_total()) {
+            // The second launch has only the last run to do.
+            const std::int64_t share = divide_up(runs - 1, cores);
+            launch(divide_up(runs - 1, share), 0, (runs - 1) * run_length, share * run_length, 0, 0);
+            launch(1, 0, length, run_length, runs - 1, 0);
+        } else {
+            const std::int64_t share = divide_up(runs, cores + 1) * run_length;
+            for (std::int64_t first = 0; first < size_; first += length) {
+                for (const std::int64_t first_part : {0, 1})
+                    launch(divide_up(length, share) - 1, first, first + length, share, first_part, 0);
+            }
         }
         call.run();
         return result_;
@@ -78,9 +85,9 @@ public:
 
 private:
     node_ref by_panels(std::int64_t rows, std::int64_t columns) const {
-        const std::int64_t panels = divide_up(columns, 32 * place_.lanes());
-        skeleton_call call = start("scan_columns", place_.lanes());
-        call.launch_units(place_, size_ / (rows * columns) * panels, size_,
+        const std::int64_t panels = divide_up(columns, panel_vectors * lanes_for(place_));
+        skeleton_call call = start("scan_columns", lanes_for(place_));
+        call.launch_units(size_ / (rows * columns) * panels, size_,
                           {{"rows", rows}, {"columns", columns}, {"panels", panels}, {"stream", streams()}});
         call.run();
         return result_;
@@ -89,16 +96,18 @@ private:
     node_ref by_column_chunks(std::int64_t rows, std::int64_t columns) const {
         const std::int64_t lines = size_ / rows;
         // Cutting the columns reads them twice, which pays only while most of the device would stand idle.
-        const std::int64_t busy = std::int64_t{4} * place_.device().group_size * place_.device().compute_units;
-        const std::int64_t wanted = lines >= busy / 4 ? 1 : std::min<std::int64_t>(2 * busy / lines, 512);
-        const std::int64_t chunk = std::max<std::int64_t>(divide_up(rows, wanted), 64);
+        const std::int64_t busy = std::int64_t{place_.traits().group_size} * place_.traits().compute_units;
+        const std::int64_t wanted = lines >= busy ? 1
+                                                  : std::min(gpu_tuning.column_scan_groups_per_unit * busy / lines,
+                                                             gpu_tuning.most_column_chunks);
+        const std::int64_t chunk = std::max(divide_up(rows, wanted), gpu_tuning.least_column_chunk);
         const std::int64_t chunks = divide_up(rows, chunk);
         skeleton_call call = start("scan_columns", 1);
         call.buffer("totals", place_.allocate(type_id::int64,
                                               chunks > 1 ? lines * chunks * divide_up(record_bytes(elements_), 8) : 1));
         for (std::int64_t writes = chunks > 1 ? 0 : 1; writes <= 1; ++writes) {
             call.launch_units(
-                place_, lines * chunks, size_,
+                lines * chunks, size_,
                 {{"rows", rows}, {"columns", columns}, {"chunk", chunk}, {"chunks", chunks}, {"writes", writes}});
         }
         call.run();
@@ -113,14 +122,14 @@ private:
         node_list written = stored_;
         for (std::size_t i = written.size(); i < targets.size(); ++i)
             written.push_back(make_cast(combine_.left[i], targets[i]->type.id()));
-        skeleton_call call(name, lanes);
+        skeleton_call call(place_, name, lanes);
         const auto add_combine = [&](std::string_view function, width handled) {
             call.function(function, handled, {"state", combine_.result},
                           {{"state", combine_.left}, {"state", combine_.right}});
         };
         call.load("load", width::lanes, {{"state", elements_}});
         add_combine("combine", width::one);
-        if (!place_.device().gpu_schedule) add_combine("combine_lanes", width::lanes);
+        if (!place_.traits().gpu_schedule) add_combine("combine_lanes", width::lanes);
         if (only_total()) call.option("ONLY_TOTAL", 1);
         call.store(only_total() ? "store_total" : "store", only_total() ? width::one : width::lanes,
                    {"state", combine_.left}, written, targets);
@@ -128,11 +137,11 @@ private:
     }
 
     node_ref by_tiles() const {
-        const device_traits& device = place_.device();
+        const device_traits& device = place_.traits();
         const std::int64_t vectors = tile_tree::vectors_for(device, record_bytes(elements_));
-        const std::int64_t tiles = divide_up(size_, vectors * place_.lanes() * device.group_size);
+        const std::int64_t tiles = divide_up(size_, vectors * lanes_for(place_) * device.group_size);
         const tile_tree tree(place_, tiles, record_bytes(elements_));
-        skeleton_call call = start("scan", place_.lanes());
+        skeleton_call call = start("scan", lanes_for(place_));
         call.option("VECTORS", vectors);
         call.buffer("totals", tree.memory());
         const auto launch = [&](std::int64_t groups, std::int64_t level) {
@@ -146,7 +155,7 @@ private:
         return result_;
     }
 
-    const workplace& place_;
+    executor& place_;
     binary_function combine_;
     node_list elements_;
     node_ref result_;
@@ -156,22 +165,17 @@ private:
 
 }  // namespace
 
-node_ref scan_now(const node_ref& values, const binary_function& combine, node_ref heads, std::size_t axis, dtype type,
-                  const node_ref& stored) {
-    node_list operands{values};
-    operands.append(combine.result);
-    if (heads) operands.push_back(heads);
-    if (stored) operands.push_back(stored);
-    const workplace place(operands);
+node_ref scan_along(executor& place, const node_ref& values, const binary_function& combine, node_ref heads,
+                    std::size_t axis, dtype type, const node_ref& stored) {
     const shape& extents = values->extents;
     const std::int64_t rows = extents[axis];
     const std::int64_t columns = extents_in(extents, ~(axis_bit(axis + 1) - 1)).elements();
     const std::int64_t lines = extents.elements() / rows;
-    if (columns >= 8 && (!place.device().gpu_schedule || lines >= 32)) {
+    if (columns >= cpu_tuning.least_scanned_columns && (!place.traits().gpu_schedule || lines >= gpu_tuning.warp)) {
         return scan_kernels(place, values, combine, heads, type, stored).down_columns(rows, columns);
     }
     // Otherwise the lines are laid end to end; on a GPU, as segments.
-    const bool gpu = place.device().gpu_schedule;
+    const bool gpu = place.traits().gpu_schedule;
     const std::size_t last = extents.size() - 1;
     if (heads) heads = move_axis(make_broadcast(heads, extents), axis, last);
     if (lines > 1 && gpu) {
@@ -183,14 +187,25 @@ node_ref scan_now(const node_ref& values, const binary_function& combine, node_r
                                stored ? move_axis(stored, axis, last) : stored);
     const node_ref result = move_axis(gpu ? kernels.flat() : kernels.by_shares(rows), last, axis);
     // Elementwise work is known to give row-major memory.
-    return stored ? evaluate_dense(result) : result;
+    return stored ? store_dense(place, result) : result;
 }
 
-node_ref fold_now(const node_ref& values, const binary_function& combine, const node_ref& stored) {
-    node_list operands{values, stored};
-    operands.append(combine.result);
-    const workplace place(operands);
-    return scan_kernels(place, values, combine, {}, stored->type, stored).flat();
+node_list lower_scan(executor& place, const primitive_job& job) {
+    const node_ref& values = job.operands[0];
+    const dtype type = job.results[0].type;
+    const binary_function combine(leaves_of(values), job.functions);
+    const node_ref stored = job.store ? with_element(job.store, make_cast(combine.left[0], type.id())) : node_ref();
+    return {scan_along(place, values, combine, job.operands.size() > 1 ? job.operands[1] : node_ref(),
+                       job.as<scan_attributes>().axis, type, stored)};
+}
+
+node_list lower_fold(executor& place, const primitive_job& job) {
+    const node_ref& values = job.operands[0];
+    const std::size_t leaves = job.functions.size() / 2;
+    const binary_function combine(leaves_of(values), sublist(job.functions, 0, leaves));
+    const node_ref total = make_pack(values->type, sublist(job.functions, leaves, leaves));
+    const node_ref stored = job.store ? with_element(job.store, total) : total;
+    return {scan_kernels(place, values, combine, {}, stored->type, stored).flat()};
 }
 
 }  // namespace lazy::detail

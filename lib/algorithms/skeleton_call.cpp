@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "lib/exec/evaluate.hpp"
-#include "lib/exec/transfer.hpp"
-#include "lib/graph/attributes.hpp"
-#include "lib/prewarm/rehearsal.hpp"
+#include "lib/core/cpu_tuning.hpp"
+#include "lib/core/gpu_tuning.hpp"
 
 namespace lazy::detail {
 
-skeleton_call::skeleton_call(std::string_view kernel, int lanes) : form_{std::string(kernel), lanes} {}
+skeleton_call::skeleton_call(executor& place, std::string_view kernel, int lanes)
+    : place_(place), form_{std::string(kernel), lanes} {}
 
 void skeleton_call::option(std::string_view name, std::int64_t value) {
     form_.options.push_back({std::string(name), value});
@@ -73,10 +72,11 @@ void skeleton_call::launch(std::int64_t groups, const std::vector<number>& numbe
     }
 }
 
-void skeleton_call::launch_units(const workplace& place, std::int64_t units, std::int64_t elements,
-                                 std::vector<number> numbers) {
-    const device_traits& device = place.device();
-    const std::int64_t share = device.gpu_schedule ? device.group_size : divide_up(units, place.items_for(elements, 8));
+void skeleton_call::launch_units(std::int64_t units, std::int64_t elements, std::vector<number> numbers) {
+    const device_traits& device = place_.traits();
+    const std::int64_t share = device.gpu_schedule
+                                   ? device.group_size
+                                   : divide_up(units, items_for(place_, elements, cpu_tuning.algorithm_items_per_core));
     numbers.insert(numbers.end(), {{"units", units}, {"share", share}});
     launch(divide_up(units, share), numbers);
 }
@@ -88,37 +88,16 @@ void skeleton_call::run() {
     call->numbers = std::exchange(launches_, {});
     call->inputs = inputs_;
     // The algorithm itself holds its operands, which is no reason to store them.
-    evaluate(call, keep_held::none);
+    place_.launch({call}, keep_held::none);
 }
 
-workplace::workplace(const node_list& operands) {
-    small_vector<node*, 4> roots;
-    for (const node_ref& each : operands) roots.push_back(each.get());
-    const rehearsal* const trial = rehearsal_of(roots);
-    queue_ = trial != nullptr ? nullptr : &queue_for(roots);
-    device_ = trial != nullptr ? trial->device() : queue_->device().traits();
+std::int64_t items_for(const executor& place, std::int64_t count, std::int64_t per_core) {
+    return std::clamp<std::int64_t>(count / cpu_tuning.least_algorithm_share, 1,
+                                    per_core * place.traits().compute_units);
 }
 
-node_ref workplace::allocate(dtype type, const shape& extents) const {
-    return queue_ != nullptr ? detail::allocate(*queue_, type, extents) : make_stand_in(type, extents);
-}
-
-node_ref workplace::upload(type_id type, std::span<const std::byte> bytes) const {
-    node_ref result = allocate(type, bytes.size() / size_of(type));
-    if (queue_ != nullptr) queue_->write(*result->memory, 0, bytes);
-    return result;
-}
-
-node_ref workplace::cleared(type_id type, std::int64_t count) const {
-    node_ref result = allocate(type, count);
-    // All of the buffer, or Oclgrind would take the rest for uninitialised when a larger array reuses it.
-    if (queue_ != nullptr) queue_->clear(*result->memory, result->memory->capacity);
-    return result;
-}
-
-std::int64_t workplace::items_for(std::int64_t count, std::int64_t per_core) const {
-    constexpr std::int64_t least_share = 1 << 15;
-    return std::clamp<std::int64_t>(count / least_share, 1, per_core * device_.compute_units);
+int lanes_for(const executor& place) {
+    return place.traits().gpu_schedule ? gpu_tuning.default_lanes : cpu_tuning.lanes;
 }
 
 }  // namespace lazy::detail

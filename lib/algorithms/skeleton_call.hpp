@@ -7,14 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "lib/algorithms/executor.hpp"
 #include "lib/algorithms/operands.hpp"
 #include "lib/core/step_form.hpp"
-#include "lib/ops/manipulation.hpp"
-#include "lib/runtime/queue.hpp"
 
 namespace lazy::detail {
-
-class workplace;
 
 /// Real nodes that a skeleton sees as the members of the struct `name`.
 struct record_of {
@@ -25,13 +22,13 @@ struct record_of {
 /// Whether a function handles one element or the kernel's lanes.
 enum class width { one, lanes };
 
-/// One run of a kernel from codegen/skeletons, with the expressions that it loads, computes and stores fused into it.
-/// Every node has at most one axis. The skeleton asks a function only for positions that its nodes have.
+/// Builds a `step`: one run of a kernel from codegen/skeletons, with the expressions that it loads, computes and stores
+/// fused into it. Every node has at most one axis. The skeleton asks a function only for positions that its nodes have.
 class skeleton_call {
 public:
     using number = std::pair<std::string_view, std::int64_t>;
 
-    skeleton_call(std::string_view kernel, int lanes);
+    skeleton_call(executor& place, std::string_view kernel, int lanes);
 
     /// A macro. Each value is another kernel.
     void option(std::string_view name, std::int64_t value);
@@ -47,7 +44,7 @@ public:
     /// Adds a launch. All of them name the same numbers.
     void launch(std::int64_t groups, const std::vector<number>& numbers);
     /// Adds a launch for a kernel that uses FOR_EACH_UNIT, given the elements that the units cover in all.
-    void launch_units(const workplace& place, std::int64_t units, std::int64_t elements, std::vector<number> numbers);
+    void launch_units(std::int64_t units, std::int64_t elements, std::vector<number> numbers);
     /// Queues the launches. After that, more can be added and run.
     void run();
 
@@ -57,6 +54,7 @@ private:
     void add_result(record_of result);
     void add_argument(record_of argument);
 
+    executor& place_;
     step_form form_;
     node_list inputs_;
     number_list launches_;
@@ -64,27 +62,9 @@ private:
     std::int64_t extent_ = 2;
 };
 
-/// The queue that an algorithm over some nodes runs on, and what it is like.
-class workplace {
-public:
-    explicit workplace(const node_list& operands);
-
-    const device_traits& device() const { return device_; }
-    /// A stored array that is not initialised.
-    node_ref allocate(dtype type, const shape& extents) const;
-    /// A stored copy of `bytes`, with one axis.
-    node_ref upload(type_id type, std::span<const std::byte> bytes) const;
-    /// A stored array of zeros, of a type of at least 4 bytes.
-    node_ref cleared(type_id type, std::int64_t count) const;
-    /// Under the CPU schedule, how many work-items should share `count` elements.
-    std::int64_t items_for(std::int64_t count, std::int64_t per_core) const;
-    /// The lanes of a kernel that streams through memory.
-    int lanes() const { return device_.gpu_schedule ? 4 : 16; }
-
-private:
-    /// Null in a rehearsal.
-    queue* queue_;
-    device_traits device_;
-};
+/// Under the CPU schedule, how many work-items should share `count` elements.
+std::int64_t items_for(const executor& place, std::int64_t count, std::int64_t per_core);
+/// The lanes of a kernel that streams through memory.
+int lanes_for(const executor& place);
 
 }  // namespace lazy::detail

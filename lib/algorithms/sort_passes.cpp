@@ -6,14 +6,20 @@
 #include "lib/algorithms/scan_passes.hpp"
 #include "lib/algorithms/sort_keys.hpp"
 #include "lib/core/cpu_tuning.hpp"
+#include "lib/core/gpu_tuning.hpp"
 #include "lib/core/leaves.hpp"
-#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 namespace {
 
-/// Eight rows this long stay in a CPU's second cache.
-constexpr std::int64_t longest_network_row = 4096;
+/// As in network.cl, and how much more a pass of merges or of the network costs than a plain one.
+constexpr std::int64_t network_rows = 8;
+constexpr std::int64_t comparison_cost = 4;
+/// Looking at the keys pays if they are this wide and this many.
+constexpr std::int64_t least_inspected_bits = 32;
+constexpr std::int64_t least_inspected_keys = 1 << 16;
+/// A radix pass stages whole elements in a small memory.
+constexpr std::int64_t widest_radix_bytes = 32;
 
 /// The bits of a key of this type that count, as the first and the end.
 std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& order) {
@@ -24,26 +30,30 @@ std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& or
 
 /// `bit_range`, less the bits at either end that all keys share. Integers seldom fill their type, so for many of
 /// them one more read and a wait tend to save several passes.
-std::pair<std::int64_t, std::int64_t> varying_bits(const node_ref& keys, const ordering& order) {
+std::pair<std::int64_t, std::int64_t> varying_bits(executor& place, const node_ref& keys, const ordering& order) {
     const auto [begin, end] = bit_range(keys->type.id(), order);
-    if (!is_integer(keys->type.id()) || end - begin < 32 || keys->extents[0] < 1 << 16 || rehearsal::is_running())
+    if (!is_integer(keys->type.id()) || end - begin < least_inspected_bits || keys->extents[0] < least_inspected_keys)
         return {begin, end};
     const auto [in_any, in_all] = read_scalars<std::uint64_t>(
-        {make_reduce(op::bitwise_or, keys, 1, false), make_reduce(op::bitwise_and, keys, 1, false)});
+        place, {make_reduce(op::bitwise_or, keys, 1, false), make_reduce(op::bitwise_and, keys, 1, false)},
+        {UINT64_MAX, 0});
     const std::int64_t last = std::clamp(static_cast<std::int64_t>(std::bit_width(in_any ^ in_all)), begin, end);
     return {std::clamp<std::int64_t>(std::countr_zero(in_any ^ in_all), begin, last), last};
 }
 
 /// Whether there are rows enough for the lanes, and they are too short for the passes that their keys would take.
 bool suits_network(const node_list& columns, std::int64_t length, const ordering& order) {
-    if (order.less || order.keys != 1 || length < 2 || columns[0]->extents[0] < 8 * length) return false;
+    if (order.less || order.keys != 1 || length < 2 || columns[0]->extents[0] < network_rows * length) return false;
     const auto [begin, end] = bit_range(columns[0]->type.id(), order);
-    return length <= (end - begin > 16 ? longest_network_row : end - begin > 8 ? 1024 : shortest_radix_row - 1);
+    const std::int64_t passes = divide_up(end - begin, cpu_tuning.digit_bits);
+    return length <= (passes > 2   ? cpu_tuning.longest_network_row
+                      : passes > 1 ? cpu_tuning.longest_two_pass_network_row
+                                   : shortest_radix_row - 1);
 }
 
 class table_sorter {
 public:
-    table_sorter(const workplace& place, const node_list& columns, std::int64_t length, const node_list& written)
+    table_sorter(executor& place, const node_list& columns, std::int64_t length, const node_list& written)
         : place_(place),
           columns_(columns),
           parameters_(parameters_like(columns)),
@@ -52,9 +62,9 @@ public:
           length_(length) {}
 
     node_list by_radix(const ordering& order) && {
-        const bool gpu = place_.device().gpu_schedule;
+        const bool gpu = place_.traits().gpu_schedule;
         for (std::size_t key = order.keys; key-- > 0;) {
-            const auto [begin, end] = varying_bits(columns_[key], order);
+            const auto [begin, end] = varying_bits(place_, columns_[key], order);
             const std::int64_t most = digit_bits(end - begin);
             for (std::int64_t first = begin; first < std::max(end, begin + 1); first += most) {
                 const node_ref field =
@@ -68,7 +78,8 @@ public:
     }
 
     node_list by_merging(const ordering& order) && {
-        const binary_function less = order.less ? *order.less : natural_order(order);
+        const binary_function less =
+            order.less ? binary_function(sublist(columns_, 0, order.keys), {order.less}) : natural_order(order);
         // The comparison names only the keys.
         node_list left = order.descending && order.less ? less.right : less.left;
         node_list right = order.descending && order.less ? less.left : less.right;
@@ -76,19 +87,20 @@ public:
             parameters_like(sublist(columns_, order.keys, columns_.size() - order.keys), 2 * order.keys);
         left.append(others);
         right.append(others);
-        const node_ref broken = place_.cleared(type_id::int32, 1);
-        const std::int64_t chunk = place_.device().gpu_schedule ? 8 : 4096;
+        const node_ref broken = place_.allocate_zeros(type_id::int32, 1);
+        const std::int64_t chunk =
+            place_.traits().gpu_schedule ? gpu_tuning.merged_per_item : cpu_tuning.merged_per_unit;
         const std::int64_t chunks = divide_up(length_, chunk);
         for (std::int64_t run = 1, pass = 1; run < std::max<std::int64_t>(length_, 2); run *= 2, ++pass) {
             const node_list& written = 2 * run >= length_ ? final_values_ : parameters_;
             const node_list targets = new_columns(written);
-            skeleton_call call("merge_pass", 1);
+            skeleton_call call(place_, "merge_pass", 1);
             call.load("load", width::one, {{"element", columns_}});
             call.function("precedes", width::one, {"flag", less.result}, {{"element", left}, {"element", right}});
             call.store("store", width::one, {"element", parameters_}, written, targets);
             call.buffer("broken", broken);
             for (std::int64_t repairs = 0; repairs <= (order.less && 2 * run > chunk ? 1 : 0); ++repairs) {
-                call.launch_units(place_, size_ / length_ * chunks, 4 * size_,
+                call.launch_units(size_ / length_ * chunks, comparison_cost * size_,
                                   {{"length", length_},
                                    {"chunk", chunk},
                                    {"chunks", chunks},
@@ -106,24 +118,26 @@ public:
         const auto [begin, end] = bit_range(columns_[0]->type.id(), order);
         const node_list key{bit_field(ordered_bits(parameters_[0], order.descending), begin, end - begin)};
         node_list targets = new_columns(final_values_);
-        skeleton_call call("sort_network", 1);
+        skeleton_call call(place_, "sort_network", 1);
         call.option("KEY_BYTES", static_cast<std::int64_t>(key[0]->type.itemsize()));
-        call.option("LONGEST", longest_network_row);
+        call.option("LONGEST", cpu_tuning.longest_network_row);
         call.load("load", width::one, {{"element", columns_}});
         call.function("key_of", width::one, {"sort_key", key}, {{"element", parameters_}});
         call.store("store", width::one, {"element", parameters_}, final_values_, targets);
         const std::int64_t rows = size_ / length_;
-        call.launch_units(place_, divide_up(rows, 8), 4 * size_, {{"length", length_}, {"rows", rows}});
+        call.launch_units(divide_up(rows, network_rows), comparison_cost * size_,
+                          {{"length", length_}, {"rows", rows}});
         call.run();
         return targets;
     }
 
 private:
     std::int64_t digit_bits(std::int64_t bits) const {
-        if (place_.device().gpu_schedule) return std::countr_zero<unsigned>(place_.device().group_size);
-        // Wide digits pay when they save a pass, rows are long, and what is staged still fits the second-level cache.
-        const bool saves_a_pass = divide_up(bits, 11) < divide_up(bits, 8);
-        return saves_a_pass && length_ >= 1 << 20 && record_bytes(columns_) <= 8 ? 11 : 8;
+        if (place_.traits().gpu_schedule) return std::countr_zero<unsigned>(place_.traits().group_size);
+        const bool saves_a_pass = divide_up(bits, cpu_tuning.wide_digit_bits) < divide_up(bits, cpu_tuning.digit_bits);
+        const bool pays =
+            length_ >= cpu_tuning.least_wide_digit_row && record_bytes(columns_) <= cpu_tuning.most_wide_digit_bytes;
+        return saves_a_pass && pays ? cpu_tuning.wide_digit_bits : cpu_tuning.digit_bits;
     }
 
     node_list new_columns(const node_list& written) const {
@@ -133,8 +147,7 @@ private:
     }
 
     binary_function natural_order(const ordering& order) const {
-        binary_function less{sublist(parameters_, 0, order.keys), {}, {}};
-        less.right = parameters_like(less.left, order.keys);
+        binary_function less(sublist(columns_, 0, order.keys), {});
         node_ref result;
         for (std::size_t key = order.keys; key-- > 0;) {
             const auto [begin, end] = bit_range(columns_[key]->type.id(), order);
@@ -148,9 +161,9 @@ private:
         return less;
     }
 
-    static skeleton_call start_radix(std::string_view name, int lanes, const node_list& columns,
-                                     const node_list& parameters, const node_list& digit) {
-        skeleton_call call(name, lanes);
+    skeleton_call start_radix(std::string_view name, int lanes, const node_list& columns, const node_list& parameters,
+                              const node_list& digit) const {
+        skeleton_call call(place_, name, lanes);
         call.load("load", width::lanes, {{"element", columns}});
         call.function("digit_of", width::lanes, {"digit", digit}, {{"element", parameters}});
         return call;
@@ -158,10 +171,11 @@ private:
 
     void radix_pass_by_chunks(const node_list& digit, std::int64_t bits, const node_list& written) {
         const std::int64_t rows = size_ / length_;
-        const std::int64_t chunk = divide_up(length_, divide_up(place_.items_for(size_, 4), rows));
+        const std::int64_t chunk =
+            divide_up(length_, divide_up(items_for(place_, size_, cpu_tuning.counting_items_per_core), rows));
         const std::int64_t chunks = divide_up(length_, chunk);
         const node_list targets = new_columns(written);
-        skeleton_call call = start_radix("radix_pass", place_.lanes(), columns_, parameters_, digit);
+        skeleton_call call = start_radix("radix_pass", lanes_for(place_), columns_, parameters_, digit);
         call.option("DIGITS", std::int64_t{1} << bits);
         call.store("store", width::one, {"element", parameters_}, written, targets);
         call.store("store_lanes", width::lanes, {"element", parameters_}, written, targets);
@@ -169,7 +183,7 @@ private:
         const std::int64_t stream = size_ * record_bytes(columns_) >= cpu_tuning.streamed_bytes ? 1 : 0;
         for (std::int64_t moves = chunks > 1 ? 0 : 1; moves <= 1; ++moves) {
             call.launch_units(
-                place_, rows * chunks, size_,
+                rows * chunks, size_,
                 {{"length", length_}, {"chunk", chunk}, {"chunks", chunks}, {"moves", moves}, {"stream", stream}});
         }
         call.run();
@@ -177,11 +191,11 @@ private:
     }
 
     void radix_pass_by_tiles(std::size_t key, const node_list& digit, const node_list& written) {
-        const device_traits& device = place_.device();
-        // Longer tiles write longer stretches, so a tile takes as much local memory as the device is sure to have.
+        const device_traits& device = place_.traits();
         const std::int64_t bytes = record_bytes(columns_);
         const std::int64_t items =
-            device.is_nvidia ? std::min<std::int64_t>(128 / bytes, 32) : std::min<std::int64_t>(64 / bytes, 4);
+            device.is_nvidia ? std::min(gpu_tuning.nvidia_radix_item_bytes / bytes, gpu_tuning.nvidia_radix_items)
+                             : std::min(gpu_tuning.radix_item_bytes / bytes, gpu_tuning.radix_items);
         const std::int64_t tiles = divide_up(length_, items * device.group_size);
         const std::int64_t units = size_ / length_ * tiles;
         const auto run = [&](skeleton_call& call, const node_ref& counts) {
@@ -198,11 +212,11 @@ private:
         const node_list targets = new_columns(written);
         skeleton_call moving = start_radix("radix_move", 1, columns_, parameters_, digit);
         moving.store("store", width::one, {"element", parameters_}, written, targets);
-        run(moving, scan_now(counts, function_of(op::add, counts->type), {}, 0, counts->type));
+        run(moving, scan_along(place_, counts, addition_of(counts->type), {}, 0, counts->type));
         columns_ = targets;
     }
 
-    const workplace& place_;
+    executor& place_;
     node_list columns_;
     node_list parameters_;
     node_list final_values_;
@@ -212,20 +226,18 @@ private:
 
 }  // namespace
 
-node_list sort_columns(const workplace& place, const node_list& columns, std::int64_t length, const ordering& order,
+node_list sort_columns(executor& place, const node_list& columns, std::int64_t length, const ordering& order,
                        const node_list& written) {
     const bool has_short_rows =
         length < shortest_radix_row && (length < columns[0]->extents[0] || order.merges_if_short);
-    // A radix pass stages whole elements in a small memory.
-    const bool merges = order.less || has_short_rows || record_bytes(columns) > 32;
+    const bool merges = order.less || has_short_rows || record_bytes(columns) > widest_radix_bytes;
     table_sorter sorter(place, columns, length, written);
-    if (!place.device().gpu_schedule && suits_network(columns, length, order))
+    if (!place.traits().gpu_schedule && suits_network(columns, length, order))
         return std::move(sorter).by_network(order);
     return merges ? std::move(sorter).by_merging(order) : std::move(sorter).by_radix(order);
 }
 
-node_list sort_by_small_key(const workplace& place, const node_list& columns, std::int64_t bound,
-                            const node_list& written) {
+node_list sort_by_small_key(executor& place, const node_list& columns, std::int64_t bound, const node_list& written) {
     const auto bits = static_cast<std::int64_t>(std::bit_width<std::uint64_t>(bound - 1));
     return sort_columns(place, columns, columns[0]->extents[0], {.end_bit = bits}, written);
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "lib/algorithms/skeleton_call.hpp"
 
 // Stable sorts of a table: real nodes with one axis and one size, called columns, that move together.
@@ -16,8 +14,8 @@ struct ordering {
     /// Only these bits of a key count, after it has been mapped to an unsigned integer in the same order.
     std::int64_t begin_bit = 0;
     std::int64_t end_bit = 64;
-    /// The user's comparison, in place of the keys' own order.
-    std::optional<binary_function> less = {};
+    /// The user's comparison, as a primitive's function, in place of the keys' own order.
+    node_ref less = {};
     /// Whether a single short row is merged too. That takes fewer launches, but other kernels than a long row does.
     bool merges_if_short = false;
 };
@@ -25,12 +23,15 @@ struct ordering {
 /// Several rows that are shorter than this are merged, since a radix pass costs a table of digits for each row.
 inline constexpr std::int64_t shortest_radix_row = 256;
 
+/// Wider values do not move in every pass, but are picked once by their positions.
+inline constexpr std::int64_t widest_carried_bytes = 8;
+
 /// The table has elements. Given `written`, expressions of `parameters_like(columns)`, the last pass writes those in
 /// place of the columns.
-node_list sort_columns(const workplace& place, const node_list& columns, std::int64_t length, const ordering& order,
+node_list sort_columns(executor& place, const node_list& columns, std::int64_t length, const ordering& order,
                        const node_list& written = {});
 /// Sorts a whole table by its first column, of integers from 0 up to `bound`.
-node_list sort_by_small_key(const workplace& place, const node_list& columns, std::int64_t bound,
+node_list sort_by_small_key(executor& place, const node_list& columns, std::int64_t bound,
                             const node_list& written = {});
 
 }  // namespace lazy::detail

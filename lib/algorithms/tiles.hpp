@@ -8,7 +8,7 @@ namespace lazy::detail {
 class tile_tree {
 public:
     /// For `tiles` tiles of a state of `state_bytes`. Each look-back takes a new tree.
-    tile_tree(const workplace& place, std::int64_t tiles, std::int64_t state_bytes);
+    tile_tree(executor& place, std::int64_t tiles, std::int64_t state_bytes);
 
     /// How many vectors a work-item holds, if each element takes `bytes`.
     static std::int64_t vectors_for(const device_traits& device, std::int64_t bytes);
@@ -19,7 +19,7 @@ public:
     /// The number of entries at each level, from the tiles up to the root.
     const shape& levels() const { return levels_; }
     /// Waits for the root of a tree of 64-bit counts.
-    std::int64_t read_count() const;
+    std::int64_t read_count(executor& place, std::int64_t dry) const;
 
 private:
     shape levels_;

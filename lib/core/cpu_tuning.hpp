@@ -133,6 +133,37 @@ struct cpu_tuning_table {
     /// Setting up a row's blocks, and folding the lanes for each addition in a merge.
     int row_price = 300;
     int fold_price = 16;
+
+    // Algorithms: scans, sorts, counts, selections and scatters.
+
+    /// The fewest elements that are worth a work-item, and the work-items for each core. One with a table of counts
+    /// of its own costs more to start.
+    std::int64_t least_algorithm_share = 1 << 15;
+    std::int64_t algorithm_items_per_core = 8;
+    std::int64_t counting_items_per_core = 4;
+    /// Sharing a line of a scan reads it twice, so a share should be this many times larger.
+    std::int64_t scanned_per_share_element = 4;
+    /// Fewer columns than this leave most lanes idle, so they are scanned as lines. Order.
+    std::int64_t least_scanned_columns = 8;
+    /// A radix sort's digit. A wide one pays in long rows, if what is staged still fits the second cache.
+    std::int64_t digit_bits = 8;
+    std::int64_t wide_digit_bits = 11;
+    std::int64_t least_wide_digit_row = 1 << 20;
+    std::int64_t most_wide_digit_bytes = 8;
+    /// A sorting network takes eight rows at once. These stay in the second cache, and these beat two radix passes.
+    std::int64_t longest_network_row = 4096;
+    std::int64_t longest_two_pass_network_row = 1024;
+    /// A merge searches for its start once for this many elements.
+    std::int64_t merged_per_unit = 4096;
+    /// A work-item's table of counts is worth clearing and adding up for this many elements in each slot.
+    std::int64_t least_counted_per_slot = 4;
+    /// Equal neighbours wait for each other's count, so a table that the first cache holds is kept several times.
+    std::int64_t most_copied_slots = 2048;
+    std::int64_t slot_copies = 4;
+    /// Each work-item of a scatter reads all the positions. That pays only among several cores, and for a target
+    /// so large that writes miss the cache.
+    std::int64_t least_scatter_cores = 4;
+    std::int64_t scattered_extent_per_element = 8;
 };
 
 inline constexpr cpu_tuning_table cpu_tuning;

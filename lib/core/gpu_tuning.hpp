@@ -82,6 +82,47 @@ struct gpu_tuning_table {
     double price_per_stride = 2;
     /// Merging a team's states, once for each row.
     double fold_price = 8;
+
+    // Algorithms: scans, sorts, counts and selections.
+
+    /// The bytes that each lane of a work-item holds in a scan's tile, in registers.
+    std::int64_t scan_lane_bytes = 16;
+    std::int64_t nvidia_scan_lane_bytes = 32;
+    /// Wider elements do not fit the local memory of a tile. A CPU compacts by the same rule.
+    std::int64_t widest_scanned_bytes = 120;
+    std::int64_t widest_compacted_bytes = 24;
+    /// A scan of too few columns cuts them into chunks, for this many groups, within these bounds.
+    std::int64_t column_scan_groups_per_unit = 8;
+    std::int64_t most_column_chunks = 512;
+    std::int64_t least_column_chunk = 64;
+    /// A compaction in one pass guesses its size from a sample. It adds a spare element for so many of the guess, and
+    /// of the input.
+    std::int64_t sampled_tiles = 256;
+    std::int64_t guesses_per_spare = 16;
+    std::int64_t inputs_per_spare = 128;
+    /// Longer tiles of a radix pass write longer stretches, so each work-item takes as much local memory as the device
+    /// is sure to have, for up to this many elements.
+    std::int64_t radix_item_bytes = 64;
+    std::int64_t radix_items = 4;
+    std::int64_t nvidia_radix_item_bytes = 128;
+    std::int64_t nvidia_radix_items = 32;
+    /// A merge searches for its start once for this many elements.
+    std::int64_t merged_per_item = 8;
+    /// Counts are kept in local memory: in a small table, which lets more groups run, or in the largest that fits.
+    std::int64_t few_local_slots = 1040;
+    std::int64_t most_local_slots = 8000;
+    /// Each group adds its table to the result, so there are few, and each has work enough.
+    std::int64_t counting_groups_per_unit = 32;
+    std::int64_t selecting_groups_per_unit = 16;
+    std::int64_t least_counted_per_item = 16;
+
+    // Products. CLBlast gives each group a tile of the result and never splits a sum, so it needs this much.
+
+    double least_clblast_terms = 0x1p27;
+    std::int64_t least_clblast_results = 1 << 17;
+    std::int64_t least_clblast_extent = 16;
+    /// A product of more terms fills the device alone, and gains nothing from a batch.
+    double most_batched_terms = 0x1p30;
 };
 
 inline constexpr gpu_tuning_table gpu_tuning;

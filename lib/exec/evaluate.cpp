@@ -1,17 +1,13 @@
 #include "lib/exec/evaluate.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include <lazy_array/error.hpp>
 
-#include "lib/exec/fused_store.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/run_primitive.hpp"
 #include "lib/exec/transfer.hpp"
-#include "lib/graph/deferred.hpp"
-#include "lib/prewarm/recording.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/devices.hpp"
 #include "lib/runtime/foreign.hpp"
@@ -35,22 +31,6 @@ small_vector<queue*, 8> owners_of(const walk& nodes) {
     small_vector<queue*, 8> owners;
     for (const walk::buffer_entry& buffer : nodes.buffers()) owners.push_back((*buffer.memory)->owner);
     return owners;
-}
-
-void run_deferred(std::unique_lock<std::mutex>& lock, const walk& nodes) {
-    node& deferred = *nodes.first_deferred();
-    const std::optional<fused_store> fused = find_fused_store(nodes, deferred);
-    const node_ref target = fused ? fused->root : node_ref(&deferred);
-    const std::shared_ptr<primitive_call> work = deferred.call;
-    node_list inputs = deferred.inputs;
-    if (fused) inputs.push_back(fused->value);
-    const auto position = static_cast<std::size_t>(deferred.numbers[0]);
-    const rehearsal::pause for_real(fused ? *target : deferred);
-    lock.unlock();
-    if (recording_number() != 0) record_algorithm(inputs, work->algorithm());
-    const node_ref result = fused ? work->algorithm()(inputs)[0] : work->result(inputs, position);
-    lock.lock();
-    if (!target->is_stored()) become_stored(*target, result->memory, result->numbers);
 }
 
 /// Compiling takes long, so other threads may go on meanwhile.
@@ -98,15 +78,15 @@ std::pair<write_outcome, queue*> carry_out(const evaluation& wanted) {
     while (!std::all_of(wanted.roots.begin(), wanted.roots.end(), [](const node* root) { return root->is_stored(); })) {
         state.nodes.run(wanted.roots, wanted.policy, wanted.owner);
         if (state.nodes.first_deferred() != nullptr) {
-            run_deferred(lock, state.nodes);
+            run_primitive(lock, state.nodes);
             continue;
         }
         if (wanted.owner != nullptr && !is_unobserved(state.nodes, *wanted.owner))
             return {write_outcome::observed, nullptr};
         if (rehearsal* const trial = rehearsal::of(state.nodes)) {
-            if (!wanted.may_stage && make_plan(state.nodes.flatten(), trial->device()).stages_writes)
+            if (!wanted.may_stage && make_plan(state.nodes.flatten(), trial->traits()).stages_writes)
                 return {write_outcome::overlaps, nullptr};
-            trial->take(state.nodes, wanted.roots);
+            trial->take(state.nodes);
             break;
         }
         for (const walk::buffer_entry& buffer : state.nodes.buffers()) require_memory(**buffer.memory);
@@ -191,35 +171,6 @@ queue& queue_of(node& value) {
         if (owner != nullptr) return *owner;
     }
     return current_queue();
-}
-
-std::string explain(std::span<node* const> roots, bool with_source) {
-    refuse_forked_child();
-    const std::lock_guard lock(graph_mutex());
-    std::vector<node*> wanted(roots.begin(), roots.end());
-    std::erase_if(wanted, [](const node* root) { return root->extents.elements() == 0; });
-    walk& nodes = the_engine().nodes;
-    nodes.run(wanted, keep_held::when_repeated);
-    flat_graph graph = nodes.flatten();
-    // What an algorithm launches depends on its data, so it is only named, and the rest is planned around its result.
-    std::string algorithms;
-    const device_traits traits = choose_queue(owners_of(nodes)).device().traits();
-    for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-        flat_node& each = graph.nodes[i];
-        if (each.kind != node_kind::primitive) continue;
-        if (const primitive_call& work = *nodes.entries()[i].target->call; !work.name().empty()) {
-            algorithms += fmt::format("first, {}: {}, giving {} {}\n",
-                                      work.manner ? work.manner(traits) : "with kernels of its own", work.name(),
-                                      each.type.name(), to_string(each.extents));
-        }
-        each = {.type = each.type,
-                .extents = each.extents,
-                .numbers = dense_layout(each.extents, each.type.itemsize()),
-                .inputs = {},
-                .buffer = static_cast<int>(graph.buffer_is_spent.size())};
-        graph.buffer_is_spent.push_back(false);
-    }
-    return algorithms + describe(make_plan(graph, traits), graph, traits, with_source);
 }
 
 bool may_have_outgrown(const node& value) noexcept {

@@ -39,9 +39,6 @@ bool is_sole_owner(node& owner);
 /// The queue that owns the memory of `value` or of its first operand that has any; else the current queue.
 queue& queue_of(node& value);
 
-/// What `evaluate` would do, in words.
-std::string explain(std::span<node* const> roots, bool with_source);
-
 /// Evaluates a node that a loop has just assigned, if its graph is deep or keeps much memory alive.
 /// If that fails, the node stays pending.
 void bound_growth(node& assigned) noexcept;

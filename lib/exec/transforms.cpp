@@ -7,6 +7,8 @@
 #include <lazy_array/error.hpp>
 
 #include "lib/core/interruption.hpp"
+#include "lib/linalg/availability.hpp"
+#include "lib/linalg/built_with.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/prewarm/strict.hpp"
 #include "lib/runtime/foreign.hpp"
@@ -14,6 +16,12 @@
 
 namespace lazy::detail {
 namespace {
+
+/// A manifest may hold a transform that this build cannot make.
+std::unique_ptr<transform_plan> plan_for(queue& target, const transform_spec& spec, const vkfft_launcher& launch) {
+    if constexpr (is_built_with(library::vkfft)) return make_vkfft_plan(spec, native_queue(target), launch);
+    refuse_missing("fft", library::vkfft);
+}
 
 kernel_source source_of(const vkfft_launch& launch) {
     // As for our own kernels, PoCL needs a last barrier to keep the work-items' branches apart.
@@ -35,7 +43,7 @@ std::unique_ptr<program> build(hardware& device, const transform_spec& spec, con
 class ready_transform {
 public:
     ready_transform(queue& target, const transform_spec& spec)
-        : target_(target), spec_(spec), plan_(spec, native_queue(target), launcher()) {}
+        : target_(target), spec_(spec), plan_(plan_for(target, spec, launcher())) {}
 
     bool serves(const queue& target, const transform_spec& spec) const { return &target == &target_ && spec == spec_; }
     std::int64_t length() const { return spec_.length + spec_.inner; }
@@ -45,7 +53,7 @@ public:
         const auto allocate = [&](std::int64_t bytes) {
             return scratch.emplace_back(target_.pool().allocate(bytes))->buffer;
         };
-        plan_.run(input.buffer, output.buffer, allocate, launcher());
+        plan_->run(input.buffer, output.buffer, allocate, launcher());
     }
 
 private:
@@ -62,7 +70,7 @@ private:
     queue& target_;
     transform_spec spec_;
     std::map<std::size_t, std::unique_ptr<program>> kernels_;
-    vkfft_plan plan_;
+    std::unique_ptr<transform_plan> plan_;
 };
 
 /// The latest used plans. Their tables are device memory outside the pool, in proportion to their lengths.
@@ -114,7 +122,7 @@ std::vector<kernel_source> transform_sources(queue& target, const transform_spec
     std::vector<kernel_source> sources;
     const vkfft_launcher note = [&](const vkfft_launch& launch) { sources.push_back(source_of(launch)); };
     const vkfft_allocator no_scratch = [](std::int64_t /*unused*/) { return nullptr; };
-    vkfft_plan(spec, native_queue(target), note).run(nullptr, nullptr, no_scratch, note);
+    plan_for(target, spec, note)->run(nullptr, nullptr, no_scratch, note);
     return sources;
 }
 

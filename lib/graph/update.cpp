@@ -7,6 +7,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/graph/primitive.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -103,6 +104,8 @@ bool has_distinct_elements(const stored_layout& layout, const shape& extents, st
     return true;
 }
 
-bool is_write(const node& target) { return target.kind() == node_kind::update; }
+bool is_write(const node& target) {
+    return target.kind() == node_kind::update || (target.kind() == node_kind::primitive && target.call->overwrites());
+}
 
 }  // namespace lazy::detail

@@ -4,7 +4,6 @@
 #include "lib/core/leaves.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
-#include "lib/graph/deferred.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -57,12 +56,14 @@ node_ref stored_part(const node& stored, dtype type, std::size_t offset) {
     return make_stored(stored.memory, type, stored.extents, layout);
 }
 
-/// An algorithm's result is stored before anything above it runs, and its leaves are then views.
-node_list deferred_leaves(const node_ref& value) {
-    const auto work = std::make_shared<primitive_call>("", [](const node_list& whole) { return leaves_of(whole[0]); });
+/// The leaves of a value that is stored before anything above it runs. They are then views.
+node_list pending_leaves(const node_ref& value) {
     node_list leaves;
-    for (const leaf part : leaves_of(value->type))
-        leaves.push_back(make_deferred(work, {value}, leaves.size(), part.type, value->extents));
+    for (const leaf part : leaves_of(value->type)) {
+        leaves.push_back(make_node(node_kind::leaf, part.type, value->extents));
+        set_attributes(*leaves.back(), leaf_attributes{leaves.size() - 1});
+        add_input(*leaves.back(), value);
+    }
     return leaves;
 }
 
@@ -131,7 +132,8 @@ node_ref make_gather(node_ref source, const node_list& indices, const shape& sou
 
 node_list leaves_of(const node_ref& value) {
     if (!is_compound(value->type.id())) return {value};
-    if (value->kind() == node_kind::primitive) return deferred_leaves(value);
+    if (const node_kind kind = value->kind(); kind == node_kind::primitive || kind == node_kind::update)
+        return pending_leaves(value);
     node_list leaves = inputs_of(*value);
     if (leaves.empty()) {
         for (const leaf part : leaves_of(value->type)) leaves.push_back(stored_part(*value, part.type, part.offset));

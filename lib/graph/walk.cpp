@@ -56,7 +56,8 @@ void walk::collect(node* root) {
         current->walk_number = number_;
         current->walk_position = static_cast<std::uint32_t>(entries_.size());
         entries_.push_back({current});
-        if (first_deferred_ == nullptr && current->kind() == node_kind::primitive) first_deferred_ = current;
+        const bool is_deferred = current->kind() == node_kind::primitive || current->kind() == node_kind::leaf;
+        if (is_deferred && first_deferred_ == nullptr) first_deferred_ = current;
     }
 }
 

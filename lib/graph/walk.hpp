@@ -48,7 +48,7 @@ public:
     bool is_spent(std::size_t buffer) const {
         return !buffers_[buffer].survives && buffers_[buffer].memory->use_count() == buffers_[buffer].nodes;
     }
-    /// A `deferred` node with no other below it, or null.
+    /// A `primitive` or `leaf` node with no other below it, or null.
     node* first_deferred() const { return first_deferred_; }
 
     /// Appends what `flatten` gives, as words: its offsets to their own list, and the rest to the key.

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <string_view>
-
+#include "lib/core/gemm_call.hpp"
 #include "lib/graph/node.hpp"
 
 // Products of stacks of matrices. The operands have one type, at least two axes each, and extents that fit together.
 namespace lazy::detail {
 
-/// The products as one reduction.
-node_ref fused_product(node_ref a, node_ref b);
 /// Whether a BLAS may be worth a node of its own. It depends on no device.
 bool suits_blas(const node& a, const node& b);
-/// The products by the device's BLAS, or by the reduction where that is faster or there is none, reshaped to `extents`.
-node_ref blas_product(std::string_view name, const node_ref& a, const node_ref& b, const shape& extents);
+
+/// For the inputs of a `blas_call`: the product at a row-major position in the stacks, and all of them as a batch.
+gemm_call product_at(const node& a, const node& b, std::int64_t position);
+gemm_call all_products(const node& a, const node& b);
 
 }  // namespace lazy::detail

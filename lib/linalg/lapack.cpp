@@ -6,10 +6,8 @@
 
 #include <lazy_array/error.hpp>
 
-#include "lib/core/shared_library.hpp"
 #include "lib/runtime/driver_room.hpp"
 
-#ifdef LAZY_ARRAY_LAPACKE_FOLDER
 #define lapack_complex_float std::complex<float>
 #define lapack_complex_double std::complex<double>
 #include <lapacke.h>
@@ -18,47 +16,19 @@
 #define LAZY_ARRAY_ROUTINE(real_name, complex_name)                   \
     routine_for<T>(LAZY_ARRAY_IMPORT(lapacke(), LAPACKE_##real_name), \
                    LAZY_ARRAY_IMPORT(lapacke(), LAPACKE_##complex_name))
-#else
-#define LAPACK_COL_MAJOR 0
-#define LAPACK_WORK_MEMORY_ERROR (-1)
-#define LAZY_ARRAY_ROUTINE(real_name, complex_name) [](auto...) -> int { refuse("linalg"); }
-#endif
 
 namespace lazy::detail {
 namespace {
-
-#ifdef LAZY_ARRAY_LAPACKE_FOLDER
-const shared_library& lapacke() {
-    require_room_for_blas();
-    static const auto* const library = new shared_library("liblapacke.so.3", LAZY_ARRAY_LAPACKE_FOLDER);
-    return *library;
-}
 
 template <class T>
 auto routine_for(auto real_routine, auto complex_routine) {
     return std::get < std::is_same_v<T, double> ? 0 : 1 > (std::pair(real_routine, complex_routine));
 }
-#else
-[[noreturn]] void refuse(std::string_view name) {
-    throw error(
-        fmt::format("{}: lazy_array was built without LAPACKE; install liblapacke-dev and build it again", name));
-}
-#endif
 
 bool succeeded(int status) {
     if (status == LAPACK_WORK_MEMORY_ERROR) throw out_of_memory("the host has no room for LAPACK's workspace");
     if (status < 0) throw error(fmt::format("LAPACK refused its argument {}", -status));
     return status == 0;
-}
-
-/// LAPACK sizes a workspace, and checks that size, in 32-bit arithmetic that overflows unnoticed.
-void require_countable(std::string_view name, std::int64_t rows, std::int64_t columns, double words,
-                       std::string_view values_only) {
-    if (words <= INT32_MAX) return;
-    throw shape_error(
-        fmt::format("{}: a matrix of shape ({}, {}) needs a workspace of {:.0f} numbers, more than LAPACK can count; "
-                    "{} has no such limit",
-                    name, rows, columns, words, values_only));
 }
 
 /// Room for blocks of 64 columns.
@@ -82,27 +52,10 @@ void join_pairs(host_matrix<double>& parts, const std::vector<double>& imaginary
 
 }  // namespace
 
-void require_lapack(std::string_view name) {
-#ifdef LAZY_ARRAY_LAPACKE_FOLDER
-    if (!lapacke()) throw error(fmt::format("{}: {}; install liblapacke", name, lapacke().failure()));
-#else
-    refuse(name);
-#endif
-}
-
-void require_svd_workspace(std::string_view name, std::int64_t rows, std::int64_t columns, bool is_complex) {
-    const auto least = static_cast<double>(std::min(rows, columns));
-    const auto most = static_cast<double>(std::max(rows, columns));
-    // A matrix this far from square is first reduced to a triangle, which the workspace holds too.
-    const bool is_oblong = most >= std::floor(least * 11 / 6);
-    const double words = is_complex ? least * std::max(5 * least + 7, 2 * most + 2 * least + 1)
-                                    : (is_oblong ? 4 : 3) * least * least + 7 * least;
-    require_countable(name, rows, columns, words, "svdvals");
-}
-
-void require_eigenvector_workspace(std::string_view name, std::int64_t rows) {
-    const auto order = static_cast<double>(rows);
-    require_countable(name, rows, rows, 1 + 6 * order + 2 * order * order, "eigvalsh");
+const shared_library& lapacke() {
+    require_room_for_blas();
+    static const auto* const library = new shared_library("liblapacke.so.3", LAZY_ARRAY_LAPACKE_FOLDER);
+    return *library;
 }
 
 // The `_work` forms pass a NaN on to the result, as NumPy does, where the others would refuse it.

@@ -1,16 +1,11 @@
 #pragma once
 
-#include <string_view>
-
+#include "lib/core/shared_library.hpp"
 #include "lib/linalg/host_matrix.hpp"
 
 namespace lazy::detail {
 
-/// Throws `error`, starting with `name` and saying what to install, unless LAPACKE can be used.
-void require_lapack(std::string_view name);
-/// Throw `shape_error`, starting with `name`, if `gesdd` or `heevd` cannot give the vectors of a matrix this large.
-void require_svd_workspace(std::string_view name, std::int64_t rows, std::int64_t columns, bool is_complex);
-void require_eigenvector_workspace(std::string_view name, std::int64_t rows);
+const shared_library& lapacke();
 
 /// LAPACK's routines for `double` or `std::complex<double>`, under their own names. They overwrite `a`. Each gives
 /// false for a matrix that is singular or not positive definite, or if it does not converge. A null result is not

@@ -2,12 +2,9 @@
 
 #include <complex>
 
-#include <lazy_array/error.hpp>
-
 #include "lib/core/shared_library.hpp"
 #include "lib/runtime/driver_room.hpp"
 
-#ifdef LAZY_ARRAY_OPENBLAS_FOLDER
 #include <cblas.h>
 
 namespace lazy::detail {
@@ -56,18 +53,3 @@ void openblas_gemm(const gemm_call& call, const std::byte* a, const std::byte* b
 }
 
 }  // namespace lazy::detail
-
-#else
-
-namespace lazy::detail {
-
-bool has_openblas() { return false; }
-
-void openblas_gemm(const gemm_call& /*unused*/, const std::byte* /*unused*/, const std::byte* /*unused*/,
-                   std::byte* /*unused*/) {
-    throw error("lazy_array was built without OpenBLAS");
-}
-
-}  // namespace lazy::detail
-
-#endif

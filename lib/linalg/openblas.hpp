@@ -6,7 +6,7 @@
 
 namespace lazy::detail {
 
-/// Whether the library was built with OpenBLAS, and it is installed.
+/// Whether OpenBLAS is installed.
 bool has_openblas();
 /// Computes the products in host memory. Every extent and lead fits an int.
 void openblas_gemm(const gemm_call& call, const std::byte* a, const std::byte* b, std::byte* result);

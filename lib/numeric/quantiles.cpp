@@ -1,4 +1,4 @@
-// NumPy's rules for the fractions of a quantile. lib/algorithms finds the elements and interpolates between them.
+// NumPy's rules for the fractions of a quantile. lib/ops finds the elements and interpolates between them.
 #include <fmt/format.h>
 
 #include <algorithm>

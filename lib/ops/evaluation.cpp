@@ -5,8 +5,10 @@
 #include <lazy_array/evaluation.hpp>
 
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/explain.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/handles.hpp"
+#include "lib/ops/masks.hpp"
 #include "lib/runtime/counters.hpp"
 
 namespace lazy {
@@ -25,20 +27,13 @@ void eval(std::span<const handle* const> arrays) {
 }
 
 std::string explain(std::span<const handle* const> arrays, const explain_options& options) {
-    node_list held;
-    std::vector<node*> roots;
-    std::string text;
+    node_list roots;
     for (const handle* array : arrays) {
-        held.push_back(peek(*array));
-        const node_list parts = held.back()->kind() == node_kind::masked ? inputs_of(*held.back()) : node_list{};
-        if (parts.empty()) {
-            roots.push_back(held.back().get());
-        } else {
-            text += fmt::format("with kernels of its own: a selection by mask from {} {}\n", parts[0]->type.name(),
-                                to_string(parts[0]->extents));
-        }
+        const node_ref value = peek(*array);
+        const node_list parts = value->kind() == node_kind::masked ? inputs_of(*value) : node_list{};
+        roots.push_back(parts.empty() ? value : make_selection(parts[0], parts[1]));
     }
-    return text + explain(roots, options.source);
+    return explain(roots, options.source);
 }
 
 void read_bytes(const handle& array, std::span<std::byte> bytes, order layout) {

@@ -41,24 +41,6 @@ std::pair<__int128_t, __int128_t> reach_of(const shape& extents, const shape& st
 
 }  // namespace
 
-node_ref slice_axis(node_ref source, std::size_t axis, std::int64_t start, std::int64_t count, std::int64_t step) {
-    shape extents = source->extents;
-    if (start == 0 && step == 1 && count == extents[axis]) return source;
-    index_map map = index_map::identity(extents.size());
-    map.start(axis) = count > 0 ? start : 0;
-    map.step(axis, axis) = step;
-    extents[axis] = count;
-    return make_view(std::move(source), map, std::move(extents));
-}
-
-node_ref insert_axis(node_ref source, std::size_t axis, std::int64_t extent) {
-    shape extents = source->extents;
-    index_map map(extents.size(), extents.size() + 1);
-    for (std::size_t each = 0; each < extents.size(); ++each) map.step(each, each < axis ? each : each + 1) = 1;
-    extents.insert_at(axis, extent);
-    return make_view(std::move(source), map, std::move(extents));
-}
-
 node_ref pick_from_axis(node_ref source, std::size_t axis, std::int64_t position) {
     shape extents = source->extents;
     extents.erase_at(axis);

@@ -1,8 +1,8 @@
 #include "lib/ops/masks.hpp"
 
 #include "lib/exec/evaluate.hpp"
-#include "lib/graph/build.hpp"
-#include "lib/ops/movement.hpp"
+#include "lib/graph/axes.hpp"
+#include "lib/ops/primitives.hpp"
 
 namespace lazy::detail {
 
@@ -22,9 +22,19 @@ std::optional<masked_parts> element_mask(const node& value) {
     return masked_parts{std::move(inputs[0]), std::move(inputs[1])};
 }
 
-node_ref true_positions(const node_ref& mask) {
+node_ref make_selection(const node_ref& values, const node_ref& mask) {
     const std::int64_t count = mask->extents.elements();
-    return compact(make_position(count), make_reshape(mask, count));
+    const node_ref items = values->extents.size() == mask->extents.size() ? flatten(values) : make_position(count);
+    return results_of({.name = "a selection by mask",
+                       .attributes = compact_attributes{},
+                       .operands = {items, flatten(mask)},
+                       .results = {{items->type, count}}})[0];
+}
+
+node_ref true_positions(const node_ref& mask) {
+    node_ref positions = make_selection(make_position(mask->extents.elements()), flatten(mask));
+    evaluate(positions, keep_held::none);
+    return positions;
 }
 
 void count_masked(node& target) {
@@ -33,11 +43,10 @@ void count_masked(node& target) {
     const std::int64_t count = inputs[1]->extents.elements();
     shape extents{count};
     extents.append(std::span(inputs[0]->extents).subspan(inputs[1]->extents.size()));
-    node_ref selected = make_reshape(inputs[0], extents);
-    if (extents.size() == 1) {
-        selected = compact(selected, make_reshape(inputs[1], count));
-    } else {
-        const node_ref rows = true_positions(inputs[1]);
+    node_ref selected = make_selection(inputs[0], inputs[1]);
+    evaluate(selected, keep_held::none);
+    if (extents.size() > 1) {
+        const node_ref rows = std::exchange(selected, make_reshape(inputs[0], extents));
         shape sources{-1};
         shape row_extents{rows->extents[0]};
         for (std::size_t axis = 1; axis < extents.size(); ++axis) {

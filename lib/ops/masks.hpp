@@ -17,6 +17,9 @@ struct masked_parts {
 /// The operands of a node whose extent is still pending and whose mask has the values' whole shape.
 std::optional<masked_parts> element_mask(const node& value);
 
+/// The primitive that finds the elements of a `masked` node, or the positions of its rows. Evaluating it changes its
+/// extent, so nothing may be built on it before.
+node_ref make_selection(const node_ref& values, const node_ref& mask);
 /// Selects the elements of a `masked` node, which makes it stored and fixes its extent.
 void count_masked(node& target);
 /// The row-major positions at which a bool node is true, stored.

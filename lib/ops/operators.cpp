@@ -7,11 +7,12 @@
 #include <lazy_array/operators.hpp>
 #include <lazy_array/zip.hpp>
 
+#include "lib/algorithms/operands.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
-#include "lib/ops/movement.hpp"
+#include "lib/ops/primitives.hpp"
 #include "lib/ops/tracing.hpp"
 
 namespace lazy::detail {
@@ -77,6 +78,27 @@ any_array fold_selection(const traced_function& combine, const masked_parts& sel
                                        : make_reduce(functions, elements, all, false, parts.size());
     const any_array total = array_of(make_pack(type, std::move(parts)));
     return where(array_of(has_any), apply_traced(combine, std::array{start, total}).astype(type), start);
+}
+
+/// The 0-d fold of all of `values` in row-major order, from `start` if that is given. It runs as a scan, whose lanes
+/// can follow the reduced axis. Null for operands that a scan does not take.
+node_ref fold_in_order(const traced_function& combine, const node_ref& values, const node_ref& start) {
+    // On a GPU, the planner's reduction is faster for wider elements.
+    constexpr std::int64_t widest = 8;
+    const dtype type = values->type;
+    if (values->open || (start && (start->open || !start->extents.empty())) || values->extents.elements() < 2 ||
+        record_bytes(leaves_of(values)) > widest) {
+        return {};
+    }
+    any_array total = combine.parameters[0];
+    if (start) total = apply_traced(combine, std::array{array_of(start), total});
+    node_list functions = function_of(combine, type);
+    functions.append(leaves_of(convert(node_of(total), type)));
+    return results_of({.name = "reduce",
+                       .attributes = fold_attributes{},
+                       .operands = {values},
+                       .functions = functions,
+                       .results = {{type, {}}}})[0];
 }
 
 }  // namespace

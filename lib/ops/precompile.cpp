@@ -2,9 +2,7 @@
 
 #include <lazy_array/prewarm.hpp>
 
-#include "lib/exec/evaluate.hpp"
 #include "lib/exec/kernels.hpp"
-#include "lib/exec/transfer.hpp"
 #include "lib/exec/transforms.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/prewarm/prewarming.hpp"
@@ -18,16 +16,12 @@ rehearsed_work rehearse(const std::function<std::vector<any_array>()>& build, co
     rehearsal trial(device);
     node_list results;
     for (const any_array& array : build()) results.push_back(node_of(array));
-    trial.on_copies(results, [](const node_list& copies) {
-        std::vector<node*> roots;
-        for (const node_ref& each : copies) roots.push_back(each.get());
-        evaluate(roots);
-        for (const node_ref& each : copies) evaluate_dense(each);
-    });
+    const node_list copies = trial.copies_of(results);
+    trial.launch(copies, keep_held::when_repeated);
+    for (const node_ref& each : copies) store_dense(trial, each);
     // Several results may be evaluated together, or read one by one.
-    for (std::size_t i = 0; results.size() > 1 && i < results.size(); ++i) {
-        trial.on_copies({results[i]}, [](const node_list& copies) { evaluate_dense(copies[0]); });
-    }
+    for (std::size_t i = 0; results.size() > 1 && i < results.size(); ++i)
+        store_dense(trial, trial.copies_of({results[i]})[0]);
     return {trial.graphs(), trial.transforms()};
 }
 

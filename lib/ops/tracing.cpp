@@ -7,8 +7,7 @@
 #include <set>
 
 #include "lib/core/leaves.hpp"
-#include "lib/graph/attributes.hpp"
-#include "lib/graph/deferred.hpp"
+#include "lib/graph/primitive.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/trace/batch.hpp"
@@ -248,7 +247,8 @@ bool is_same_trace(const any_array& first, const any_array& second) {
         if (&a == &b || !seen.emplace(&a, &b).second) continue;
         if (a.type != b.type || a.extents != b.extents || a.open != b.open) return false;
         std::unique_lock lock(graph_mutex());
-        const bool is_opaque = a.is_stored() || b.is_stored() || a.kind() == node_kind::primitive;
+        const bool is_opaque =
+            a.is_stored() || b.is_stored() || a.kind() == node_kind::primitive || a.kind() == node_kind::leaf;
         if (is_opaque && a.memory == b.memory && a.is_stored() && a.numbers == b.numbers) continue;
         if (is_opaque && a.open == 0) {
             lock.unlock();

@@ -11,11 +11,11 @@
 #include "lib/core/numpy_class.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/graph/primitive.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/masks.hpp"
-#include "lib/ops/movement.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -162,15 +162,16 @@ void write_scattered(handle& array, step_span steps, node_ref value) {
     value = make_reshape(fit(std::move(value), places->extents), count);
     places = make_reshape(std::move(places), count);
     if (count == 0) return;
-    if (!handle_access::raw(array)->is_stored()) evaluate(peek(array));
-    // Operands that read the array are stored first, which is cheaper than copying the array.
-    if (is_external(array) || !is_sole_owner(*handle_access::raw(array))) {
-        value = make_copy(std::move(value));
-        places = make_copy(std::move(places));
-        evaluate(std::array{value.get(), places.get()});
+    dtype type = array.dtype();
+    std::int64_t offset = 0;
+    for (const access_step& step : fields) {
+        const field_info& field = type.fields()[std::get<field_step>(step).position];
+        offset += static_cast<std::int64_t>(field.offset);
+        type = field.type;
     }
-    const node_ref target = make_reshape(node_ref(&make_writable(array, true)), size);
-    scatter(follow(handle_of(target), fields), places, value);
+    const node_ref next = make_scatter(node_of(array), std::move(places), std::move(value), offset);
+    array = handle(node_ref(next).release());
+    evaluate(next);
 }
 
 /// `old` with `value` where the mask is true, if that needs no count: for one value, or values under the same mask.

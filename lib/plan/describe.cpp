@@ -1,10 +1,10 @@
-// A plan in words, for `explain`.
+#include "lib/plan/describe.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "codegen/generate.hpp"
-#include "lib/plan/plan.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -76,34 +76,44 @@ std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& g
     return origins;
 }
 
+std::string launches_of(const plan_step& step) {
+    if (step.launches.size() == 1) return "";
+    return step.spec.form != nullptr ? fmt::format(", in {} launches", step.launches.size())
+                                     : ", with a finishing launch";
+}
+
 }  // namespace
 
-std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source) {
-    std::string text;
-    std::int64_t moved = 0;
+void plan_description::add(const plan& planned, const flat_graph& graph) {
     std::vector<bool> is_stored(graph.nodes.size());
     for (const plan_step& step : planned.steps) {
-        const generated_kernel kernel = generate_kernel(step.spec, device);
+        const generated_kernel kernel = generate_kernel(step.spec, device_);
         const bytes_moved bytes = total_of(step.traffic, planned.offsets);
-        moved += bytes.read + bytes.written;
-        text +=
-            fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n",
-                        &step - planned.steps.data() + 1, kernel.name, to_string(step.extents), step.spec.lanes,
-                        step.spec.lanes == 1 ? "" : "s", step.launches.size() > 1 ? ", with a finishing launch" : "",
-                        operations_of(step.spec), byte_text(bytes.read), byte_text(bytes.written));
+        moved_ += bytes.read + bytes.written;
+        text_ +=
+            fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n", ++kernels_,
+                        kernel.name, to_string(step.extents), step.spec.lanes, step.spec.lanes == 1 ? "" : "s",
+                        launches_of(step), operations_of(step.spec), byte_text(bytes.read), byte_text(bytes.written));
         for (const plan_output& output : step.outputs) {
             if (output.nodes.empty()) continue;
             const flat_node& array = graph.nodes[output.nodes[0]];
-            text += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
-                                output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));
+            text_ += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
+                                 output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));
         }
         for (const std::string& phrase : describe_origins(origins_of(step, graph, is_stored)))
-            text += fmt::format("  {}\n", phrase);
-        if (with_source) text += fmt::format("\n{}\n", kernel.source);
+            text_ += fmt::format("  {}\n", phrase);
+        if (with_source_ && shown_.insert(kernel.name).second) text_ += fmt::format("\n{}\n", kernel.source);
     }
-    return fmt::format("{} kernel{}, {} moved, {} schedule\n{}", planned.steps.size(),
-                       planned.steps.size() == 1 ? "" : "s", byte_text(moved), device.gpu_schedule ? "GPU" : "CPU",
-                       text);
+}
+
+std::string plan_description::text(std::string_view indent) const {
+    std::string all = fmt::format("{}{} kernel{}, {} moved, {} schedule\n", indent, kernels_, kernels_ == 1 ? "" : "s",
+                                  byte_text(moved_), device_.gpu_schedule ? "GPU" : "CPU");
+    for (const char each : text_) {
+        if (all.back() == '\n' && each != '\n') all += indent;
+        all += each;
+    }
+    return all;
 }
 
 }  // namespace lazy::detail

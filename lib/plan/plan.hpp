@@ -77,7 +77,4 @@ plan make_plan(const flat_graph& graph, const device_traits& device, generality 
 /// Patches a plan for a graph that differs from its own only in these offsets, if its guards hold for them.
 bool try_to_move(plan& planned, std::span<const std::int64_t> offsets);
 
-/// The plan in words, with each kernel's source if `with_source` is set.
-std::string describe(const plan& planned, const flat_graph& graph, const device_traits& device, bool with_source);
-
 }  // namespace lazy::detail

@@ -122,17 +122,17 @@ void record(const transform_spec& transform) {
     if (state.target) state.target->add({.transform = transform});
 }
 
-void record_algorithm(const node_list& inputs, const std::function<void(const node_list&)>& algorithm) {
-    if (recording_number() == 0 || rehearsal::is_running()) return;
+void record(const primitive_job& job) {
+    if (recording_number() == 0) return;
     const device_traits cpu{.compute_units = 8};
     const device_traits gpu{.gpu_schedule = true, .is_cpu = false, .compute_units = 64};
     const device_traits nvidia{.gpu_schedule = true, .is_cpu = false, .is_nvidia = true, .compute_units = 128};
     for (const device_traits& device : {cpu, gpu, nvidia}) {
-        rehearsal trial(device);
+        dry_executor trial(device);
         try {
-            trial.on_copies(inputs, algorithm);
+            trial.rehearse(job);
         } catch (const std::exception& failure) {
-            // Made-up counts can mislead an algorithm. The steps up to there are still right.
+            // Dry values can mislead an algorithm. The steps up to there are still right.
             if (log_enabled()) log_line(fmt::format("an algorithm is recorded only in part: {}", failure.what()));
         }
         for (const flat_graph& graph : trial.graphs())

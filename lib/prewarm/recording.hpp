@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include "lib/core/transform_spec.hpp"
+#include "lib/graph/primitive.hpp"
 #include "lib/plan/plan.hpp"
 #include "lib/runtime/program.hpp"
 
@@ -16,8 +16,8 @@ std::uint32_t recording_number() noexcept;
 void record(const flat_graph& graph, const plan& planned, const device_traits& device);
 void record(const kernel_source& users_kernel);
 void record(const transform_spec& transform);
-/// An algorithm picks its kernels by the device, so it is rehearsed for each class of device, on copies of its inputs.
+/// A primitive picks its kernels by the device, so it is rehearsed for each class of device, on copies of its inputs.
 /// Call it without `graph_mutex`.
-void record_algorithm(const node_list& inputs, const std::function<void(const node_list&)>& algorithm);
+void record(const primitive_job& job);
 
 }  // namespace lazy::detail

@@ -15,7 +15,6 @@
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/signal_handlers.hpp"
 
-#ifdef LAZY_ARRAY_CLBLAST_FOLDER
 #include <clblast_c.h>
 
 namespace lazy::detail {
@@ -109,20 +108,3 @@ void clblast_gemm(queue& target, const gemm_call& call, const storage& a, const 
 }
 
 }  // namespace lazy::detail
-
-#else
-
-namespace lazy::detail {
-
-bool has_clblast() { return false; }
-
-bool is_clblast_compiled(const hardware& /*unused*/, const gemm_call& /*unused*/) { return false; }
-
-void clblast_gemm(queue& /*unused*/, const gemm_call& /*unused*/, const storage& /*unused*/, const storage& /*unused*/,
-                  const storage& /*unused*/) {
-    throw error("lazy_array was built without CLBlast");
-}
-
-}  // namespace lazy::detail
-
-#endif

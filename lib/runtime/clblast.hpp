@@ -5,7 +5,7 @@
 
 namespace lazy::detail {
 
-/// Whether the library was built with CLBlast, and it is installed.
+/// Whether CLBlast is installed.
 bool has_clblast();
 /// Whether CLBlast has compiled the kernels for such a call in this process. It offers no way to store them.
 bool is_clblast_compiled(const hardware& device, const gemm_call& call);

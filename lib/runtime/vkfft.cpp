@@ -164,7 +164,17 @@ private:
 
 namespace lazy::detail {
 
-void require_vkfft(std::string_view /*unused*/) {}
+class vkfft_plan final : public transform_plan {
+public:
+    vkfft_plan(const transform_spec& spec, cl_command_queue commands, const vkfft_launcher& launch);
+    ~vkfft_plan() override;
+
+    void run(cl_mem input, cl_mem output, const vkfft_allocator& allocate, const vkfft_launcher& launch) override;
+
+private:
+    struct state;
+    std::unique_ptr<state> state_;
+};
 
 /// VkFFT keeps pointers to these members.
 struct vkfft_plan::state {
@@ -265,6 +275,11 @@ void vkfft_plan::run(cl_mem input, cl_mem output, const vkfft_allocator& allocat
     const VkFFTResult status = VkFFTAppend(&application, state_->spec.is_inverse ? 1 : -1, &parameters);
     if (has_scratch) *chosen.tempBuffer = nullptr;
     redirected.check(status, state_->spec);
+}
+
+std::unique_ptr<transform_plan> make_vkfft_plan(const transform_spec& spec, cl_command_queue commands,
+                                                const vkfft_launcher& launch) {
+    return std::make_unique<vkfft_plan>(spec, commands, launch);
 }
 
 }  // namespace lazy::detail

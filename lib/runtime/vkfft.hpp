@@ -30,22 +30,21 @@ struct vkfft_launch {
 using vkfft_launcher = std::function<void(const vkfft_launch&)>;
 using vkfft_allocator = std::function<_cl_mem*(std::int64_t bytes)>;
 
-/// Throws `error`, starting with `name` and saying what to install, if the library was built without VkFFT.
-void require_vkfft(std::string_view name);
-
 /// The kernels and tables of one transform. One thread at a time may use it.
-class vkfft_plan {
+class transform_plan {
 public:
-    /// `launch` gets the kernels that fill the tables, and must put them on `commands`.
-    vkfft_plan(const transform_spec& spec, _cl_command_queue* commands, const vkfft_launcher& launch);
-    ~vkfft_plan();
+    transform_plan() = default;
+    transform_plan(const transform_plan&) = delete;
+    transform_plan& operator=(const transform_plan&) = delete;
+    virtual ~transform_plan() = default;
 
     /// Gives `launch` the transform's kernels, in order. Scratch memory comes from `allocate`.
-    void run(_cl_mem* input, _cl_mem* output, const vkfft_allocator& allocate, const vkfft_launcher& launch);
-
-private:
-    struct state;
-    std::unique_ptr<state> state_;
+    virtual void run(_cl_mem* input, _cl_mem* output, const vkfft_allocator& allocate,
+                     const vkfft_launcher& launch) = 0;
 };
+
+/// `launch` gets the kernels that fill the tables, and must put them on `commands`.
+std::unique_ptr<transform_plan> make_vkfft_plan(const transform_spec& spec, _cl_command_queue* commands,
+                                                const vkfft_launcher& launch);
 
 }  // namespace lazy::detail

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "lib/graph/attributes.hpp"
+#include "lib/graph/primitive.hpp"
 
 namespace lazy::detail {
 
 std::span<const node_ref> free_inputs(const node& user) {
     const std::span<const node_ref> all(user.inputs);
+    if (user.kind() == node_kind::primitive) return all.first(user.call->operands());
     return user.kind() == node_kind::reduce ? all.first(as_reduce(user).elements) : all;
 }
 
@@ -45,7 +46,9 @@ node_ref with_inputs(const node& original, const node_list& inputs, shape extent
     copy->operation = original.operation;
     copy->fast_math = original.fast_math;
     copy->numbers = original.numbers;
+    copy->bits = original.bits;
     copy->text = original.text;
+    copy->written_at = original.written_at;
     for (const node_ref& input : inputs) add_input(*copy, input);
     copy->inputs.append(std::span(original.inputs).subspan(inputs.size()));
     if (original.kind() == node_kind::loop) copy->open &= ~open_loop(as_loop(original).level);

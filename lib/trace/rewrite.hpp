@@ -12,14 +12,15 @@ namespace lazy::detail {
 /// Whether a parameter or a part of a loop's state is one that is being bound.
 using is_variable = std::function<bool(const node&)>;
 
-/// The inputs that a node takes its variables from: all but the functions of a reduction, which binds theirs.
+/// The inputs that a node takes its variables from: all but the functions of a reduction or a primitive, which binds
+/// theirs.
 std::span<const node_ref> free_inputs(const node& user);
 
 /// The nodes from `roots` down that depend on the variables, each after its inputs, the first input first.
 /// `bits` are the variables' bits of `node::open`.
 std::vector<node*> dependents(const node_list& roots, std::uint8_t bits, const is_variable& selects = {});
 
-/// A node like `original` with other free inputs and extents.
+/// A node like `original` with other extents, and other inputs at the start of its list. It has no `call` or memory.
 node_ref with_inputs(const node& original, const node_list& inputs, shape extents);
 
 /// Replaces each node of `order` by what `rule` makes of it and of its replaced inputs, and gives the new roots.

@@ -5,7 +5,7 @@
 #include <lazy_array/segments.hpp>
 #include <lazy_array/selecting.hpp>
 
-#include "lib/algorithms/searching.hpp"
+#include "lib/ops/algorithms/searching.hpp"
 #include "python/binding/bind.hpp"
 #include "python/binding/tracing.hpp"
 

@@ -92,7 +92,8 @@ layout layout_of(nb::handle array) {
 bool may_block(const handle& value) {
     const node& target = *handle_access::raw(value);
     const node_kind kind = target.kind();
-    return kind == node_kind::masked || kind == node_kind::primitive || target.depth > deepest_graph / 2;
+    return kind == node_kind::masked || kind == node_kind::primitive || kind == node_kind::leaf ||
+           target.depth > deepest_graph / 2;
 }
 
 bool is_temporary(nb::handle array) {

@@ -24,7 +24,7 @@ handle to_memory_order(handle array, const axis_order& order) {
 bool has_own_layout(const node& value) {
     const node_kind kind = value.kind();
     return kind == node_kind::stored || kind == node_kind::update || kind == node_kind::primitive ||
-           kind == node_kind::masked;
+           kind == node_kind::leaf || kind == node_kind::masked;
 }
 
 /// Gives a base the same values in another node, unless a thread has written to it since it held `expected`.

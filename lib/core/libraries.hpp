@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace lazy::detail {
+
+/// The optional libraries that compute primitives.
+enum class library : std::uint8_t { openblas, clblast, lapack, vkfft };
+
+}  // namespace lazy::detail

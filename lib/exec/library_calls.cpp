@@ -1,0 +1,95 @@
+// A library that the build left out has no code behind its header, so each call is under `if constexpr`.
+#include "lib/exec/library_calls.hpp"
+
+#include <fmt/format.h>
+
+#include <lazy_array/error.hpp>
+
+#include "lib/exec/index_checks.hpp"
+#include "lib/exec/kernels.hpp"
+#include "lib/exec/queues.hpp"
+#include "lib/exec/transfer.hpp"
+#include "lib/exec/transforms.hpp"
+#include "lib/linalg/built_with.hpp"
+#include "lib/linalg/factorise.hpp"
+#include "lib/linalg/gemm.hpp"
+#include "lib/linalg/openblas.hpp"
+#include "lib/prewarm/strict.hpp"
+#include "lib/runtime/clblast.hpp"
+#include "lib/runtime/foreign.hpp"
+
+namespace lazy::detail {
+namespace {
+
+void multiply_on_host(const node& a, const node& b, const node& result) {
+    if constexpr (is_built_with(library::openblas)) {
+        const auto left = map_to_host(a.memory, 0, a.memory->bytes, false);
+        const auto right = a.memory == b.memory ? left : map_to_host(b.memory, 0, b.memory->bytes, false);
+        const auto product = map_to_host(result.memory, 0, result.memory->bytes, true);
+        for (std::int64_t i = 0; i < leading(a.extents, 2).elements(); ++i)
+            openblas_gemm(product_at(a, b, i), left.get(), right.get(), product.get());
+    }
+}
+
+void multiply_on_device(queue& target, const gemm_call& call, const node& a, const node& b, const node& result) {
+    if constexpr (is_built_with(library::clblast)) {
+        if (is_strict() && !is_clblast_compiled(target.device(), call)) {
+            throw compile_error(
+                fmt::format("strict mode forbids compiling CLBlast's {} matrix product for {}, and CLBlast's kernels "
+                            "cannot be cached or prewarmed. Evaluate such a product before set_strict, or record and "
+                            "run with LAZY_ARRAY_MATMUL=fused",
+                            a.type.name(), target.device().name));
+        }
+        clblast_gemm(target, call, *a.memory, *b.memory, *result.memory);
+    }
+}
+
+void run(queue& target, const blas_call& call, const node_list& inputs, const node_list& results) {
+    const node& a = *inputs[0];
+    const node& b = *inputs[1];
+    if (call.by == library::openblas) return multiply_on_host(a, b, *results[0]);
+    if (call.is_batched) return multiply_on_device(target, all_products(a, b), a, b, *results[0]);
+    for (std::int64_t i = 0; i < leading(a.extents, 2).elements(); ++i)
+        multiply_on_device(target, product_at(a, b, i), a, b, *results[0]);
+}
+
+void run(queue& target, const lapack_call& call, const node_list& inputs, const node_list& results) {
+    std::vector<host_stack> given;
+    for (const node_ref& each : inputs) download(each, given.emplace_back(each->type.id(), each->extents).bytes);
+    std::vector<host_stack> found;
+    for (const node_ref& each : results) found.emplace_back(each->type.id(), each->extents);
+    if constexpr (is_built_with(library::lapack)) factorise(call.name, call.attributes, given, found);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        if (!found[i].bytes.empty()) target.write(*results[i]->memory, 0, found[i].bytes);
+    }
+}
+
+void run(queue& target, const transform_spec& spec, const node_list& inputs, const node_list& results) {
+    if (spec.is_double && !target.device().traits().has_float64) refuse_float64(target.device());
+    run_transform(target, spec, *inputs[0]->memory, *results[0]->memory);
+}
+
+}  // namespace
+
+node_list call_library(queue& target, const library_call& wanted, const node_list& inputs,
+                       std::span<const result_spec> results) {
+    small_vector<queue*, 2> owners;
+    index_checks::pointer checks;
+    for (const node_ref& each : inputs) {
+        require_memory(*each->memory);
+        owners.push_back(each->memory->owner);
+        const std::lock_guard lock(graph_mutex());
+        checks = index_checks::join(checks, each->memory->checks);
+    }
+    const queue_hand_over ordered(target, owners);
+    node_list stored;
+    for (const result_spec& each : results) {
+        stored.push_back(allocate(target, each.type, each.extents));
+        if (each.extents.elements() > 0) stored.back()->memory->checks = checks;
+    }
+    std::visit([&](const auto& call) { run(target, call, inputs, stored); }, wanted);
+    target.flush();
+    return stored;
+}
+
+}  // namespace lazy::detail

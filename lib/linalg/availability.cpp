@@ -1,0 +1,37 @@
+#include "lib/linalg/availability.hpp"
+
+#include <fmt/format.h>
+
+#include <lazy_array/error.hpp>
+
+#include "lib/core/shared_library.hpp"
+#include "lib/linalg/built_with.hpp"
+#include "lib/linalg/lapack.hpp"
+#include "lib/linalg/openblas.hpp"
+#include "lib/runtime/clblast.hpp"
+
+namespace lazy::detail {
+
+bool is_available(library wanted) {
+    if constexpr (is_built_with(library::openblas)) {
+        if (wanted == library::openblas) return has_openblas();
+    }
+    if constexpr (is_built_with(library::clblast)) {
+        if (wanted == library::clblast) return has_clblast();
+    }
+    if constexpr (is_built_with(library::lapack)) {
+        if (wanted == library::lapack) return static_cast<bool>(lapacke());
+    }
+    return is_built_with(wanted);
+}
+
+void refuse_missing(std::string_view name, library wanted) {
+    const bool is_lapack = wanted == library::lapack;
+    if constexpr (is_built_with(library::lapack)) {
+        if (is_lapack) throw error(fmt::format("{}: {}; install liblapacke", name, lapacke().failure()));
+    }
+    throw error(fmt::format("{}: lazy_array was built without {}; install {} and build it again", name,
+                            is_lapack ? "LAPACKE" : "VkFFT", is_lapack ? "liblapacke-dev" : "libvkfft-dev"));
+}
+
+}  // namespace lazy::detail

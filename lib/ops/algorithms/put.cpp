@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <lazy_array/elementwise.hpp>
+#include <lazy_array/scatter.hpp>
+
+#include "lib/exec/evaluate.hpp"
+#include "lib/graph/axes.hpp"
+#include "lib/graph/primitive.hpp"
+#include "lib/ops/assigned_value.hpp"
+#include "lib/ops/conversion.hpp"
+#include "lib/ops/writes.hpp"
+
+namespace lazy::detail {
+namespace {
+
+/// The row-major positions that an index picks from an array of this shape.
+node_ref positions_at(const shape& extents, const index_list& indices) {
+    return node_of(read_part(handle_of(make_reshape(make_position(extents.elements()), extents)), indices));
+}
+
+/// Gives each array its next version. An alias is changed as a value, which is then written back.
+void write_through(std::span<handle* const> arrays, const primitive_attributes& how, node_list operands) {
+    node_list versions;
+    for (const handle* each : arrays) versions.push_back(node_of(*each));
+    versions = make_scatter(how, versions, operands[0], sublist(operands, 1, arrays.size()));
+    operands.clear();
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        if (aliased_part(*arrays[i]) == nullptr) *arrays[i] = handle(node_ref(versions[i]).release());
+    }
+    evaluate(addresses_of(versions));
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        if (aliased_part(*arrays[i]) != nullptr) write_whole(*arrays[i], handle_of(versions[i]));
+    }
+}
+
+/// `count` of the values, which start again when they run out.
+node_ref repeated(const node_ref& values, std::int64_t count) {
+    const std::int64_t size = values->extents[0];
+    if (size == 0) throw shape_error("put: there are indices but no values");
+    if (size == 1 || size >= count) return slice_axis(values, 0, 0, count, size == 1 ? 0 : 1);
+    return slice_axis(flatten(insert_axis(values, 0, divide_up(count, size))), 0, 0, count);
+}
+
+/// The type in which values are added to the elements of an array. Each sum is then converted to the array's type.
+dtype type_to_add(dtype array, const operand& value) {
+    const dtype given = value.weak ? value.value.id() : value.array.dtype();
+    const type_id own = component_type(array).id();
+    const type_id other = component_type(given).id();
+    if (own == type_id::record || other == type_id::record || (is_complex(other) && !is_complex(own))) {
+        throw type_error(
+            fmt::format("add_at: values of {} cannot be added to an array of {}", given.name(), array.name()));
+    }
+    // Integers wrap to the same result whether they are converted first or last.
+    if (is_integer(own) && kind_of(other) < 2) return array;
+    const operand_type both[] = {{own}, {other, value.weak}};
+    return with_components(array, promote(both));
+}
+
+}  // namespace
+
+void put(std::span<handle* const> arrays, const index_item& indices, std::span<operand> values) {
+    if (arrays.size() != values.size()) {
+        throw value_error(fmt::format("put: {} arrays need as many values, not {}", arrays.size(), values.size()));
+    }
+    if (arrays.empty()) return;
+    const std::int64_t size = arrays[0]->size();
+    node_list operands{flatten(positions_at(size, {indices}))};
+    const std::int64_t count = operands[0]->extents[0];
+    for (std::size_t i = 0; i < arrays.size() && count > 0; ++i) {
+        if (arrays[i]->size() != size) {
+            throw shape_error(
+                fmt::format("put: arrays that share indices have {} and {} elements", size, arrays[i]->size()));
+        }
+        operands.push_back(
+            repeated(flatten(settle(assigned_as("put", std::move(values[i]), arrays[i]->dtype()))), count));
+    }
+    if (count == 0) return;
+    write_through(arrays, scatter_attributes{}, std::move(operands));
+}
+
+void add_at(handle& array, const index_list& indices, operand value) {
+    const dtype type = type_to_add(array.dtype(), value);
+    if (value.weak && is_integer(value.value.id()) && is_integer(type.id()))
+        value = handle_of(make_constant(value.value, type.id()));
+    node_list operands{positions_at(array.shape(), indices), settle(operand_as("add_at", std::move(value), type))};
+    const shape extents = operands[0]->extents;
+    if (!broadcasts_to(operands[1]->extents, extents)) {
+        throw shape_error(fmt::format("add_at: values of shape {} do not broadcast to {}",
+                                      to_string(operands[1]->extents), to_string(extents)));
+    }
+    if (extents.elements() == 0) return;
+    for (node_ref& each : operands) each = flatten(make_broadcast(std::move(each), extents));
+    write_through(std::array{&array}, scatter_add_attributes{}, std::move(operands));
+}
+
+}  // namespace lazy::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "lib/ops/algorithms/arguments.hpp"
+
+namespace lazy::detail {
+
+/// A binary search as an expression: how many elements at the start of `sorted`, which has one axis, satisfy
+/// `is_before`. That takes an array of elements, and compares them with values of shape `extents`.
+node_ref count_before(const node_ref& sorted, const shape& extents,
+                      const std::function<any_array(const any_array&)>& is_before);
+
+/// Integers as int64. Reading a result that used one outside 0 up to `extent` throws `index_error`.
+handle checked_positions(handle positions, std::int64_t extent);
+
+}  // namespace lazy::detail
