@@ -7,12 +7,14 @@ connector_sources = {
   'lapacke': files('factorise.cpp', 'lapack.cpp'),
 }
 connectors = []
+optional_libraries = {}
 built_with = configuration_data()
 # For the tests, which skip what was left out.
 built_without = []
 
 foreach name, sources : connector_sources
   found = dependency(name, required: get_option(name), include_type: 'system')
+  optional_libraries += {name: found}
   built_with.set(name, found.found().to_string())
   if found.found()
     folder = found.get_variable(pkgconfig: 'libdir', default_value: '')

@@ -1,9 +1,16 @@
-"""Dependencies between the layers point one way."""
+"""Dependencies between the layers point one way, in what files include and in what their objects link to."""
 
+import json
 import re
+import subprocess
+from pathlib import Path
 
-from harness import SOURCE, Case, main
+from harness import BUILD, SOURCE, Case, main
 
+BELOW_PREWARM = {
+    "codegen",
+    *(f"lib/{name}" for name in "core cache runtime graph trace plan algorithms linalg primitives".split()),
+}
 # What each layer may include, besides itself and the public headers.
 ALLOWED = {
     "include": set(),
@@ -15,21 +22,12 @@ ALLOWED = {
     "lib/graph": {"lib/core"},
     "lib/trace": {"lib/core", "lib/graph"},
     "lib/plan": {"lib/core", "lib/graph", "codegen"},
-    "lib/prewarm": {"lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime"},
-    "lib/exec": {"lib/prewarm", "lib/core", "lib/graph", "codegen", "lib/plan", "lib/cache", "lib/runtime"},
-    "lib/ops": {
-        "lib/core",
-        "lib/graph",
-        "lib/trace",
-        "codegen",
-        "lib/plan",
-        "lib/cache",
-        "lib/runtime",
-        "lib/exec",
-        "lib/prewarm",
-    },
-    "lib/algorithms": {"lib/core", "lib/graph", "lib/runtime", "lib/exec", "lib/prewarm", "lib/ops"},
-    "lib/linalg": {"lib/core", "lib/graph", "lib/runtime", "lib/exec", "lib/prewarm", "lib/ops"},
+    "lib/algorithms": {"lib/core", "lib/graph", "lib/trace"},
+    "lib/linalg": {"lib/core", "lib/graph", "lib/trace", "lib/runtime", "lib/algorithms"},
+    "lib/primitives": {"lib/core", "lib/graph", "lib/trace", "lib/runtime", "lib/algorithms", "lib/linalg"},
+    "lib/prewarm": BELOW_PREWARM,
+    "lib/exec": BELOW_PREWARM | {"lib/prewarm"},
+    "lib/ops": BELOW_PREWARM | {"lib/prewarm", "lib/exec"},
     "lib/numeric": {"lib/core", "lib/ops"},
     "lib/io": {"lib/core", "lib/graph", "lib/exec", "lib/ops"},
     "lib/mpi": {"lib/core", "lib/ops", "lib/io"},
@@ -58,12 +56,55 @@ def violations(path, text):
     return found
 
 
+def symbols_by_source():
+    """For each built source of a layer, the symbols that its object defines, and those that it needs."""
+    symbols = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        source, built = (Path(entry["directory"], entry[key]).resolve() for key in ("file", "output"))
+        if not source.is_relative_to(SOURCE) or not built.exists():
+            continue
+        path = str(source.relative_to(SOURCE))
+        if layer_of(path) is None or source.suffix != ".cpp":
+            continue
+        listing = subprocess.run(["nm", "-gC", built], capture_output=True, text=True, check=True).stdout
+        # Inline functions and templates are weak, and the header that holds them is checked.
+        symbols[path] = [
+            set(re.findall(rf"^[0-9a-f ]+ {kind} (.+)$", listing, re.MULTILINE)) for kind in ("[TDBR]", "U")
+        ]
+    return symbols
+
+
+def reachable(layer):
+    """A layer may link to what it may include, and to what the headers of those may bring with them."""
+    return {layer}.union(*map(reachable, ALLOWED[layer]))
+
+
+def link_violations(symbols):
+    homes = {name: path for path, (defined, _) in symbols.items() for name in defined}
+    return [
+        f"{path} links to {name} in {homes[name]}"
+        for path, (_, needed) in symbols.items()
+        for name in sorted(needed & homes.keys())
+        if layer_of(homes[name]) not in reachable(layer_of(path))
+    ]
+
+
 class Layers(Case):
     def test_no_file_includes_against_the_direction(self):
         files = [path for top in ("include", "lib", "codegen") for path in (SOURCE / top).rglob("*.[ch]pp")]
         self.assertGreater(len(files), 20)
         found = [line for path in files for line in violations(str(path.relative_to(SOURCE)), path.read_text())]
         self.assertEqual(found, [])
+
+    def test_no_object_links_against_the_direction(self):
+        symbols = symbols_by_source()
+        self.assertIn("lazy::detail::graph_mutex()", symbols["lib/graph/node.cpp"][0])
+        self.assertIn("lazy::detail::graph_mutex()", symbols["lib/exec/evaluate.cpp"][1])
+        self.assertEqual(link_violations(symbols), [])
+
+    def test_a_wrong_link_is_noticed(self):
+        symbols = {"lib/ops/a.cpp": [{"sort()"}, {"scan()"}], "lib/algorithms/b.cpp": [{"scan()"}, {"sort()"}]}
+        self.assertEqual(link_violations(symbols), ["lib/algorithms/b.cpp links to sort() in lib/ops/a.cpp"])
 
     def test_a_wrong_include_is_noticed(self):
         for path, header in [

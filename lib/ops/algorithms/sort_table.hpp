@@ -15,7 +15,7 @@ struct sorted_pair {
 };
 
 /// The ordering that the user asks for. Throws `value_error` for a bit range that the keys do not have.
-const ordering& ordering_for(std::string_view name, dtype keys, const comparison& less, const sort_options& options);
+ordering ordering_for(std::string_view name, dtype keys, const comparison& less, const sort_options& options);
 /// Sorts `keys` along an axis. `values`, if given, has their shape and moves with them. `groups`, if given, numbers
 /// the elements of keys with one axis from 0 up to at most their count, and counts before the keys do.
 sorted_pair sort_along(std::string_view name, const node_ref& keys, const node_ref& values, std::size_t axis,
