@@ -6,6 +6,7 @@
 #include "lib/ops/handles.hpp"
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/storing.hpp"
 #include "python/binding/views.hpp"
 
 namespace lazy::python {
@@ -101,6 +102,7 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
     access_step step = step_of(array, key);
     // `a[k] += b` has written through the view `a[k]`, and ends by assigning that view to its own place.
     if (!await(array).is_read_only && is_view_at(value, array, step)) return;
+    if (count_of<handle>(step) == 0) store_in_own_order(array);
     dtype type = snapshot(array).dtype();
     if (std::holds_alternative<detail::field_step>(step))
         type = without_gil([&step, whole = snapshot(array)] { return read_part(whole, step).dtype(); });

@@ -198,6 +198,8 @@ void follow_index(nb::handle result, nb::handle source, const index_list& items,
         if (std::holds_alternative<handle>(items[i])) positions.push_back(spacing_of(objects[i]));
     }
     const layout rest = part_of(whole, others);
+    // The index arrays' own order counts only where they pick single elements.
+    if (rest.extents.elements() != 1) positions.clear();
     const auto picked = static_cast<std::int64_t>(rank - rest.extents.size());
     const auto start = static_cast<std::int64_t>(place);
     axis_order chosen;

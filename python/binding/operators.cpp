@@ -9,6 +9,7 @@
 #include "python/binding/deferral.hpp"
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/storing.hpp"
 
 namespace lazy::python {
 namespace {
@@ -77,6 +78,7 @@ nb::object update(op operation, PyObject* array, PyObject* other) {
     // Python then binds the name to the result of the plain operator.
     if (is_scalar(array) || !(is_operand(other) || nb::hasattr(other, "__array__")))
         return nb::borrow(Py_NotImplemented);
+    if (await(array).base.is_valid()) store_in_own_order(array);
     operand value =
         is_huge_integer(other) ? huge_operand(operation, other, std::array{array}) : from_python<operand>(other);
     const write_access access(array);

@@ -64,6 +64,13 @@ void store(std::span<PyObject* const> arrays) {
         substitute(each.base, each.shown.get(), from_memory_order(each.memory, state_of(each.base).order));
 }
 
+void store_in_own_order(nb::handle array) {
+    PyObject* const base = base_of(array).ptr();
+    if (state_of(base).order.empty()) return;
+    const node& value = *handle_access::raw(await(base).value);
+    if (value.open == 0 && !has_own_layout(value)) store({&base, 1});
+}
+
 std::optional<handle> memory_of(nb::handle base, bool may_move) {
     PyObject* const object = base.ptr();
     // Pending writes run before any part is read, whatever its size.

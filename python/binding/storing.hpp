@@ -10,6 +10,9 @@ namespace lazy::python {
 
 /// Evaluates the bases of the arrays together. Those that are expressions are stored in their memory order.
 void store(std::span<PyObject* const> arrays);
+/// For a write to a part, which would store a base that is still an expression in row-major order. Programs choose
+/// another order to have the parts that they write lie together.
+void store_in_own_order(nb::handle array);
 /// The elements of a base as one stored, row-major array, with the axes in memory order. If the device does not hold
 /// them so, the base moves to such memory if `may_move` is set, and otherwise there is nothing.
 std::optional<handle> memory_of(nb::handle base, bool may_move);

@@ -187,7 +187,9 @@ class ndarray(_core.array_base):
 
     def __iter__(self) -> Iterator[ndarray]:
         count = len(self)
-        _core.eval(self)
+        # Storing a view stores its base, which is too much for a small part.
+        if self.base is None or 2 * self.size >= self.base.size:
+            _core.eval(self)
         return (self[position] for position in range(count))
 
     def __reversed__(self) -> Iterator[ndarray]:

@@ -240,6 +240,26 @@ def test_a_view_with_vast_gaps_is_exported():
     assert np.asarray(xp.arange(2**58)[:: 2**56]).tolist() == list(range(0, 2**58, 2**56))
 
 
+def test_iterating_over_a_small_part_does_not_store_the_rest():
+    assert [int(each) for each in xp.arange(2**50)[5:8]] == [5, 6, 7]
+
+
+def test_index_arrays_give_numpys_memory_order():
+    def strides(np):
+        cube, pairs = np.zeros((2, 3, 4)), np.array([[0, 1], [1, 0]]).T
+        parts = (
+            cube[:, [0, 1]],
+            cube[..., [1, 0]],
+            cube.T[[0, 1]],
+            cube[0, :, [1, 2]],
+            cube[:, pairs],
+            cube[0, 0, pairs],
+        )
+        return [each.strides for each in parts]
+
+    assert strides(xp) == strides(np)
+
+
 def test_a_long_chain_of_views_writes_through():
     def program(np):
         a = rest = np.asarray(grid(np).T, order="F")
