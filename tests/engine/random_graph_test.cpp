@@ -7,6 +7,7 @@
 
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lazy;
 using namespace lazy::test;
@@ -297,19 +298,11 @@ private:
     std::vector<twin> values_;
 };
 
-unsigned setting(const char* name, unsigned otherwise) {
-    const char* text = std::getenv(name);
-    return text != nullptr ? std::stoul(text) : otherwise;
-}
-
 }  // namespace
 
 TEST_SUITE("random graphs") {
     TEST_CASE("programs of casts, views, broadcasts, gathers, writes and reductions agree with plain loops") {
-        const unsigned first = setting("LAZY_ARRAY_TEST_FIRST_SEED", 0);
-        // PoCL takes several times longer to compile kernels with barriers.
-        const unsigned count = setting("LAZY_ARRAY_TEST_SEEDS", std::getenv("LAZY_ARRAY_SCHEDULE") != nullptr ? 8 : 20);
-        for (unsigned seed = first; seed < first + count; ++seed) {
+        for (const unsigned seed : test_seeds(20, 8)) {
             CAPTURE(seed);
             program(seed).check();
         }

@@ -12,6 +12,7 @@
 #include "lib/plan/plan.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/seeds.hpp"
 
 using namespace lazy;
 using namespace lazy::test;
@@ -281,20 +282,14 @@ struct walked {
     }
 };
 
-unsigned setting(const char* name, unsigned otherwise) {
-    const char* text = std::getenv(name);
-    return text != nullptr ? std::stoul(text) : otherwise;
-}
-
 }  // namespace
 
 TEST_SUITE("replayed plans") {
     TEST_CASE("random programs agree with plain loops wherever their windows lie") {
         constexpr unsigned rounds = 150;
-        const unsigned first = setting("LAZY_ARRAY_TEST_FIRST_SEED", 0);
-        const unsigned count = setting("LAZY_ARRAY_TEST_SEEDS", std::getenv("LAZY_ARRAY_SCHEDULE") != nullptr ? 4 : 8);
+        const std::vector<unsigned> seeds = test_seeds(8, 4);
         unsigned replayed = 0;
-        for (unsigned seed = first; seed < first + count; ++seed) {
+        for (const unsigned seed : seeds) {
             CAPTURE(seed);
             for (unsigned round = 0; round < rounds; ++round) {
                 CAPTURE(round);
@@ -303,7 +298,7 @@ TEST_SUITE("replayed plans") {
                 replayed += change.plans() == 0 ? 1 : 0;
             }
         }
-        CHECK(replayed > count * rounds / 2);
+        CHECK(replayed > seeds.size() * rounds / 2);
     }
 
     // This compiles nothing, so it takes many more programs. It also sees a wrong alignment, which PoCL forgives.
