@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "codegen/generate.hpp"
 #include "codegen/scope.hpp"
 #include "lib/core/cpu_tuning.hpp"
 
@@ -32,7 +33,7 @@ std::pair<std::string, std::string> scope::stage(int id, int most_rows) {
     const value& computed = kernel_->spec.values[id];
     staged_.push_back(id);
     const auto expand = [&](const std::string& text) {
-        return kernel_->snippets.expand(text, memory_type(computed.type), 8);
+        return kernel_->snippets.expand(text, memory_type(computed.type), strip_rows);
     };
     // A line of the copy grows by less than two cache lines.
     const std::size_t size = (most_rows + 2 * cpu_tuning.cache_line_bytes / size_of(computed.type)) *

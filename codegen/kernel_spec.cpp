@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "lib/core/loop_tuning.hpp"
+
 namespace lazy::detail {
 namespace {
 
@@ -110,10 +112,10 @@ int cost_of(const value& computed) {
         case opcode::apply: return info(computed.as<apply_value>().operation).cost;
         case opcode::call: return computed.as<call_value>().cost;
         case opcode::loop:
-        case opcode::foreign: return 32;
+        case opcode::foreign: return loop_tuning.user_code_cost;
         case opcode::quotient:
         case opcode::checked:
-        case opcode::reduce: return 3;
+        case opcode::reduce: return loop_tuning.short_sequence_cost;
         case opcode::index:
         case opcode::load:
         case opcode::cast: return 1;

@@ -6,6 +6,7 @@
 
 #include "codegen/kernel_spec.hpp"
 #include "codegen/snippets.hpp"
+#include "lib/core/cpu_tuning.hpp"
 
 namespace lazy::detail {
 
@@ -91,7 +92,7 @@ private:
     std::string running_;
     std::vector<int> staged_;
     std::vector<const store*> spooled_;
-    std::string ahead_ = "1024";
+    std::string ahead_ = std::to_string(cpu_tuning.algorithm_prefetch_bytes);
     std::vector<std::string> names_;
 };
 

@@ -35,6 +35,8 @@ struct cpu_tuning_table {
     /// Plain streams do best with a short lead; with more work on each line, the hardware's prefetcher falls behind.
     std::int64_t light_prefetch_bytes = 256;
     std::int64_t heavy_prefetch_bytes = 2048;
+    /// The loads of an algorithm's kernel, whose work varies, take a lead between the two.
+    std::int64_t algorithm_prefetch_bytes = 1024;
     /// Up to this cost, a loop's own tests take a share of the time that is worth compiling the body twice.
     int cheap_body_cost = 48;
 

@@ -27,6 +27,13 @@ struct loop_tuning_table {
     /// Values that a work-item keeps between passes over a row; each takes a row's worth of registers or stack.
     std::int64_t most_kept_values = 4;
 
+    // What work costs that the op table does not list.
+
+    /// A user's loop or OpenCL C, which may be anything, counts as a math function.
+    int user_code_cost = 32;
+    /// A quotient, the check of an index, and a step of a reduction are a few instructions each.
+    int short_sequence_cost = 3;
+
     // The choice of the loop for the lanes, in units of a contiguous access.
 
     /// Additions that take as long as an access.

@@ -7,6 +7,8 @@
 #include <map>
 #include <tuple>
 
+#include "lib/core/loop_tuning.hpp"
+
 namespace lazy::detail {
 namespace {
 
@@ -102,7 +104,8 @@ private:
         affine bound;
         for (const term& part : without_offset(place)) {
             const bool is_lane = part.source == loop_source(spec().lane_loop());
-            if (is_lane ? !has_general_strides_ && part.factor >= -1 && part.factor <= (kernel_.is_general ? 1 : 4)
+            if (is_lane ? !has_general_strides_ && part.factor >= -1 &&
+                              part.factor <= (kernel_.is_general ? 1 : loop_tuning.short_axis)
                         : part.source >= 0 && part.factor == 1) {
                 bound.push_back(part);
                 continue;
@@ -179,7 +182,8 @@ private:
     void lay_out_arguments(const geometry& dealt, const device_traits& device) {
         const std::vector<std::size_t> offsets = argument_offsets(spec().arguments);
         const auto size = [&](std::size_t number) { return size_of(register_type(spec().arguments[number].type)); };
-        spec().spilled = offsets.back() + 8 * step_.slots.size() > static_cast<std::size_t>(device.argument_bytes);
+        spec().spilled =
+            offsets.back() + sizeof(void*) * step_.slots.size() > static_cast<std::size_t>(device.argument_bytes);
         for (const auto& [constant, number] : constants_)
             step_.constants.push_back({constant, offsets[number], size(number)});
         for (const auto& [offset, number] : patched_) step_.offsets.push_back({offset, offsets[number], size(number)});

@@ -16,7 +16,7 @@ work_shape::work_shape(const draft& kernel, const loop_layout& layout) {
         const value& each = kernel.values[id];
         if (each.code != opcode::reduce) continue;
         has_several_passes = has_several_passes || levels[id] > 0;
-        state_bytes += 8 * static_cast<std::int64_t>(state_size(each));
+        state_bytes += static_cast<std::int64_t>(sizeof(double) * state_size(each));
     }
     const std::vector<axis_set> dependencies = loop_dependencies(kernel.values, 0);
     for (const store& each : kernel.stores) {
