@@ -6,6 +6,12 @@ foreach name, size : {'heat': '200', 'kmeans': '20000', 'monte_carlo': '1000000'
   checked_samples += {'name': name, 'size': size, 'program': executable(name, name + '.cpp', dependencies: lazy_array)}
 endforeach
 
+# Whole programs that take named arguments, and check themselves against plain loops.
+application_samples = []
+foreach name : ['cg', 'image', 'lbm', 'mlp']
+  application_samples += executable(name, name + '.cpp', cpp_args: '-ffp-contract=off', dependencies: lazy_array)
+endforeach
+
 if mpi.found()
   subdir('mpi')
 endif

@@ -33,7 +33,8 @@ entry_report inspect_entry(const cache_directory& directory, const std::string& 
         const cache_entry entry = decode_entry(bytes);
         if (!entry.defect.empty()) return {std::string(entry.defect)};
         return {entry_name(entry.key) == name ? "" : "it holds another kernel's key",
-                std::string(entry.key.device_identity), std::string(entry.key.build_options)};
+                std::string(entry.key.device_identity), std::string(entry.key.build_options),
+                std::string(entry.key.source)};
     } catch (const std::exception& failure) {
         return {failure.what()};
     }

@@ -16,6 +16,7 @@ struct entry_report {
     std::string defect;
     std::string device_identity = {};
     std::string build_options = {};
+    std::string source = {};
 };
 
 struct removal {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
@@ -113,6 +114,12 @@ std::optional<std::vector<unsigned char>> load_binary(const cache_key& key, cons
     return path.empty() ? std::nullopt : load_from(path, name, key, true, accepts);
 } catch (const std::exception&) {
     return std::nullopt;
+}
+
+bool is_in_read_only_cache(const cache_key& key) {
+    return std::ranges::any_of(read_only_cache_dirs(), [&](const std::string& path) {
+        return load_from(path, entry_name(key), key, false, {}).has_value();
+    });
 }
 
 void store_binary(const cache_key& key, std::span<const unsigned char> binary) noexcept {

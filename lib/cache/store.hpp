@@ -21,6 +21,8 @@ struct cache_key {
 using binary_test = std::function<bool(const std::vector<unsigned char>&)>;
 /// The first binary stored under `key` that is whole and checked, and that `accepts` takes if it is given; or nothing.
 std::optional<std::vector<unsigned char>> load_binary(const cache_key& key, const binary_test& accepts = {}) noexcept;
+/// Whether one of the read-only caches has a sound entry under `key`.
+bool is_in_read_only_cache(const cache_key& key);
 /// Stores `binary`, replacing any entry under `key`. Warns once if the cache cannot be written.
 void store_binary(const cache_key& key, std::span<const unsigned char> binary) noexcept;
 /// Saves source that did not compile and returns its path, or an empty string if there is nowhere to save it.

@@ -4,6 +4,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/exec/kernel_choice.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/run_primitive.hpp"

@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
-#include "lib/core/log.hpp"
-#include "lib/exec/kernels.hpp"
+#include "lib/core/settings.hpp"
 #include "lib/prewarm/recording.hpp"
-#include "lib/prewarm/rehearsal.hpp"
-#include "lib/prewarm/strict.hpp"
 #include "lib/runtime/counters.hpp"
-#include "lib/runtime/work_groups.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -19,51 +15,16 @@ constexpr std::size_t most_words = 1 << 20;
 /// A lookup may try each sibling in turn, which with more would cost as much as planning.
 constexpr std::size_t most_siblings = 128;
 
-bool find_kernels(cached_plan& entry, hardware& device) {
-    for (const plan_step& step : entry.planned.steps) {
-        if (entry.kernels.emplace_back(find_kernel(device, entry.traits, step.spec)) == nullptr) return false;
-    }
-    return true;
-}
-
-cached_plan with_kernels_for_traits(const cached_plan& wanted, hardware& device) {
-    cached_plan result{wanted.planned, wanted.traits, {}};
-    if (find_kernels(result, device)) return result;
-    for (const generality level : {generality::kernels, generality::cuts}) {
-        cached_plan general{make_plan(wanted.graph, wanted.traits, level), wanted.traits, {}};
-        if (!find_kernels(general, device)) continue;
-        if (log_enabled()) log_line("using general kernels, as those for this size are not in the cache");
-        return general;
-    }
-    refuse_compile_if_strict(wanted.graph, device);
-    result.kernels.clear();
-    for (const plan_step& step : result.planned.steps)
-        result.kernels.push_back(&kernel_for(device, result.traits, step.spec));
-    return result;
-}
-
 }  // namespace
-
-cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
-    // Only a compiled kernel tells how wide its groups can be.
-    for (cached_plan attempt = wanted;;) {
-        try {
-            return with_kernels_for_traits(attempt, device);
-        } catch (const group_too_wide& limit) {
-            // An algorithm has already cut its data into tiles for these groups.
-            if (has_algorithm(wanted.graph)) throw;
-            attempt.traits = attempt.traits.with_groups_up_to(limit.widest);
-            attempt.planned = make_plan(wanted.graph, attempt.traits);
-        }
-    }
-}
 
 const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device) {
     const device_traits traits = device.traits();
     key_.clear();
     offsets_.clear();
     key_.add_address(&device);
-    key_.add(std::uint64_t{recording_number()} << 32 | traits.group_size << 1 | traits.gpu_schedule);
+    // Strict mode may settle for general kernels, which must not outlast it.
+    key_.add(std::uint64_t{recording_number()} << 32 | traits.group_size << 2 | int{is_strict()} << 1 |
+             traits.gpu_schedule);
     nodes.describe(key_, offsets_);
     if (const entry* const found = find_sibling()) return found->cached;
 

@@ -20,10 +20,6 @@ struct cached_plan {
     flat_graph graph = {};
 };
 
-/// Finds or compiles a plan's kernels. If some are not in the cache and all those of a more general plan are, as after
-/// prewarming at another size, gives that plan instead.
-cached_plan with_kernels(const cached_plan& wanted, hardware& device);
-
 /// Plans by the structure, shapes and strides of their graphs. The plans under one key are siblings, whose guards admit
 /// different offsets. Guarded by `graph_mutex`.
 class plan_cache {

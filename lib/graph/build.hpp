@@ -36,6 +36,10 @@ node_ref make_broadcasting(std::string_view name, node_kind kind, type_id type, 
 node_ref make_elementwise(op operation, node_list operands);
 /// OpenCL C spelled as in the op table; `@name` and `$T` take the first operand's type.
 node_ref make_call(std::string_view spelling, int cost, type_id result, node_list operands);
+/// A float32 or float64 over a power of two, as the product with its exact inverse, which is several times cheaper.
+/// It is a `call` that has the divisor too, so that a general kernel can divide instead.
+node_ref make_exact_quotient(node_ref dividend, double divisor);
+inline constexpr std::string_view exact_quotient_spelling = "{0} * {2}";
 /// The address of a stored node's memory, as an operand of a call.
 node_ref make_pointer(node_ref stored, bool is_written);
 node_ref make_cast(node_ref input, type_id type);
@@ -46,7 +50,8 @@ node_ref make_copy(node_ref input);
 node_ref make_view(node_ref input, const index_map& map, shape extents);
 node_ref make_reshape(node_ref input, shape extents);
 node_ref make_broadcast(node_ref input, const shape& extents);
-/// `input` placed at `origin` in a larger array, whose other elements are arbitrary and must be selected away.
+/// `input` placed at `origin` in an array at least as large, whose other elements are arbitrary and must be selected
+/// away.
 node_ref make_overhang(node_ref input, const shape& origin, const shape& extents);
 /// `sources` is as in `node_kind::gather`. The index arrays broadcast to `extents`.
 node_ref make_gather(node_ref source, const node_list& indices, const shape& sources, const shape& extents,

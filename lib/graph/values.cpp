@@ -103,6 +103,19 @@ node_ref make_call(std::string_view spelling, int cost, type_id result_type, nod
     return result;
 }
 
+node_ref make_exact_quotient(node_ref dividend, double divisor) {
+    static const std::string* const spelling = intern_text(exact_quotient_spelling);
+    const type_id type = dividend->type.id();
+    node_ref result = make_node(node_kind::call, type, dividend->extents);
+    result->text = spelling;
+    result->fast_math = fast_math_enabled();
+    set_attributes(*result, call_attributes{info(op::multiply).cost});
+    add_input(*result, std::move(dividend));
+    add_input(*result, make_constant(divisor, type));
+    add_input(*result, make_constant(1 / divisor, type));
+    return result;
+}
+
 node_ref make_pointer(node_ref stored, bool is_written) {
     node_ref pointer = make_node(node_kind::pointer, type_id::uint8, {});
     set_attributes(*pointer, pointer_attributes{is_written});

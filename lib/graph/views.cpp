@@ -106,7 +106,7 @@ node_ref make_broadcast(node_ref input, const shape& extents) {
 }
 
 node_ref make_overhang(node_ref input, const shape& origin, const shape& extents) {
-    if (input->extents == extents) return input;
+    if (input->extents == extents && std::ranges::count(origin, 0) == std::ssize(origin)) return input;
     if (input->kind() == node_kind::constant) return resize_constant(*input, extents);
     if (is_compound(input->type.id())) {
         return map_leaves(input, input->type,

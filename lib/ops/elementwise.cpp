@@ -128,7 +128,7 @@ node_ref checked_exponents(const input& base, const node_ref& exponents, const n
     });
 }
 
-/// In every float type, float16 included.
+/// Whether it is a power of two, far from the ends of any float's range.
 bool has_exact_inverse(double number) {
     int exponent = 0;
     return std::frexp(number, &exponent) == 0.5 && exponent > -14 && exponent < 15;
@@ -143,12 +143,6 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (row.rule == type_rule::compare && kind_of(types[0].id) < 2 && kind_of(types[1].id) < 2) {
         if (node_ref exact = compare_unlike_integers(operation, inputs, resolved.compute)) return exact;
     }
-    // Dividing by a power of two is multiplying by its exact inverse, which is several times cheaper.
-    if (operation == op::divide && types[1].weak && is_floating(resolved.compute) &&
-        has_exact_inverse(inputs[1].value.real())) {
-        operation = op::multiply;
-        inputs[1].value = 1 / inputs[1].value.real();
-    }
     node_list operands;
     for (input& each : inputs) {
         const type_id type = row.rule == type_rule::select && operands.empty() ? type_id::bool_ : resolved.compute;
@@ -157,6 +151,9 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (operation == op::pow && types[1].weak) {
         if (node_ref power = small_power(operands[0], inputs[1].value)) return power;
     }
+    if (operation == op::divide && types[1].weak && has_exact_inverse(inputs[1].value.real()) &&
+        (resolved.compute == type_id::float32 || resolved.compute == type_id::float64))
+        return make_exact_quotient(std::move(operands[0]), inputs[1].value.real());
     if (is_complex(resolved.compute)) return apply_complex(operation, operands);
     return apply_real(operation, std::move(operands), resolved.compute);
 }

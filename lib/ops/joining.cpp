@@ -74,8 +74,19 @@ node_ref roll_axis(node_ref value, std::size_t axis, std::int64_t shift) {
     const std::int64_t extent = value->extents[axis];
     const std::int64_t wrapped = (shift % extent + extent) % extent;
     if (wrapped == 0) return value;
-    return select_between(
-        {slice_axis(value, axis, extent - wrapped, wrapped), slice_axis(value, axis, 0, extent - wrapped)}, axis);
+    if (wrapped == 1 || wrapped == extent - 1) {
+        return select_between(
+            {slice_axis(value, axis, extent - wrapped, wrapped), slice_axis(value, axis, 0, extent - wrapped)}, axis);
+    }
+    // Unlike pieces, whole arrays keep the shift out of every shape, so that one plan serves all shifts.
+    const auto moved = [&](std::int64_t distance) {
+        shape origin;
+        origin.resize(value->extents.size(), 0);
+        origin[axis] = distance;
+        return array_of(make_overhang(value, origin, value->extents));
+    };
+    const any_array position = array_of(make_position(extent, axis, value->extents.size()));
+    return node_of(where(position < wrapped, moved(wrapped - extent), moved(wrapped)));
 }
 
 /// Repeats `value` along a new axis at `inserted`, which is `axis` or the next, and merges the two.

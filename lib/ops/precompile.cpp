@@ -32,9 +32,9 @@ void precompile(const std::function<std::vector<any_array>()>& build) {
     for (const transform_spec& transform : work.transforms) prepare_transform(current_queue(), transform);
     ptx_assembler assembler(device);
     for (const flat_graph& graph : work.graphs) {
-        for (const kernel_spec& spec : kernels_to_prewarm(graph, traits)) {
+        for (const auto& [spec, purpose] : kernels_to_prewarm(graph, traits)) {
             if (find_kernel(device, traits, spec) != nullptr) continue;
-            refuse_compile_if_strict(graph, device);
+            refuse_compile_if_strict(purpose, device, "precompile was called in strict mode, and the cache lacks this");
             kernel_for(device, traits, spec);
             assembler.finish_entry(source_of(device, traits, spec));
         }

@@ -90,8 +90,9 @@ private:
 
     /// A write goes through a pointer of its own, so that a kernel is the same whether or not it reads its target.
     int buffer_for(int slot, type_id type, bool written) {
-        const auto [found, is_new] = buffers_.try_emplace({slot, type, written}, static_cast<int>(step_.slots.size()));
-        if (is_new) {
+        const auto [found, is_new] = buffers_.try_emplace({slot, type, written});
+        if (is_new || (kernel_.is_universal && !written)) {
+            found->second = static_cast<int>(step_.slots.size());
             step_.slots.push_back(slot);
             spec().buffers.push_back({type, written});
         }
@@ -104,9 +105,10 @@ private:
         affine bound;
         for (const term& part : without_offset(place)) {
             const bool is_lane = part.source == loop_source(spec().lane_loop());
-            if (is_lane ? !has_general_strides_ && part.factor >= -1 &&
-                              part.factor <= (kernel_.is_general ? 1 : loop_tuning.short_axis)
-                        : part.source >= 0 && part.factor == 1) {
+            const bool is_small = is_lane ? !has_general_strides_ && part.factor >= -1 &&
+                                                part.factor <= (kernel_.is_general ? 1 : loop_tuning.short_axis)
+                                          : part.source >= 0 && part.factor == 1;
+            if (is_small && !kernel_.is_universal) {
                 bound.push_back(part);
                 continue;
             }

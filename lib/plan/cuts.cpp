@@ -138,6 +138,7 @@ bool cut_rules::overflows(const merged_node& needed, std::span<const request> re
 std::optional<store_reason> cut_rules::reason_to_cut(const merged_node& needed,
                                                      std::span<const request> requests) const {
     const flat_node& source = *needed.source;
+    if (needed.is_stored_apart && !requests.empty()) return store_reason::single_operation;
     if (requests.empty() || needed.inputs.empty() || source.open) return std::nullopt;
     const auto any_request = [&](const auto& holds) { return std::any_of(requests.begin(), requests.end(), holds); };
     if (needed.is_root) {

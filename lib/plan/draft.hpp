@@ -20,6 +20,8 @@ struct draft {
     /// Whether the kernel must be the same one at every size, so that no extent, offset or long stride may shape it.
     bool is_general = false;
     bool has_wide_indices = false;
+    /// Whether it must also be the same for every rank and layout of its operands.
+    bool is_universal = false;
     offset_symbols* offsets = nullptr;
 
     /// Calls `visit` with every address and index.

@@ -47,7 +47,7 @@ std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbo
     int generation = -1;
     for (const task* each : order) {
         // Loops that are the same at one size may differ at another.
-        if (std::exchange(generation, each->generation) != each->generation || level == generality::cuts) open.clear();
+        if (std::exchange(generation, each->generation) != each->generation || level >= generality::cuts) open.clear();
         auto found = std::find_if(open.begin(), open.end(), [&](const open_group& other) {
             const draft& code = other.group->code;
             return code.extents == each->extents &&
@@ -59,7 +59,8 @@ std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbo
             started.code.offsets = &offsets;
             started.code.extents = each->extents;
             started.code.is_general = level != generality::none;
-            started.code.has_wide_indices = level == generality::cuts;
+            started.code.has_wide_indices = level >= generality::cuts;
+            started.code.is_universal = level == generality::operations;
             found = open.insert(open.end(), {&started, draft_builder(cut.pool.values(), started.code)});
         }
         found->group->code.reduced |= each->reduced;

@@ -10,6 +10,7 @@
 #include "lib/core/gpu_tuning.hpp"
 #include "lib/core/loop_tuning.hpp"
 #include "lib/plan/short_loops.hpp"
+#include "lib/plan/single_operations.hpp"
 #include "lib/plan/split_loops.hpp"
 
 namespace lazy::detail {
@@ -253,6 +254,26 @@ bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes)
     });
 }
 
+/// Loops of extent 1 go in front of the kept ones, and of the reduced ones, until there are the usual number of each.
+/// One lane takes any stride alike, and compiles fastest.
+loop_layout arrange_universally(draft& kernel) {
+    const auto reduced = static_cast<std::size_t>(std::popcount(kernel.reduced));
+    const std::size_t kept = kernel.extents.size() - reduced;
+    std::vector<std::size_t> order = current_order(kernel);
+    const auto add_loop = [&](std::size_t before, bool is_reduced) {
+        order.insert(order.begin() + static_cast<std::ptrdiff_t>(before), kernel.extents.size());
+        if (is_reduced) kernel.reduced |= axis_bit(kernel.extents.size());
+        kernel.extents.push_back(1);
+    };
+    for (std::size_t count = reduced; count > 0 && count < universal_reduced_loops; ++count) add_loop(kept, true);
+    for (std::size_t count = kept; count < universal_kept_loops; ++count) add_loop(0, false);
+    renumber_loops(kernel, order);
+    return {.kind = reduced == 0                    ? skeleton::map
+                    : has_ordered_reduction(kernel) ? skeleton::columns
+                                                    : skeleton::rows,
+            .kept_loops = std::max(kept, universal_kept_loops)};
+}
+
 }  // namespace
 
 bool is_short_copy(const draft& kernel) {
@@ -266,6 +287,7 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
     if (lacks_kept_loop && (kernel.reduced == 0 || has_ordered_reduction(kernel))) kernel.extents.push_back(1);
     sort_loops(kernel);
     collapse_loops(kernel);
+    if (kernel.is_universal) return arrange_universally(kernel);
     if (const auto loop = loop_to_write_out(kernel, device)) {
         write_out_loop(kernel, *loop);
         std::vector<std::size_t> others = current_order(kernel);

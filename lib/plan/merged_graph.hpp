@@ -15,6 +15,8 @@ struct merged_node {
     /// The nodes of the flat graph that it stands for; empty if another stands for it.
     small_vector<int, 1> equals;
     bool is_root = false;
+    /// Whether it gets a kernel of its own, whatever that costs; see `single_operations.hpp`.
+    bool is_stored_apart = false;
     /// The cost of one element if nothing below it were stored, counting a long reduction as a load.
     int cost = 0;
     bool has_reduction = false;

@@ -10,12 +10,14 @@
 #include "lib/plan/grouping.hpp"
 #include "lib/plan/overlap.hpp"
 #include "lib/plan/rewrites.hpp"
+#include "lib/plan/single_operations.hpp"
 
 namespace lazy::detail {
 namespace {
 
 plan_step schedule_loops(kernel_group& kernel, const device_traits& device) {
     const loop_layout layout = arrange_loops(kernel.code, device);
+    if (kernel.code.is_universal) make_universal(kernel.code, nullptr);
     const bool in_place =
         kernel.outputs.empty() || std::any_of(kernel.outputs.begin(), kernel.outputs.end(),
                                               [](const plan_output& each) { return each.donor >= 0; });
@@ -30,6 +32,7 @@ plan_step schedule_loops(kernel_group& kernel, const device_traits& device) {
 std::vector<plan_step> schedule(std::vector<kernel_group> kernels, const device_traits& device) {
     std::vector<plan_step> steps;
     for (kernel_group& kernel : kernels) {
+        if (kernel.algorithm != nullptr && kernel.code.is_universal) make_universal(kernel.code, kernel.algorithm);
         steps.push_back(kernel.algorithm != nullptr ? schedule_algorithm(kernel.code, *kernel.algorithm, device)
                                                     : schedule_loops(kernel, device));
         steps.back().finished = std::move(kernel.finished);
@@ -49,14 +52,16 @@ void patch_offsets(plan& planned) {
 }  // namespace
 
 plan make_plan(const flat_graph& graph, const device_traits& device, generality level) {
-    const bool ignores_sizes = level == generality::cuts;
+    const bool ignores_sizes = level >= generality::cuts;
     const auto buffers = static_cast<int>(graph.buffer_is_spent.size());
     plan result;
 
     symbolic_graph symbolic = replace_offsets_with_symbols(graph);
     offset_symbols& offsets = symbolic.offsets;
-    apply_rewrites(symbolic.nodes);
-    const std::vector<merged_node> merged = merge_common_subexpressions(symbolic.nodes, offsets, ignores_sizes);
+    if (level != generality::none) restore_divisions(symbolic.nodes);
+    if (level != generality::operations) apply_rewrites(symbolic.nodes);
+    std::vector<merged_node> merged = merge_common_subexpressions(symbolic.nodes, offsets, ignores_sizes);
+    if (level == generality::operations) store_operations_apart(merged);
     const auto make_kernels = [&] {
         task_graph cut = cut_into_tasks(merged, buffers, offsets, result.stages_writes, ignores_sizes);
         result.slots = cut.slots;
@@ -72,6 +77,10 @@ plan make_plan(const flat_graph& graph, const device_traits& device, generality 
     result.offsets = std::move(offsets).seal();
     patch_offsets(result);
     return result;
+}
+
+std::size_t main_node_of(const plan_step& step, const flat_graph& graph) {
+    return step.outputs.empty() || step.outputs[0].nodes.empty() ? graph.nodes.size() - 1 : step.outputs[0].nodes[0];
 }
 
 bool try_to_move(plan& planned, std::span<const std::int64_t> offsets) {

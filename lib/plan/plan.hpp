@@ -71,10 +71,15 @@ enum class generality : std::uint8_t {
     kernels,
     /// Also 64-bit indices, and cuts that hold at every size: a kernel has one output and at most one reduction.
     cuts,
+    /// No fusion: a kernel for each operation, which serves it in any graph. Only strict mode settles for these.
+    operations,
 };
 
 plan make_plan(const flat_graph& graph, const device_traits& device, generality level = generality::none);
 /// Patches a plan for a graph that differs from its own only in these offsets, if its guards hold for them.
 bool try_to_move(plan& planned, std::span<const std::int64_t> offsets);
+
+/// The node that a step stores first; for a write or an algorithm's kernel, the graph's last.
+std::size_t main_node_of(const plan_step& step, const flat_graph& graph);
 
 }  // namespace lazy::detail

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/build.hpp"
 #include "lib/plan/cuts.hpp"
 
 namespace lazy::detail {
@@ -174,6 +175,17 @@ bool is_needless_copy(const symbolic_node& each, const std::vector<symbolic_node
 }
 
 }  // namespace
+
+void restore_divisions(std::vector<symbolic_node>& nodes) {
+    for (symbolic_node& each : nodes) {
+        if (each.kind != node_kind::call || *each.text != exact_quotient_spelling || each.inputs.size() != 3) continue;
+        each.kind = node_kind::elementwise;
+        each.operation = op::divide;
+        each.inputs.pop_back();
+        each.numbers.clear();
+        each.text = nullptr;
+    }
+}
 
 void apply_rewrites(std::vector<symbolic_node>& nodes) {
     const std::vector<bool> is_kept = nodes_to_keep(nodes);

@@ -16,6 +16,7 @@ enum class store_reason : std::uint8_t {
     overlap,
     overhang,
     nested_loop,
+    single_operation,
 };
 
 /// An array that a plan stores in new memory, in row-major order.

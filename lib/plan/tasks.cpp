@@ -93,10 +93,12 @@ private:
         const flat_node& array = source(id);
         const auto leaves = leaves_of(array.type);
         const std::int64_t bytes = array.extents.elements() * static_cast<std::int64_t>(array.type.itemsize());
-        request own = start_task(array.extents, generation);
+        // On its own, a reshape is a copy of its input, and needs no quotients.
+        const int value = nodes_[id].is_stored_apart && array.kind == node_kind::reshape ? nodes_[id].inputs[0] : id;
+        request own = start_task(source(value).extents, generation);
         result_.tasks[own.task].outputs.push_back({slot, nodes_[id].equals, bytes, reason});
-        const shape strides = dense_strides(array.extents, array.type.itemsize());
-        if (array.kind != node_kind::pack) return add_store(own, id, slot, 0, strides);
+        const shape strides = dense_strides(source(value).extents, array.type.itemsize());
+        if (array.kind != node_kind::pack) return add_store(own, value, slot, 0, strides);
         for (std::size_t i = 0; i < leaves.size(); ++i) {
             if (i > 0 && i % most_stores_to_a_buffer == 0) {
                 // Whichever part runs first needs the memory.

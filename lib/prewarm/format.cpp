@@ -11,6 +11,7 @@
 #include "lib/core/time_type.hpp"
 #include "lib/prewarm/form_text.hpp"
 #include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/summary.hpp"
 
 namespace lazy::detail {
 namespace {

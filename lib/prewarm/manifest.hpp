@@ -23,6 +23,10 @@ inline constexpr std::array<std::string_view, 22> kind_names{
 };
 static_assert(kind_names.size() == static_cast<std::size_t>(node_kind::step) + 1);
 
+inline std::string_view kind_name(node_kind kind) {
+    return kind == node_kind::update ? "update" : kind_names.at(static_cast<std::size_t>(kind));
+}
+
 /// An evaluation, a whole kernel of the user's, or a Fourier transform.
 struct manifest_entry {
     flat_graph graph = {};
@@ -45,8 +49,5 @@ manifest_entry read_entry(std::string_view line);
 
 /// Throws `value_error` unless the graph is one that the node factories could have built. Works out `open`.
 void validate(flat_graph& graph);
-
-/// The roots of a graph as a short formula, and then the types and shapes of its operands.
-std::string summary_of(const flat_graph& graph);
 
 }  // namespace lazy::detail

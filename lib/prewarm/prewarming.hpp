@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "codegen/kernel_spec.hpp"
@@ -7,7 +8,16 @@
 
 namespace lazy::detail {
 
-/// The kernels of a graph's own plan, and those of the general plans that serve it at other sizes. Some may repeat.
-std::vector<kernel_spec> kernels_to_prewarm(const flat_graph& graph, const device_traits& device);
+struct prewarmed_kernel {
+    kernel_spec spec;
+    /// What it serves, as in `any add of float32`.
+    std::string purpose;
+};
+
+/// The kernels of a graph's own plan, and their general twins, which serve it at other sizes and values and as part of
+/// other graphs. Some may repeat. Call it without `graph_mutex`.
+std::vector<prewarmed_kernel> kernels_to_prewarm(const flat_graph& graph, const device_traits& device);
+/// Only the kernels of its single operations.
+std::vector<prewarmed_kernel> operations_to_prewarm(const flat_graph& graph, const device_traits& device);
 
 }  // namespace lazy::detail

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <list>
 #include <numeric>
 #include <set>
@@ -8,6 +9,7 @@
 
 #include "lib/prewarm/lines.hpp"
 #include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/summary.hpp"
 #include "tests/cache/temporary_cache.hpp"
 
 using lazy::lazy_array, lazy::slice;
@@ -21,6 +23,16 @@ struct strict_scope {
     strict_scope& operator=(const strict_scope&) = delete;
     ~strict_scope() { lazy::set_strict(false); }
 };
+
+std::string refusal_of(const lazy::any_array& array) {
+    const strict_scope strict;
+    try {
+        lazy::eval(array);
+    } catch (const lazy::compile_error& failure) {
+        return failure.what();
+    }
+    return "evaluated";
+}
 
 std::vector<int> pattern(std::int64_t count) {
     std::vector<int> values(count);
@@ -116,24 +128,71 @@ TEST_SUITE("precompile") {
         CHECK(read_file(scratch / "app.manifest").find("\"nvidia\"") != std::string::npos);
     }
 
-    TEST_CASE_FIXTURE(temporary_cache, "strict mode names the expression and the cause, and loses nothing") {
+    TEST_CASE_FIXTURE(temporary_cache, "in strict mode the operations of one graph serve any other") {
+        lazy::precompile<int>([](const auto& m) { return m - max(m, 0) + roll(m, 3, 1); }, {8, 8});
+        const strict_scope strict;
+        for (const auto& [rows, columns] : {std::pair{1, 5}, {7, 2}, {33, 40}}) {
+            std::vector<int> expected = pattern(std::int64_t{rows} * columns);
+            auto m = lazy::from_host(expected, {columns, 1, rows}).transpose();
+            for (int round = 0; round < 9; ++round) {
+                m = roll(m, 1, 2) + m - max(m, {.axis = 2, .keepdims = true});
+                const std::vector<int> old = expected;
+                for (int i = 0; i < rows * columns; ++i) {
+                    int largest = INT32_MIN;
+                    for (int column = 0; column < columns; ++column)
+                        largest = std::max(largest, old[column * rows + i % rows]);
+                    expected[i] = old[(i + rows * (columns - 1)) % (rows * columns)] + old[i] - largest;
+                }
+            }
+            CHECK(m.transpose().to_vector() == expected);
+        }
+    }
+
+    TEST_CASE_FIXTURE(temporary_cache, "a divisor or an exponent that shapes a kernel has a general twin") {
+        const std::vector<float> values{0.3F, 7, 1e-3F, 123.5F};
+        const auto x = lazy::from_host(values);
+        const auto check = [&](const lazy_array<float>& result, const auto& of_one) {
+            std::vector<float> expected;
+            std::ranges::transform(values, std::back_inserter(expected), of_one);
+            CHECK(result.to_vector() == expected);
+        };
+        lazy::precompile<float>([](const auto& a) { return a / 64 - a; }, {100});
+        lazy::precompile<float>([](const auto& a) { return pow(a, 0.8) / 10; }, {100});
+        const strict_scope strict;
+        for (const float divisor : {100.F, 0.5F, 1.F, 3.F}) {
+            const std::int64_t launched = lazy::stats().kernels_launched;
+            check(x / divisor - x, [&](float each) { return each / divisor - each; });
+            CHECK(lazy::stats().kernels_launched == launched + 1);
+        }
+        check(pow(x, 0.5) / 4, [](float each) { return std::sqrt(each) / 4; });
+        check(pow(x, 3) / 4, [](float each) { return each * each * each / 4; });
+        check(pow(x, -1) / 4, [](float each) { return 1 / each / 4; });
+    }
+
+    TEST_CASE_FIXTURE(temporary_cache, "strict mode names the expression, the line and the cause, and loses nothing") {
         const auto x = lazy::from_host(std::vector<std::uint16_t>{1, 2, 3});
         const auto simple = (x * x) ^ x;
+        CHECK(refusal_of(simple).find("bitwise_xor(a * a, a) with a=uint16[3]") != std::string::npos);
+        CHECK(refusal_of(simple).find(folder.string()) != std::string::npos);
+        CHECK(simple.to_vector() == std::vector<std::uint16_t>{0, 6, 10});
+        CHECK(refusal_of(x * x * x).find("never prewarmed") != std::string::npos);
+
+        lazy::precompile<std::uint16_t>([](const auto& a) { return a + a; }, {3});
         auto looped = x;
         for (int round = 0; round < 40; ++round) looped = looped + x;
-        {
-            const strict_scope strict;
-            CHECK_THROWS_WITH_AS(lazy::eval(simple), doctest::Contains("bitwise_xor(a * a, a) with a=uint16[3]"),
-                                 lazy::compile_error);
-            CHECK_THROWS_WITH(lazy::eval(simple), doctest::Contains(folder.c_str()));
-        }
-        CHECK(simple.to_vector() == std::vector<std::uint16_t>{0, 6, 10});
+        const int line = __LINE__ + 2;
+        looped = [&] {
+            const lazy::label stage("correction");
+            return looped - x;
+        }();
+        const std::string message = refusal_of(looped + x);
+        INFO(message);
+        CHECK(message.find("no subtract of uint16 was prewarmed") != std::string::npos);
+        CHECK(message.find(fmt::format("precompile_test.cpp:{},", line)) != std::string::npos);
+        CHECK(std::ranges::count(message, '\n') == 3);
+        CHECK(message.size() < 700);
+
         const strict_scope strict;
-        CHECK_THROWS_WITH(lazy::eval(looped), doctest::Contains("loop remainder"));
-        const std::vector<std::uint16_t> block(1 << 24);
-        CHECK_THROWS_WITH(
-            lazy::eval(lazy_array<std::uint16_t>([&] { return lazy::from_host(block) & lazy::from_host(block); }())),
-            doctest::Contains("memory pressure"));
         CHECK_THROWS_WITH(lazy::kernel("kernel void idle() {}", "idle")({1}),
                           doctest::Contains("compiling kernel idle"));
     }

@@ -18,13 +18,13 @@ foreach sample : checked_samples
   sample_programs += sample['program']
 endforeach
 
-foreach name : ['command', 'command_output', 'counting', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_linalg', 'numpy_printing', 'packaging', 'prewarm', 'prewarm_samples', 'scarcity']
+foreach name : ['command', 'command_output', 'counting', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_linalg', 'numpy_printing', 'packaging', 'prewarm', 'prewarm_applications', 'prewarm_samples', 'scarcity']
   test(
     name,
     python,
     args: files(name + '_test.py'),
     env: script_environment,
-    depends: [lazy_array_command, terrain_sample] + sample_programs,
+    depends: [lazy_array_command, terrain_sample] + sample_programs + application_samples,
     suite: 'scripts',
     timeout: 1200,
     # It builds the library again, which takes longest.

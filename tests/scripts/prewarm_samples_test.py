@@ -1,6 +1,7 @@
 """Every sample, recorded and prewarmed, runs without any compile, also at a tenth and at ten times the size."""
 
 from harness import BUILD, Case, main
+from prewarm_applications_test import APPLICATIONS
 
 SIZES = {"heat": 100, "kmeans": 20_000, "monte_carlo": 1_000_000, "nbody": 300}
 TERRAIN_SIDES = (200, 20, 2000)
@@ -13,7 +14,7 @@ class Samples(Case):
 
     def test_no_sample_compiles_after_prewarming(self):
         programs = {path.name for path in (BUILD / "samples").iterdir() if path.is_file()}
-        self.assertEqual(programs, {*SIZES, "terrain"})
+        self.assertEqual(programs, {*SIZES, "terrain", *APPLICATIONS})
         runs = [
             [[BUILD / "samples" / name, str(n)] for n in (size, size // 10, size * 10)] for name, size in SIZES.items()
         ]

@@ -1,7 +1,9 @@
 """The prewarm command, from the outside."""
 
+import hashlib
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -47,7 +49,26 @@ class Prewarm(Case):
             result = self.strictly("sum(a * b)", f"a={values}", f"b={values}")
             self.assertEqual(float(result.stdout), size * (size + 1) * (2 * size + 1) / 6)
         refusal = self.strictly("sum(a - b)", "a=[1.0,2.0]", "b=[1.0,2.0]", status=1).stderr
-        self.assertRegex(refusal, r"sum\(a - b\) with a=float64\[2\] b=float64\[2\].*unrecorded path")
+        self.assertRegex(refusal, r"sum\(a - b\) with a=float64\[2\] b=float64\[2\]\n.*no subtract of float64")
+        self.assertRegex(first.stderr, r"compiled \w+ for other sizes of sum\(a \* b\)")
+        self.assertRegex(first.stderr, r"compiled map_multiply_\w+ for any multiply of float64")
+
+    def test_the_bits_of_a_sum_do_not_depend_on_the_writable_cache(self):
+        self.lazy_array("eval", "sin(arange(180000.0)).astype(float32).reshape(45000, 4)", "-o", "x.npy")
+
+        def sums(cache, **settings):
+            words = ["eval", "sum(x, axis=1)", "x=x.npy", "-o", "sums.npy"]
+            self.lazy_array(*words, env={"LAZY_ARRAY_CACHE_DIR": cache, "LAZY_ARRAY_SCHEDULE": "cpu", **settings})
+            return hashlib.sha256((self.folder / "sums.npy").read_bytes()).hexdigest()
+
+        self.prewarm("-e", "sum(x, axis=1)", "x=float32[8,4000]", LAZY_ARRAY_SCHEDULE="cpu")
+        general = sums(self.cache, LAZY_ARRAY_STRICT=1)
+        shutil.copytree(self.cache, self.folder / "shipped")
+        own = sums("other")
+        self.assertNotEqual(own, general, "these sizes no longer tell the kernels apart")
+        self.assertEqual(sums(self.cache), own)
+        for writable in ("empty", "other"):
+            self.assertEqual(sums(writable, LAZY_ARRAY_READ_ONLY_CACHE_DIRS=self.folder / "shipped"), general)
 
     def test_each_bad_line_is_reported_and_the_rest_is_done(self):
         lines = [

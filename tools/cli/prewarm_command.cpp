@@ -120,8 +120,8 @@ private:
             for (const device& each : chosen) {
                 const device_scope scope(each);
                 try {
-                    const job_kernels wanted = kernels_of(jobs_[job], each.internal().device());
-                    for (const detail::kernel_source& source : wanted.sources) provide(job, wanted, source);
+                    for (const wanted_kernel& wanted : kernels_of(jobs_[job], each.internal().device()))
+                        provide(job, wanted);
                 } catch (const std::exception& failure) {
                     fail(jobs_[job].origin, failure.what());
                 }
@@ -130,7 +130,8 @@ private:
         shared_.positions[slot] = no_job;
     }
 
-    void provide(std::size_t job, const job_kernels& wanted, const detail::kernel_source& source) {
+    void provide(std::size_t job, const wanted_kernel& wanted) {
+        const detail::kernel_source& source = wanted.source;
         detail::hardware& target = detail::current_queue().device();
         if (!shared_.claim(target.identity + source.name + source.text)) return;
         if (detail::program::load(target, source)) {
@@ -138,7 +139,7 @@ private:
         } else if (options_.only_checks) {
             ++shared_.missing;
             const std::string line =
-                fmt::format("{}: missing on {}: {:.200}\n", jobs_[job].origin, target.name, wanted.about);
+                fmt::format("{}: missing on {}: {:.200}\n", jobs_[job].origin, target.name, wanted.purpose);
             if (shared_.claim(line)) std::fputs(line.c_str(), stderr);
             const std::string cause = shared_.claim(target.identity) ? detail::why_cache_is_cold(target) : "";
             if (!cause.empty()) fmt::print(stderr, "prewarm: {}\n", cause);
@@ -147,7 +148,7 @@ private:
             if (!detail::load_binary({source.text, target.build_options, target.identity}))
                 throw io_error(fmt::format("its kernels cannot be kept in the cache \"{}\"", cache_dir()));
             ++shared_.compiled;
-            fmt::print(stderr, "[{}/{}] compiled {} for {:.80}\n", job + 1, jobs_.size(), source.name, wanted.about);
+            fmt::print(stderr, "[{}/{}] compiled {} for {:.140}\n", job + 1, jobs_.size(), source.name, wanted.purpose);
         }
         if (!options_.only_checks) assemblers_.try_emplace(&target, target).first->second.finish_entry(source);
     }

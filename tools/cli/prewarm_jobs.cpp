@@ -50,14 +50,13 @@ void add_file(const std::string& path, std::vector<prewarm_job>& jobs) {
 }
 
 void add_kernels(const detail::flat_graph& graph, const detail::hardware& device, job_kernels& result) {
-    for (const detail::kernel_spec& spec : detail::kernels_to_prewarm(graph, device.traits())) {
-        result.sources.push_back(detail::source_of(device, device.traits(), spec));
-    }
+    for (auto& [spec, purpose] : detail::kernels_to_prewarm(graph, device.traits()))
+        result.push_back({detail::source_of(device, device.traits(), spec), std::move(purpose)});
 }
 
 void add_kernels(const detail::transform_spec& transform, job_kernels& result) {
     for (detail::kernel_source& source : detail::transform_sources(detail::current_queue(), transform))
-        result.sources.push_back(std::move(source));
+        result.push_back({std::move(source), to_string(transform)});
 }
 
 }  // namespace
@@ -83,8 +82,8 @@ std::vector<prewarm_job> read_jobs(const prewarm_options& options) {
 
 job_kernels kernels_of(const prewarm_job& job, const detail::hardware& device) {
     if (!job.defect.empty()) throw value_error(job.defect);
+    job_kernels result;
     if (job.recorded.empty()) {
-        job_kernels result{job.request.text, {}};
         const auto build = [&] { return arrays_of(job.request); };
         const detail::rehearsed_work work = detail::rehearse(build, device.traits());
         for (const detail::flat_graph& graph : work.graphs) add_kernels(graph, device, result);
@@ -93,15 +92,12 @@ job_kernels kernels_of(const prewarm_job& job, const detail::hardware& device) {
     }
     const detail::manifest_entry entry = detail::read_entry(job.recorded);
     if (entry.transform) {
-        job_kernels result{to_string(*entry.transform), {}};
         add_kernels(*entry.transform, result);
         return result;
     }
     if (entry.graph.nodes.empty()) {
-        return {"kernel " + entry.kernel_name,
-                {{.text = entry.kernel_source, .name = entry.kernel_name, .is_generated = false}}};
+        return {{{.text = entry.kernel_source, .name = entry.kernel_name, .is_generated = false}, "a lazy::kernel"}};
     }
-    job_kernels result{detail::summary_of(entry.graph), {}};
     if (entry.schedule.empty() || entry.schedule == detail::schedule_name(device.traits()))
         add_kernels(entry.graph, device, result);
     return result;

@@ -23,11 +23,12 @@ struct prewarm_job {
 /// Reads the files. It uses no device.
 std::vector<prewarm_job> read_jobs(const prewarm_options& options);
 
-struct job_kernels {
-    /// The job in a few words.
-    std::string about;
-    std::vector<detail::kernel_source> sources;
+struct wanted_kernel {
+    detail::kernel_source source;
+    /// What it serves, in a few words.
+    std::string purpose;
 };
+using job_kernels = std::vector<wanted_kernel>;
 
 /// The kernels that a job needs on the current device. Throws for a bad job.
 job_kernels kernels_of(const prewarm_job& job, const detail::hardware& device);
