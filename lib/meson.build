@@ -199,6 +199,7 @@ library_sources = files(
 )
 
 subdir('linalg')
+subdir('registry')
 
 # Calls inside the library bind directly, which the warm path depends on.
 compiler = meson.get_compiler('cpp')

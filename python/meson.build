@@ -25,26 +25,26 @@ nanobind = static_library(
 )
 
 binding_sources = files(
-  'binding/algorithms.cpp',
   'binding/array_class.cpp',
   'binding/array_object.cpp',
   'binding/conversions.cpp',
   'binding/deferral.cpp',
   'binding/dtypes.cpp',
   'binding/exchange.cpp',
-  'binding/functions.cpp',
   'binding/indexing.cpp',
   'binding/interpreter.cpp',
   'binding/layout.cpp',
-  'binding/linalg.cpp',
   'binding/memory_order.cpp',
   'binding/module.cpp',
   'binding/operators.cpp',
+  'binding/random.cpp',
+  'binding/registry.cpp',
   'binding/runtime.cpp',
   'binding/signals.cpp',
   'binding/storing.cpp',
   'binding/tracing.cpp',
   'binding/user_line.cpp',
+  'binding/values.cpp',
   'binding/views.cpp',
 )
 

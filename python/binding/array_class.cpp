@@ -1,4 +1,5 @@
 // The base class of `ndarray`: its slots and what it knows about itself.
+#include <lazy_array/indices.hpp>
 #include <lazy_array/memory.hpp>
 #include <lazy_array/scatter.hpp>
 
@@ -32,6 +33,11 @@ void add_writes(nb::module_& module) {
         require_writable(array);
         std::array sources{assigned_value(values, snapshot(array).dtype())};
         write_to(array, [&](handle& target) { detail::put(std::array{&target}, places, sources); });
+    });
+    bind_raw(module, "fill_diagonal", [](nb::handle array, nb::handle values) {
+        require_writable(array);
+        auto source = assigned_value(values, snapshot(array).dtype());
+        write_to(array, [&](handle& target) { detail::fill_diagonal(target, std::move(source)); });
     });
     bind_raw(module, "add_at", [](nb::handle array, nb::handle key, nb::handle values) {
         const auto places = from_python<detail::index_list>(key);

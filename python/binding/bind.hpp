@@ -6,8 +6,8 @@
 
 #include "python/binding/conversions.hpp"
 
-// Adding functions to `lazy_array._core`. They take their arguments by position; names, defaults and documentation
-// are the Python package's business.
+// Adding to `lazy_array._core` what has no row in the registry: settings, writes, views and files. These take their
+// arguments by position; names, defaults and documentation are the Python package's business.
 namespace lazy::python {
 
 template <class>
@@ -44,9 +44,6 @@ template <class Lambda>
 void bind(nb::module_& module, const char* name, Lambda lambda) {
     bind(module, name, +lambda);
 }
-
-/// Binds the untyped function of that name to `module`.
-#define LAZY_ARRAY_BIND(name) bind(module, #name, &detail::name)
 
 /// Each source file adds its part of the module through one static `module_part`.
 struct module_part {

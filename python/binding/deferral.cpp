@@ -66,4 +66,15 @@ nb::object deferred_answer(PyObject* function, PyObject* arguments, PyObject* ke
     return result.is(Py_NotImplemented) ? nb::object() : result;
 }
 
+nb::object deferred_answer(PyObject* function, std::span<PyObject* const> arguments, PyObject* names) {
+    if (std::ranges::all_of(arguments, is_plain_argument)) return {};
+    const auto keys = names != nullptr ? items_of(names) : std::span<PyObject* const>();
+    nb::list positional;
+    for (PyObject* each : arguments.first(arguments.size() - keys.size())) positional.append(nb::handle(each));
+    nb::dict keywords;
+    for (std::size_t i = 0; i < keys.size(); ++i)
+        keywords[nb::handle(keys[i])] = nb::handle(arguments.last(keys.size())[i]);
+    return deferred_answer(function, checked(PyList_AsTuple(positional.ptr())).ptr(), keywords.ptr());
+}
+
 }  // namespace lazy::python

@@ -142,10 +142,6 @@ const module_part part([](nb::module_& module) {
     for (const detail::op_info& row : detail::op_table)
         rows.append(nb::make_tuple(to_python(std::string(row.name)), row.arity));
     module.attr("op_table") = rows;
-    bind(module, "clip", [](handle array, std::optional<operand> low, std::optional<operand> high) {
-        if (low) array = clip_to(op::maximum, std::move(array), std::move(*low));
-        return high ? clip_to(op::minimum, std::move(array), std::move(*high)) : std::move(array);
-    });
 });
 
 }  // namespace

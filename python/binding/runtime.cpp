@@ -3,6 +3,7 @@
 #include <lazy_array/io.hpp>
 #include <lazy_array/memory.hpp>
 #include <lazy_array/prewarm.hpp>
+#include <lazy_array/products.hpp>
 #include <lazy_array/settings.hpp>
 
 #include "lib/io/save.hpp"
@@ -25,6 +26,8 @@ void eval_arrays(const nb::args& arrays) {
 void add_evaluation(nb::module_& module) {
     module.def("eval", eval_arrays);
     bind(module, "synchronize", &synchronize);
+    bind(module, "set_matmul_fused",
+         [](bool fused) { set_matmul_method(fused ? matmul_method::fused : matmul_method::automatic); });
     bind(module, "explain",
          [](const std::vector<handle>& arrays, bool source) { return lazy::explain(arrays, {.source = source}); });
     bind(module, "stats", [] {
@@ -79,7 +82,7 @@ void add_devices(nb::module_& module) {
     bind(module, "current_device", &current_device);
     bind(module, "set_device", static_cast<void (*)(const device&)>(&set_device));
     bind(module, "device_of", &device_of);
-    LAZY_ARRAY_BIND(to_device);
+    bind(module, "to_device", &detail::to_device);
     add_scope<device_scope, device>(module, "device_scope");
 }
 

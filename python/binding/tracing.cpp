@@ -70,9 +70,8 @@ const module_part part([](nb::module_& module) {
 
 }  // namespace
 
-detail::traced_function read(nb::handle object, as<detail::traced_function> /*unused*/) {
-    const detail::function_trace tracing(from_python<std::vector<dtype>>(object[1]));
-    return tracing.finish(result_of(call_with(object[0], tracing.parameters())));
+any_array call_operator(nb::handle function, const std::vector<any_array>& elements) {
+    return result_of(call_with(function, elements));
 }
 
 }  // namespace lazy::python

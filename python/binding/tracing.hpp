@@ -1,12 +1,12 @@
 #pragma once
 
-#include <lazy_array/detail/tracing.hpp>
+#include <vector>
 
 #include "python/binding/conversions.hpp"
 
 namespace lazy::python {
 
-/// A pair of a Python function and the types of its parameters. The function is called once, now.
-detail::traced_function read(nb::handle object, as<detail::traced_function>);
+/// Calls a Python function that is being traced, and gives its one result. The caller has the interpreter's lock.
+any_array call_operator(nb::handle function, const std::vector<any_array>& elements);
 
 }  // namespace lazy::python

@@ -9,46 +9,41 @@ namespace follows the array API standard 2025.12 and NumPy 2.
 import contextlib as _contextlib
 import sys as _sys
 
-from . import _core, _deferral
+from . import _core, _deferral, _functions
+
+# The registry's functions come first, so that a wrapper below takes the place of the one that it is named after.
+from ._functions import *
+from ._table import *
+
+# isort: split
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
 from ._array import ndarray as ndarray
-from ._assembly import *
-from ._components import *
 from ._core import CompileError as CompileError
 from ._core import Device as Device
 from ._core import DeviceError as DeviceError
 from ._creation import *
 from ._dtypes import *
 from ._einsum import *
-from ._elementwise import *
 from ._exchange import *
 from ._files import *
 from ._float_errors import *
 from ._indices import *
 from ._info import __array_namespace_info__ as __array_namespace_info__
-from ._nan_reductions import *
-from ._numerical import *
 from ._numpy_names import *
 from ._operators import *
-from ._positions import *
 from ._printing import *
-from ._products import *
-from ._ranges import *
-from ._reductions import *
 from ._runtime import *
-from ._scans import *
-from ._searching import *
-from ._segments import *
-from ._sets import *
-from ._sorting import *
-from ._table import *
 from ._ufuncs import ufunc as ufunc
 from ._views import *
+from ._writes import *
 
-_deferral.install()
+_deferral.install(_sys.modules[__name__])
+
+# A pickle names the class of a result such as `Keyed` by the module that held it when the pickle was written.
+_sys.modules.update({f"{__name__}.{name}": _functions for name in ("_searching", "_sets", "_sorting")})
 
 __version__ = _core.version()
 __array_api_version__ = "2025.12"

@@ -8,25 +8,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NoReturn
 
-import lazy_array as xp
-
-from . import (
-    _assembly,
-    _core,
-    _creation,
-    _dispatch,
-    _elementwise,
-    _exchange,
-    _flags,
-    _indices,
-    _printing,
-    _products,
-    _reductions,
-    _scans,
-    _searching,
-    _sorting,
-    _views,
-)
+from . import _core, _creation, _dispatch, _dtypes, _exchange, _flags, _functions, _indices, _printing, _views, _writes
 from ._errors import both
 from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
@@ -49,7 +31,7 @@ class ndarray(_core.array_base):
     __module__ = "lazy_array"
 
     def __new__(cls, shape: ShapeLike, dtype: DTypeLike = None, *, order: str | None = None) -> ndarray:
-        return xp.empty(shape, dtype, order)
+        return _creation.empty(shape, dtype, order)
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
         """`__new__` has made the array, as `empty` does."""
@@ -95,7 +77,7 @@ class ndarray(_core.array_base):
     @property
     def mT(self) -> ndarray:
         """A view with the last two axes swapped."""
-        return xp.matrix_transpose(self)
+        return _views.matrix_transpose(self)
 
     @property
     def real(self) -> ndarray:
@@ -109,7 +91,7 @@ class ndarray(_core.array_base):
     @property
     def imag(self) -> ndarray:
         """A view of the imaginary parts; read-only zeros for a real array."""
-        return self._in_kind(xp.imag(self))
+        return self._in_kind(_views.imag(self))
 
     @imag.setter
     def imag(self, value: ArrayLike) -> None:
@@ -128,7 +110,7 @@ class ndarray(_core.array_base):
     def reshape(self, *shape: ShapeLike, order: str = "C", copy: bool | None = None) -> ndarray:
         """The same elements under another shape: a view if NumPy's would be one."""
         extents = _spread(shape)
-        return _core.reshape(self, extents, copy) if order == "C" else xp.reshape(self, extents, order, copy=copy)
+        return _core.reshape(self, extents, copy) if order == "C" else _views.reshape(self, extents, order, copy=copy)
 
     def transpose(self, *axes: ShapeLike | None) -> ndarray:
         """A view with the axes in the given order, or reversed."""
@@ -136,29 +118,29 @@ class ndarray(_core.array_base):
 
     def flatten(self, order: str = "C") -> ndarray:
         """A copy with one axis."""
-        return xp.copy(xp.ravel(self, order))
+        return _creation.copy(_views.ravel(self, order))
 
     def conj(self, out: ndarray | None = None) -> ndarray:
         """The complex conjugate; any other array itself."""
         if self.dtype.kind == "c":
-            return xp.conj(self, out)
-        return _assembly.delivered(self, out, broadcasts=True)
+            return _functions.conj(self, out)
+        return _writes.delivered(self, out, broadcasts=True)
 
     def fill(self, value: ArrayLike) -> None:
         """Sets every element."""
-        if self.dtype.kind != "V" and xp.ndim(value) > 0:
+        if self.dtype.kind != "V" and _views.ndim(value) > 0:
             raise both(ValueError, TypeError)(
-                f"fill: takes one value, not shape {xp.shape(value)}; a[...] = x broadcasts"
+                f"fill: takes one value, not shape {_views.shape(value)}; a[...] = x broadcasts"
             )
         self[...] = value
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
         """Sorts in place."""
-        self[...] = xp.sort(self, axis, kind)
+        self[...] = _functions.sort(self, axis, kind)
 
     def put(self, indices: ArrayLike, values: ArrayLike) -> None:
         """Writes values at row-major positions, as the function `put` does."""
-        xp.put(self, indices, values)
+        _writes.put(self, indices, values)
 
     def item(self, *position: int | tuple[int, ...]) -> Any:
         """Waits, and gives one element as a Python value: the only one, or one by flat position or by index."""
@@ -178,7 +160,7 @@ class ndarray(_core.array_base):
         """The same values on another device or queue."""
         if stream is not None:
             raise ValueError("to_device: there are no streams; a queue is a device, from Device.new_queue")
-        return self._in_kind(xp.asarray(self, device=device))
+        return self._in_kind(_creation.asarray(self, device=device))
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -196,7 +178,7 @@ class ndarray(_core.array_base):
         return iter(self[::-1])
 
     def __contains__(self, value: ArrayLike) -> bool:
-        return bool(xp.any(self == value))
+        return bool(_functions.any(self == value))
 
     def _one_number(self) -> ndarray:
         if self.size != 1:
@@ -226,7 +208,7 @@ class ndarray(_core.array_base):
         return operator.index(self._number())
 
     def __round__(self, ndigits: int | None = None) -> Any:
-        return round(self._number()) if ndigits is None else xp.round(self._one_number(), ndigits)
+        return round(self._number()) if ndigits is None else _functions.round(self._one_number(), ndigits)
 
     def __trunc__(self) -> int:
         return int(self)
@@ -248,21 +230,22 @@ class ndarray(_core.array_base):
         return self // other, self % other
 
     def __rdivmod__(self, other: ArrayLike) -> tuple[ndarray, ndarray]:
-        return xp.divmod(other, self)
+        quotient, rest = _functions.divmod(other, self)
+        return quotient, rest
 
     def __matmul__(self, other: ArrayLike, /) -> ndarray:
-        return xp.matmul(self, other)
+        return _functions.matmul(self, other)
 
     def __rmatmul__(self, other: ArrayLike, /) -> ndarray:
-        return xp.matmul(other, self)
+        return _functions.matmul(other, self)
 
     def __imatmul__(self, other: ArrayLike, /) -> ndarray:
-        if not xp.can_cast(common := xp.result_type(self, xp.asarray(other)), self.dtype, "same_kind"):
+        if not _dtypes.can_cast(common := _dtypes.result_type(self, _creation.asarray(other)), self.dtype, "same_kind"):
             raise TypeError(f"matmul: a result of {common} does not fit an array of {self.dtype}")
-        product = xp.matmul(self, other)
+        product = _functions.matmul(self, other)
         if product.shape != self.shape:
             raise ValueError(f"matmul: a result of shape {product.shape} does not fit an array of shape {self.shape}")
-        xp.copyto(self, product)
+        _writes.copyto(self, product)
         return self
 
     def __str__(self) -> str:
@@ -282,13 +265,13 @@ class ndarray(_core.array_base):
 
     def __reduce__(self) -> tuple[Any, ...]:
         if _core.is_scalar(self):
-            return operator.getitem, (xp.asarray(self), ())
-        return xp.asarray, (_exchange.host_copy(self, "A"), self.dtype)
+            return operator.getitem, (_creation.asarray(self), ())
+        return _creation.asarray, (_exchange.host_copy(self, "A"), self.dtype)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"):
             raise ValueError(f"version {api_version!r} of the array API standard is not supported")
-        return xp
+        return _dispatch.namespace()
 
     __array__ = _exchange.to_numpy
     __array_priority__ = 100.0
@@ -303,29 +286,29 @@ class ndarray(_core.array_base):
     squeeze = _views.squeeze
     swapaxes = _views.swapaxes
     diagonal = _views.diagonal
-    repeat = _assembly.repeat
-    take = _assembly.take
-    clip = _elementwise.clip
-    round = _elementwise.round
+    repeat = _functions.repeat
+    take = _functions.take
+    clip = _functions.clip
+    round = _functions.round
     conjugate = conj
-    sum = _reductions.sum
-    prod = _reductions.prod
-    min = _reductions.min
-    max = _reductions.max
-    mean = _reductions.mean
-    var = _reductions.var
-    std = _reductions.std
-    any = _reductions.any
-    all = _reductions.all
-    argmin = _reductions.argmin
-    argmax = _reductions.argmax
-    cumsum = _scans.cumsum
-    cumprod = _scans.cumprod
-    argsort = _sorting.argsort
-    nonzero = _searching.nonzero
-    searchsorted = _searching.searchsorted
-    dot = _products.dot
-    trace = _products.trace
+    sum = _functions.sum
+    prod = _functions.prod
+    min = _functions.min
+    max = _functions.max
+    mean = _functions.mean
+    var = _functions.var
+    std = _functions.std
+    any = _functions.any
+    all = _functions.all
+    argmin = _functions.argmin
+    argmax = _functions.argmax
+    cumsum = _functions.cumsum
+    cumprod = _functions.cumprod
+    argsort = _functions.argsort
+    nonzero = _functions.nonzero
+    searchsorted = _functions.searchsorted
+    dot = _functions.dot
+    trace = _functions.trace
 
 
 _core.set_array_class(ndarray, _creation.asarray)

@@ -104,6 +104,12 @@ class op_function:
     def __init__(self, row: int, /) -> None: ...
     def __call__(self, *operands: ArrayLike, **options: object) -> ndarray: ...
 
+class registry_function:
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+def make_function(name: str, result_class: type | None, /) -> registry_function: ...
+def registry_rows() -> list[tuple[Any, ...]]: ...
+
 class deferring_function:
     def __init__(self, wrapped: Callable[..., Any], /) -> None: ...
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
@@ -119,10 +125,9 @@ class fast_math:
     def close(self) -> None: ...
 
 op_table: list[tuple[str, int]]
-reduction_rows: dict[str, int]
+parameter_kinds: dict[str, str]
 
 dtype: Callable[[object], np.dtype[Any]]
-fold_type: Callable[..., np.dtype[Any]]
 itemsize: Callable[[object], int]
 device_dtype: Callable[[object], np.dtype[Any]]
 refuse_writes: Callable[[ndarray], ndarray]
@@ -136,7 +141,6 @@ lent_memory: Callable[[ndarray], tuple[object, int] | None]
 map: Callable[[ndarray, bool], tuple[object, int] | None]
 map_for_writing: Callable[[ndarray], tuple[object, int] | None]
 reserve: Callable[[int], object]
-broadcast_shapes: Callable[..., tuple[int, ...]]
 stats: Callable[[], tuple[int, ...]]
 explain: Callable[..., str]
 cache_dir: Callable[[], str]
@@ -148,125 +152,42 @@ find_device: Callable[[object], Device]
 device_of: Callable[[ndarray], Device]
 
 _Several = Callable[..., tuple[ndarray, ...]]
-meshgrid: _Several
 transform: _Several
 loop: _Several
-sort_by_key: _Several
-top_k: _Several
-unique_counts: _Several
-unique_all: _Several
-nonzero: _Several
-histogram: _Several
-reduce_by_key: _Several
-unique_by_key: _Several
-segmented_sort_by_key: _Several
-eig: _Several
-eigh: _Several
-qr: _Several
-slogdet: _Several
-svd: _Several
 
 _One = Callable[..., ndarray]
-angle: _One
-arange: _One
-argsort: _One
-array_equal: _One
 as_writable: _One
-bincount: _One
 borrow: _One
 broadcast_view: _One
 call_foreign: _One
-checked_positions: _One
-checked_spread: _One
-cholesky: _One
-clip: _One
-concatenate: _One
-conj: _One
 converted: _One
-cross: _One
-cumulate: _One
-det: _One
 diagonal_view: _One
-diff_between: _One
-dot: _One
-eigvals: _One
-eigvalsh: _One
-eye: _One
-filter: _One
-flatnonzero: _One
-fourier: _One
-frequencies: _One
-from_vectors: _One
-full: _One
-histogram_even: _One
-hstack: _One
 in_order: _One
-inv: _One
-isclose: _One
-isin: _One
-length: _One
-linspace: _One
 load: _One
-make_complex: _One
-matmul: _One
-matrix_norm: _One
-matrix_power: _One
-matrix_rank: _One
-median: _One
-norm: _One
-outer: _One
-pack: _One
-pad: _One
-pinv: _One
-quantile: _One
-random_fractions: _One
-random_integers: _One
-random_offsets: _One
-random_normal: _One
-random_standard_normal: _One
-random_uniform: _One
-rank_above: _One
-reduce: _One
-reduce_with: _One
-repeat: _One
-repeat_each: _One
 reshape: _One
-roll: _One
-scan_with: _One
-searchsorted: _One
-segmented_reduce: _One
-segmented_sort: _One
-shift_frequencies: _One
-solve: _One
-sort: _One
-stable_partition: _One
-stack: _One
-streaming: _One
 strided_view: _One
-svdvals: _One
-take: _One
-take_along_axis: _One
-tensordot: _One
-tile: _One
 to_device: _One
-to_vectors: _One
 transpose: _One
-tril: _One
-triu: _One
-unique: _One
 upload: _One
-vdot: _One
-vecdot: _One
-vector_norm: _One
-vstack: _One
 windows_view: _One
-zeros: _One
+
+_Draw = Callable[..., tuple[ndarray, int]]
+random_choice: _Draw
+random_exponential: _Draw
+random_fractions: _Draw
+random_integers: _Draw
+random_integers_between: _Draw
+random_normal: _Draw
+random_permutation: _Draw
+random_standard_normal: _Draw
+random_uniform: _Draw
 
 _Action = Callable[..., None]
 add_at: _Action
 copy_into: _Action
 download: _Action
 eval: _Action
+fill_diagonal: _Action
 put: _Action
 reset_peak_bytes: _Action
 save: _Action

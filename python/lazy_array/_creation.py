@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
-
-from . import _core, _exchange
-from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from . import _core, _exchange, _functions
+from ._dtypes import can_cast
+from ._runtime import device_scope
+from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike, ndarray
 
 __all__ = [
     "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "empty", "empty_like",
-    "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
+    "from_dlpack", "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
@@ -49,7 +46,7 @@ def _fresh(array: ndarray, order: str | None, device: DeviceLike) -> ndarray:
 def _starts_with_array(obj: object) -> bool:
     while isinstance(obj, (list, tuple)) and obj:
         obj = obj[0]
-    return isinstance(obj, xp.ndarray)
+    return isinstance(obj, ndarray)
 
 
 def asarray(
@@ -68,7 +65,7 @@ def asarray(
     memory map or a buffer refuses writes, which would not reach it, unless `copy=True` asks for one.
     """
     wanted = None if dtype is None else _core.dtype(dtype)
-    if isinstance(obj, xp.ndarray):
+    if isinstance(obj, ndarray):
         converts = wanted is not None and wanted != obj.dtype
         if order == "A" and converts and not obj.flags.fnc:
             order = "K"
@@ -78,11 +75,11 @@ def asarray(
             raise ValueError("asarray: another type, order or device needs a copy")
         return result
     if isinstance(obj, (list, tuple)) and copy is not False and _starts_with_array(obj):
-        stacked = _core.stack([asarray(each, wanted) for each in obj], 0)
+        stacked = _functions.stack([asarray(each, wanted) for each in obj], 0)
         return asarray(_core.in_order(stacked, ()), order=order, device=device)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("asarray: a masked array would lose its mask; pass its data or its filled values")
-    with xp.device_scope(device):
+    with device_scope(device):
         return _exchange.from_object(obj, wanted, order, copy=copy)
 
 
@@ -125,6 +122,22 @@ def frombuffer(buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: in
     return _exchange.from_object(np.frombuffer(buffer, element, count, offset), element, copy=None, shared=True)
 
 
+def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> ndarray:
+    """An array with the values of another library's. With `copy=False` it shares their memory.
+
+    By default it is a copy that refuses writes, since they would not reach the other array; `copy=True` takes them.
+    """
+    if isinstance(x, ndarray):
+        return asarray(x, device=device, copy=copy)
+    on_host = tuple(x.__dlpack_device__()) == _exchange.DLPACK_CPU
+    host = np.from_dlpack(x) if on_host else np.from_dlpack(x, device="cpu", copy=copy)
+    try:
+        with device_scope(device):
+            return _exchange.from_object(host, None, copy=copy, shared=True)
+    except ValueError as failure:
+        raise BufferError(str(failure)) from None
+
+
 def copy(a: ArrayLike, order: str = "K") -> ndarray:
     """An array that shares no writes with `a`. It shares memory until either is written to."""
     return asarray(a, order=order, copy=True)
@@ -141,7 +154,7 @@ def astype(
     device: DeviceLike = None,
 ) -> ndarray:
     """The values converted to another type. Floats saturate on the way to integers, and NaN gives 0."""
-    if casting != "unsafe" and not xp.can_cast(x, dtype, casting):
+    if casting != "unsafe" and not can_cast(x, dtype, casting):
         raise TypeError(f"astype: {x.dtype} does not convert to {np.dtype(dtype)} under the rule {casting!r}")
     if copy and device is None:
         result = _core.converted(x, np.dtype(dtype), order or "K")
@@ -155,7 +168,7 @@ def astype(
 
 def zeros(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
     """An array of zeros; float64 by default."""
-    return _fresh(_core.zeros(shape, dtype), order, device)
+    return _fresh(_functions.zeros(shape, dtype), order, device)
 
 
 def empty(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
@@ -181,7 +194,7 @@ def full(
         fill_value = float(fill_value)
     if isinstance(fill_value, (list, tuple)):
         fill_value = asarray(fill_value, dtype)
-    return _fresh(_core.full(shape, fill_value, dtype), order, device)
+    return _fresh(_functions.full(shape, fill_value, dtype), order, device)
 
 
 def _like(
@@ -193,13 +206,13 @@ def _like(
     device: DeviceLike,
 ) -> ndarray:
     """Zeros if there is no value, since every type has those."""
-    model = x if isinstance(x, (xp.ndarray, np.ndarray)) else np.asarray(x)
+    model = x if isinstance(x, (ndarray, np.ndarray)) else np.asarray(x)
     extents = model.shape if shape is None else shape
     element = _exchange.native(model.dtype) if dtype is None else dtype
     made = zeros(extents, element) if fill_value is None else full(extents, fill_value, element)
     letter = resolved_order(order, model)
     _core.in_order(made, _core.order_of_copy(model if letter == "K" else made, letter))
-    return placed(made, x.device if device is None and isinstance(x, xp.ndarray) else device)
+    return placed(made, x.device if device is None and isinstance(x, ndarray) else device)
 
 
 def zeros_like(

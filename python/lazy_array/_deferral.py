@@ -16,9 +16,10 @@ from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
-
-from . import _core
+from . import _core, _creation, _functions
+from ._exchange import asnumpy
+from ._typing import ndarray
+from ._ufuncs import ufunc
 
 _PROTOCOLS = ("__array_ufunc__", "__array_function__", "__array_wrap__")
 _OUR_KEYWORDS = {"descending", "device", "less"}
@@ -64,7 +65,7 @@ def _items(arguments: Iterable[object]) -> Iterator[object]:
 
 
 def _answers_for_itself(argument: object, name: str) -> bool:
-    if isinstance(argument, (xp.ndarray, np.generic, np.memmap, str, list, tuple)) or type(argument) is np.ndarray:
+    if isinstance(argument, (ndarray, np.generic, np.memmap, str, list, tuple)) or type(argument) is np.ndarray:
         return False
     return any(hasattr(type(argument), each) for each in (*_PROTOCOLS, name))
 
@@ -72,17 +73,17 @@ def _answers_for_itself(argument: object, name: str) -> bool:
 def _on_host(argument: Any) -> Any:
     if type(argument) in (list, tuple):
         return type(argument)(map(_on_host, argument))
-    if not isinstance(argument, xp.ndarray):
+    if not isinstance(argument, ndarray):
         return argument
     # A write to the copy would be lost.
-    host = xp.asnumpy(argument)
+    host = asnumpy(argument)
     host.flags.writeable = False
     return host[()] if _core.is_scalar(argument) else host
 
 
 def _on_device(result: Any) -> Any:
     if type(result) is np.ndarray and result.dtype.kind in "biufcMm":
-        return xp.array(result)
+        return _creation.array(result)
     if isinstance(result, (list, tuple)):
         return getattr(result, "_make", type(result))(map(_on_device, result))
     return result
@@ -100,8 +101,9 @@ def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> 
     outputs = list(_items([keywords.get("out")]))
     if (
         theirs is None
+        or name in _NEVER_DEFERRED
         or not _OUR_KEYWORDS.isdisjoint(keywords)
-        or any(isinstance(each, xp.ndarray) for each in outputs)
+        or any(isinstance(each, ndarray) for each in outputs)
         or not any(_answers_for_itself(each, ours.__name__) for each in _items((*arguments, *keywords.values())))
     ):
         return NotImplemented
@@ -111,10 +113,10 @@ def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> 
 
 def operator_answer(name: str, left: Any, right: Any) -> Any:
     """An operator between an array and an object that is no number, list or plain array."""
-    array, other = (left, right) if isinstance(left, xp.ndarray) else (right, left)
+    array, other = (left, right) if isinstance(left, ndarray) else (right, left)
     compares = name in ("equal", "not_equal")
     if compares and (other is None or (isinstance(other, (str, bytes)) and array.dtype.kind in "biufc")):
-        return _core.full(array.shape, name == "not_equal", None)
+        return _functions.full(array.shape, name == "not_equal")[()]
     # Any other library's array has its turn next. Only `==` and `!=` would end in an answer if nobody has one.
     is_converted = isinstance(other, (np.ndarray, datetime.date, datetime.timedelta))
     if is_converted or (compares and not hasattr(other, "__array_ufunc__")):
@@ -131,10 +133,10 @@ def _defer_in(ours: ModuleType, theirs: ModuleType) -> None:
             setattr(ours, name, wrappers.setdefault(member, function(member, ours.__name__, name)))
 
 
-def install() -> None:
-    """Calls of a ufunc look at their arguments themselves; its methods and the functions get a wrapper."""
+def install(package: ModuleType) -> None:
+    """Ufuncs and the registry's functions look at their arguments themselves; Python's functions get a wrapper."""
     _core.set_deferral(_answer)
-    for ours, theirs in (xp, np), (xp.linalg, np.linalg), (xp.fft, np.fft):
-        _defer_in(ours, theirs)
+    _defer_in(package, np)
+    _defer_in(package.linalg, np.linalg)
     for name in "reduce", "accumulate", "outer":
-        setattr(xp.ufunc, name, function(getattr(xp.ufunc, name), xp.__name__, f"ufunc.{name}"))
+        setattr(ufunc, name, function(getattr(ufunc, name), package.__name__, f"ufunc.{name}"))

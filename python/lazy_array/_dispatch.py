@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
+from . import _creation
+from ._typing import ndarray
 
-if TYPE_CHECKING:
-    from ._array import ndarray
+
+def namespace() -> ModuleType:
+    """The package, in which NumPy's protocols and the array API standard look functions up by name."""
+    return sys.modules["lazy_array"]
 
 
 @functools.cache
@@ -21,12 +26,12 @@ def _counterpart(module: str, name: str) -> Any:
     if package != "numpy":
         return None
     submodule = submodule.partition(".")[0]
-    namespace = xp if submodule in ("", "lib", "_core") else getattr(xp, submodule, None)
-    return None if "scimath" in module else getattr(namespace, name, None)
+    ours = namespace() if submodule in ("", "lib", "_core") else getattr(namespace(), submodule, None)
+    return None if "scimath" in module else getattr(ours, name, None)
 
 
 def _are_known(types: Iterable[type]) -> bool:
-    return {xp.ndarray, np.ndarray, np.memmap}.issuperset(types)
+    return all(issubclass(each, ndarray) or each in (np.ndarray, np.memmap) for each in types)
 
 
 def _call(function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
@@ -34,7 +39,7 @@ def _call(function: Callable[..., Any], arguments: Sequence[Any], keywords: dict
     if not isinstance(out, np.ndarray):
         return function(*arguments, **keywords)
     # As in `host += x`: the device does the work, and the result is copied back.
-    staged = xp.array(out)
+    staged = _creation.array(out)
     function(*arguments, **{**keywords, "out": staged})
     out[...] = np.asarray(staged)
     return out

@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
+from . import _core, _functions
+from ._typing import ArrayLike, DTypeLike, ndarray
 
-from . import _core
-from ._typing import ArrayLike, DTypeLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
-
-__all__ = [
-    "can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isnat", "isrealobj", "result_type", "vector_dtype",
-]  # fmt: skip
+__all__ = ["can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isrealobj", "result_type", "vector_dtype"]
 
 
 def dtype_of(x: object) -> Any:
     """The dtype of one of our arrays; anything else as it is."""
-    return x.dtype if isinstance(x, xp.ndarray) else x
+    return x.dtype if isinstance(x, ndarray) else x
 
 
 def vector_dtype(component: DTypeLike, count: int) -> np.dtype[Any]:
@@ -74,17 +67,9 @@ def isdtype(dtype: DTypeLike, kind: Any) -> bool:
 
 def iscomplexobj(x: ArrayLike, /) -> bool:
     """Whether the elements are complex numbers."""
-    return xp.asarray(x).dtype.kind == "c"
+    return _functions.asarray(x).dtype.kind == "c"
 
 
 def isrealobj(x: ArrayLike, /) -> bool:
     """Whether the elements are not complex numbers."""
     return not iscomplexobj(x)
-
-
-def isnat(x: ArrayLike, /) -> ndarray:
-    """Whether each date or duration is NaT."""
-    times = xp.asarray(x)
-    if times.dtype.kind not in "Mm":
-        raise TypeError(f"isnat: takes dates or durations, not {times.dtype}; use isnan for numbers")
-    return xp.isnan(times)

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
+from . import _core, _functions
+from ._typing import ArrayLike, DTypeLike, ndarray
 
-from . import _core
-from ._typing import ArrayLike, DeviceLike, DTypeLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
-
-__all__ = ["asnumpy", "from_dlpack"]
+__all__ = ["asnumpy"]
 
 HostArray = np.ndarray[Any, Any]
-_DLPACK_CPU = (1, 0)
+DLPACK_CPU = (1, 0)
 # Gaps of fewer bytes are not worth a mapping of their own.
 _LEAST_RESERVED = 1 << 16
 
@@ -114,7 +109,7 @@ def from_object(
 
 def asnumpy(x: ArrayLike, /) -> HostArray:
     """Waits, and gives the values as a new row-major NumPy array. Vectors get a last axis."""
-    array = xp.asarray(x)
+    array = x if isinstance(x, ndarray) else _functions.asarray(x)
     host = np.zeros(array.shape, _carrier(array.dtype))
     _core.download(array, _bytes_of(host))
     return _contents(host, array.dtype)
@@ -192,7 +187,7 @@ def to_numpy(self: ndarray, dtype: DTypeLike = None, copy: bool | None = None) -
 
 def dlpack_device(self: ndarray, /) -> tuple[int, int]:
     """DLPack's type and number of the device that an export is on: the host, even for an array on a GPU."""
-    return _DLPACK_CPU
+    return DLPACK_CPU
 
 
 def to_dlpack(
@@ -207,7 +202,7 @@ def to_dlpack(
     """Waits, and exports the values in host memory: read-only and without a copy where that is possible."""
     if stream is not None:
         raise ValueError("__dlpack__: there are no streams")
-    if dl_device is not None and tuple(dl_device) != _DLPACK_CPU:
+    if dl_device is not None and tuple(dl_device) != DLPACK_CPU:
         raise BufferError(f"__dlpack__: an array can be exported to the CPU, not to device {dl_device}")
     # Before version 1, DLPack could not mark memory as read-only, so such a consumer shares it only by insisting.
     marks_read_only = max_version is not None and max_version[0] >= 1
@@ -219,19 +214,3 @@ def to_dlpack(
     needs_copy = not marks_read_only or any(stride % host.itemsize for stride in host.strides)
     # NumPy marks the capsule as a copy only if it makes that copy itself.
     return host.__dlpack__(max_version=max_version, copy=bool(copy or (copy is None and needs_copy)))
-
-
-def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> ndarray:
-    """An array with the values of another library's. With `copy=False` it shares their memory.
-
-    By default it is a copy that refuses writes, since they would not reach the other array; `copy=True` takes them.
-    """
-    if isinstance(x, xp.ndarray):
-        return xp.asarray(x, device=device, copy=copy)
-    on_host = tuple(x.__dlpack_device__()) == _DLPACK_CPU
-    host = np.from_dlpack(x) if on_host else np.from_dlpack(x, device="cpu", copy=copy)
-    try:
-        with xp.device_scope(device):
-            return from_object(host, None, copy=copy, shared=True)
-    except ValueError as failure:
-        raise BufferError(str(failure)) from None

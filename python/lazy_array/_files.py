@@ -5,15 +5,12 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._typing import ArrayLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from ._typing import ArrayLike, ndarray
 
 __all__ = ["load", "save", "savez", "savez_compressed"]
 

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from . import _core
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from ._typing import ndarray
 
 _SHOWN = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE")
 _KEYS = {name: name.lower() for name in (*_SHOWN, "CONTIGUOUS", "FORTRAN", "FNC", "FORC")}

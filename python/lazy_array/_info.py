@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
-
 from . import _core
 from ._core import Device
+from ._dtypes import isdtype
 from ._typing import DeviceLike
 
 _NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128"
@@ -46,7 +45,7 @@ class NamespaceInfo:
         """The standard's types that a device computes in, by name; all, or those of a kind."""
         missing = () if _has_doubles(device) else ("float64", "complex128")
         types = {name: np.dtype(name) for name in _NAMES.split() if name not in missing}
-        return {name: dtype for name, dtype in types.items() if kind is None or xp.isdtype(dtype, kind)}
+        return {name: dtype for name, dtype in types.items() if kind is None or isdtype(dtype, kind)}
 
 
 def __array_namespace_info__() -> NamespaceInfo:

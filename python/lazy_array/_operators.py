@@ -8,34 +8,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
-
-from . import _core
-from ._typing import ArrayLike, Axes, DTypeLike, Operator
+from . import _core, _functions
+from ._creation import copy, full
+from ._typing import ArrayLike, Axes, DTypeLike, Operator, ndarray
 from ._ufuncs import paired
 
-if TYPE_CHECKING:
-    from ._array import ndarray
-
-__all__ = ["cl_function", "for_loop", "generate", "reduce", "transform", "vectorize", "while_loop"]
-
-#: An operator and the types of its parameters, which the extension traces.
-Traced = tuple[Operator, tuple[Any, ...]]
-
-
-def fold_with(op: Operator, x: ndarray, initial: ArrayLike | None = None) -> Traced:
-    """An operator on two values of the type that the elements and `initial` promote to."""
-    dtype = x.dtype if initial is None else _core.fold_type(x, initial)
-    return op, (dtype, dtype)
-
-
-def comparing(op: Operator | None, x: ndarray) -> Traced | None:
-    """An operator on two elements, if there is one."""
-    return None if op is None else fold_with(op, x)
+__all__ = ["cl_function", "for_loop", "fromfunction", "generate", "transform", "vectorize", "while_loop"]
 
 
 def transform(*arrays_and_op: Any) -> Any:
@@ -59,15 +41,14 @@ def _apply(op: Operator, arrays: Sequence[ArrayLike], *, traces_twice: bool) -> 
 
 def generate(shape: int | Sequence[int], op: Operator) -> Any:
     """The array whose element at (i, j, ...) is `op(i, j, ...)`; the indices are int64."""
-    return transform(*xp.meshgrid(*map(xp.arange, xp.broadcast_shapes(shape)), indexing="ij", sparse=True), op)
+    lines = map(_functions.arange, _functions.broadcast_shapes(shape))
+    return transform(*_functions.meshgrid(*lines, indexing="ij", sparse=True), op)
 
 
-def reduce(
-    x: ArrayLike, /, initial: ArrayLike | None, op: Operator, axis: Axes = None, *, keepdims: bool = False
-) -> ndarray:
-    """`op(...op(op(initial, x0), x1)..., xn)` for an associative operator, which need not commute."""
-    values = xp.asarray(x)
-    return _core.reduce_with(fold_with(op, values, initial), values, initial, (axis, keepdims))
+def fromfunction(function: Callable[..., ndarray], shape: Sequence[int], *, dtype: DTypeLike = float) -> ndarray:
+    """The function of the coordinate grids of a shape."""
+    lines = (_functions.arange(extent, dtype=dtype) for extent in _functions.broadcast_shapes(shape))
+    return function(*_functions.meshgrid(*lines, indexing="ij"))
 
 
 class vectorize:
@@ -85,11 +66,11 @@ class vectorize:
 
     def reduce(self, array: ArrayLike, axis: Axes = 0, *, keepdims: bool = False) -> ndarray:
         """Folds along the axes, in order. The operator must be associative."""
-        return reduce(array, None, self._op, axis, keepdims=keepdims)
+        return _functions.reduce(array, None, self._op, axis, keepdims=keepdims)
 
     def accumulate(self, array: ArrayLike, axis: int = 0) -> ndarray:
         """The running folds along an axis. The operator must be associative."""
-        return xp.inclusive_scan(array, self._op, axis)
+        return _functions.inclusive_scan(array, self._op, axis)
 
     def outer(self, a: ArrayLike, b: ArrayLike, /) -> Any:
         """The operator on every pair; the result has the axes of `a` and then those of `b`."""
@@ -122,7 +103,7 @@ def cl_function(
 
     `state` follows the elements in its arguments: numbers by value, and arrays as `global` pointers.
     """
-    further = [(xp.full((), each), False) if np.isscalar(each) else (xp.copy(each), True) for each in state]
+    further = [(full((), each), False) if np.isscalar(each) else (copy(each), True) for each in state]
 
     def call(*arguments: ArrayLike) -> ndarray:
         if len(arguments) != len(parameters):

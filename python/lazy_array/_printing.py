@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-import lazy_array as xp
-
-from . import _core
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from . import _core, _functions
+from ._exchange import asnumpy
+from ._typing import ndarray
 
 __all__ = ["array_repr", "array_str"]
 
@@ -29,13 +24,13 @@ def _text(x: ndarray, separator: str, prefix: str) -> str:
         for axis, extent in enumerate(x.shape):
             if extent > 2 * edge + 1:
                 # One element stays in the middle, for NumPy to leave out.
-                shown = xp.take(shown, np.r_[: edge + 1, extent - edge : extent], axis)
-    return np.array2string(xp.asnumpy(shown), separator=separator, prefix=prefix, threshold=0 if is_summary else None)
+                shown = _functions.take(shown, np.r_[: edge + 1, extent - edge : extent], axis)
+    return np.array2string(asnumpy(shown), separator=separator, prefix=prefix, threshold=0 if is_summary else None)
 
 
 def array_str(a: ndarray) -> str:
     """Waits, and gives what NumPy would print."""
-    return _text(a, " ", "") if a.ndim > 0 else str(xp.asnumpy(a))
+    return _text(a, " ", "") if a.ndim > 0 else str(asnumpy(a))
 
 
 def array_repr(arr: ndarray) -> str:

@@ -7,19 +7,17 @@ import dataclasses
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
 from . import _core
 from ._core import Device
-from ._typing import DeviceLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from ._typing import DeviceLike, ndarray
 
 __all__ = [
     "Statistics", "cache_dir", "current_device", "device_scope", "devices", "eval", "explain", "fast_math",
     "find_device", "label", "reset_peak_bytes", "set_cache_dir", "set_cache_limit", "set_device", "set_log",
-    "set_memory_limit", "set_pool_limit", "set_record", "set_strict", "stats", "synchronize", "trim",
+    "set_matmul_method", "set_memory_limit", "set_pool_limit", "set_record", "set_strict", "stats", "synchronize",
+    "trim",
 ]  # fmt: skip
 
 
@@ -142,6 +140,13 @@ def set_record(path: str | os.PathLike[str], /) -> None:
 def set_strict(enabled: bool, /) -> None:
     """Makes any compile a `CompileError` that names the expression."""
     _core.set_strict(enabled)
+
+
+def set_matmul_method(method: Literal["automatic", "fused"], /) -> None:
+    """Whether large products written from now on go to a BLAS, or to our own reduction, which can be prewarmed."""
+    if method not in ("automatic", "fused"):
+        raise ValueError(f'set_matmul_method: the methods are "automatic" and "fused", not {method!r}')
+    _core.set_matmul_fused(method == "fused")
 
 
 def set_memory_limit(size: int, /) -> None:

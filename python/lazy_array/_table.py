@@ -1,7 +1,8 @@
-"""One name for each row of the op table. `_table.pyi` lists them for type checkers."""
+"""Each elementwise op under each of its names. `_table.pyi` lists them for type checkers."""
 
+from ._registry import ROWS
 from ._ufuncs import TABLE
 
-# These two take other arguments too, and so are functions.
-__all__ = [name for name in TABLE if name not in ("round", "where")]
-globals().update({name: TABLE[name] for name in __all__})
+_members = {name: TABLE[row.names[0]] for row in ROWS if row.is_op for name in row.names}
+__all__ = list(_members)
+globals().update(_members)

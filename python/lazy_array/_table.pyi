@@ -1,16 +1,35 @@
+# Written by tools/write_reference.py from the rows of lib/registry. Edit those, and run it again.
+# mypy: disable-error-code="overload-overlap"
+
 from ._ufuncs import ufunc
+
+__all__ = [
+    'abs', 'absolute', 'acos', 'acosh', 'add', 'arccos', 'arccosh', 'arcsin', 'arcsinh', 'arctan', 'arctan2', 'arctanh',
+    'asin', 'asinh', 'atan', 'atan2', 'atanh', 'bitwise_and', 'bitwise_invert', 'bitwise_left_shift', 'bitwise_not',
+    'bitwise_or', 'bitwise_right_shift', 'bitwise_xor', 'cbrt', 'ceil', 'copysign', 'cos', 'cosh', 'divide', 'equal',
+    'erf', 'erfc', 'exp', 'exp2', 'expm1', 'floor', 'floor_divide', 'fma', 'fmax', 'fmin', 'fmod', 'greater',
+    'greater_equal', 'hypot', 'invert', 'isfinite', 'isinf', 'isnan', 'left_shift', 'less', 'less_equal', 'log',
+    'log10', 'log1p', 'log2', 'logaddexp', 'logical_and', 'logical_not', 'logical_or', 'logical_xor', 'maximum',
+    'minimum', 'mod', 'multiply', 'negative', 'nextafter', 'not_equal', 'positive', 'pow', 'power', 'reciprocal',
+    'remainder', 'right_shift', 'rsqrt', 'sign', 'signbit', 'sin', 'sinh', 'sqrt', 'square', 'subtract', 'tan', 'tanh',
+    'true_divide', 'trunc',
+]
 
 add: ufunc
 subtract: ufunc
 multiply: ufunc
 divide: ufunc
+true_divide: ufunc
 floor_divide: ufunc
 remainder: ufunc
+mod: ufunc
 fmod: ufunc
 pow: ufunc
+power: ufunc
 negative: ufunc
 positive: ufunc
 abs: ufunc
+absolute: ufunc
 sign: ufunc
 square: ufunc
 reciprocal: ufunc
@@ -36,15 +55,22 @@ sin: ufunc
 cos: ufunc
 tan: ufunc
 asin: ufunc
+arcsin: ufunc
 acos: ufunc
+arccos: ufunc
 atan: ufunc
+arctan: ufunc
 atan2: ufunc
+arctan2: ufunc
 sinh: ufunc
 cosh: ufunc
 tanh: ufunc
 asinh: ufunc
+arcsinh: ufunc
 acosh: ufunc
+arccosh: ufunc
 atanh: ufunc
+arctanh: ufunc
 erf: ufunc
 erfc: ufunc
 hypot: ufunc
@@ -69,5 +95,9 @@ bitwise_and: ufunc
 bitwise_or: ufunc
 bitwise_xor: ufunc
 invert: ufunc
+bitwise_invert: ufunc
+bitwise_not: ufunc
 left_shift: ufunc
+bitwise_left_shift: ufunc
 right_shift: ufunc
+bitwise_right_shift: ufunc

@@ -1,14 +1,12 @@
 """The names that annotations use."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy.typing
 
+from ._array_type import ndarray as ndarray
 from ._core import Device
-
-if TYPE_CHECKING:
-    from ._array import ndarray
 
 ArrayLike: TypeAlias = "ndarray | numpy.typing.ArrayLike | Sequence[ndarray]"
 DTypeLike: TypeAlias = "numpy.typing.DTypeLike | None"

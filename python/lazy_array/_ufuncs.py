@@ -3,36 +3,37 @@
 from __future__ import annotations
 
 import inspect
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
-
-from . import _core
-from ._assembly import delivered
-from ._reductions import converted_into, reduced, type_for_out
-from ._typing import ArrayLike, Axes, DTypeLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from . import _core, _functions
+from ._creation import asarray
+from ._dtypes import result_type
+from ._registry import ROWS
+from ._typing import ArrayLike, Axes, DTypeLike, ndarray
+from ._views import ndim
+from ._writes import delivered
 
 # For an op that is a fold with an identity or a rule of its own, the reduction that does it.
-_REDUCTIONS = {
-    "add": "sum",
-    "multiply": "prod",
-    "minimum": "min",
-    "maximum": "max",
-    "fmin": "nanmin",
-    "fmax": "nanmax",
-    "logical_and": "all",
-    "logical_or": "any",
+_REDUCTIONS: dict[str, Callable[..., ndarray]] = {
+    "add": _functions.sum,
+    "multiply": _functions.prod,
+    "minimum": _functions.min,
+    "maximum": _functions.max,
+    "fmin": _functions.nanmin,
+    "fmax": _functions.nanmax,
+    "logical_and": _functions.all,
+    "logical_or": _functions.any,
 }
 # The other associative ops, with their identities. Work is split between cores, so no further op can be folded.
 _IDENTITIES = {"bitwise_and": -1, "bitwise_or": 0, "bitwise_xor": 0, "logical_xor": 0, "hypot": 0, "logaddexp": -np.inf}
 
 # For each op that NumPy lacks, one of its own with the same types.
 _TYPED_LIKE = {"rsqrt": "cbrt", "erf": "cbrt", "erfc": "cbrt", "fma": "hypot"}
+
+_DOCUMENTATION = {row.names[0]: row.documentation for row in ROWS}
 
 
 def _signature(arity: int) -> inspect.Signature:
@@ -44,9 +45,14 @@ def _signature(arity: int) -> inspect.Signature:
     )
 
 
+def _converted_into(result: ndarray, out: ndarray | None) -> ndarray:
+    """A fold's `out=`, which unlike a ufunc's may be of any type."""
+    return result if out is None else delivered(asarray(result, out.dtype), out)
+
+
 def paired(a: ArrayLike, b: ArrayLike) -> tuple[ndarray, ndarray]:
     """The operands of an outer operation, ready to broadcast."""
-    return xp.asarray(a)[(..., *[None] * xp.ndim(b))], xp.asarray(b)
+    return asarray(a)[(..., *[None] * ndim(b))], asarray(b)
 
 
 class ufunc(_core.op_function):
@@ -58,8 +64,8 @@ class ufunc(_core.op_function):
         self.nout = 1
         self.__signature__ = _signature(self.nin)
         self.__doc__ = (
-            f"`{self.__name__}` of each element, with NumPy 2's broadcasting and types. It fuses with the work around"
-            " it.\n\n`out` takes the result at once, where `where` is true. `dtype` is the result's type."
+            f"{_DOCUMENTATION[self.__name__]}\n\n"
+            "`out` takes the result at once, where `where` is true. `dtype` is the result's type."
         )
 
     def __repr__(self) -> str:
@@ -84,48 +90,49 @@ class ufunc(_core.op_function):
             (out,) = out
         if dtype is not None or casting != "same_kind":
             operands = self._in_loop_types(operands, dtype, casting)
-        if self.__name__ == "pow" and where is not True and xp.ndim(operands[1]) > 0:
+        if self.__name__ == "pow" and where is not True and ndim(operands[1]) > 0:
             # An exponent that is left out may be negative.
-            operands = operands[0], xp.where(where, operands[1], False)
+            operands = operands[0], _functions.where(where, operands[1], False)
         result = self(*operands)
         if out is None:
-            return result if where is True else xp.broadcast_arrays(result, where)[0].copy()
+            return result if where is True else _functions.broadcast_arrays(result, where)[0].copy()
         if result.dtype != out.dtype and (where is not True or casting != "same_kind"):
             result = result.astype(out.dtype, casting=casting)
-        return delivered(result if where is True else xp.where(where, result, out), out, broadcasts=True)
+        return delivered(result if where is True else _functions.where(where, result, out), out, broadcasts=True)
 
     def _in_loop_types(self, operands: tuple[Any, ...], dtype: DTypeLike, casting: Any) -> tuple[Any, ...]:
         """The operands in the types of the loop that NumPy chooses. A Python number beside an array adapts to it."""
-        given: list[Any] = [each if type(each) in (int, float, complex) else xp.asarray(each) for each in operands]
-        types = [each.dtype if isinstance(each, xp.ndarray) else type(each) for each in given]
+        given: list[Any] = [each if type(each) in (int, float, complex) else asarray(each) for each in operands]
+        types = [each.dtype if isinstance(each, ndarray) else type(each) for each in given]
         wanted = None if dtype is None else np.dtype(dtype)
         if any(np.dtype(each).kind == "V" for each in types):
             loop = [wanted] * self.nin
         else:
             model = getattr(np, _TYPED_LIKE.get(self.__name__, self.__name__))
             if self.nin > model.nin:
-                types = [types[0], xp.result_type(*given)]
+                types = [types[0], result_type(*given)]
             signature = (*[None] * model.nin, wanted)
             # The two rules differ only in byte order, and NumPy 2.4 crashes on "equiv" beside a Python number.
             rule = "no" if casting == "equiv" else casting
             loop = [*model.resolve_dtypes((*types, None), signature=signature, casting=rule)[:-1]]
             loop += loop[:1] * (self.nin - model.nin)
-        has_array = any(isinstance(each, xp.ndarray) for each in given)
+        has_array = any(isinstance(each, ndarray) for each in given)
 
         def adapts(each: Any, to: Any) -> bool:
-            return has_array and not isinstance(each, xp.ndarray) and (to is None or np.result_type(each, to) == to)
+            return has_array and not isinstance(each, ndarray) and (to is None or np.result_type(each, to) == to)
 
-        return tuple(each if adapts(each, to) else xp.asarray(each, to) for each, to in zip(given, loop, strict=True))
+        return tuple(each if adapts(each, to) else asarray(each, to) for each, to in zip(given, loop, strict=True))
 
     def _folded(self, array: ArrayLike, dtype: DTypeLike, out: ndarray | None) -> ndarray:
         """The elements in the type that a fold computes in."""
         if self.__name__ not in _REDUCTIONS and self.__name__ not in _IDENTITIES:
             raise TypeError(f"{self.__name__} is not associative, so it cannot be folded in parallel")
-        values = xp.asarray(xp.asarray(array), type_for_out(array, dtype, out))
+        values = asarray(array)
+        values = asarray(values, dtype if dtype is not None or out is None else result_type(values, out))
         result = self(values, values).dtype
         if dtype is not None and result != values.dtype:
             raise TypeError(f"{self.__name__} gives {result}, so it cannot be folded in {values.dtype}")
-        return xp.asarray(values, result)
+        return asarray(values, result)
 
     def reduce(
         self,
@@ -145,23 +152,27 @@ class ufunc(_core.op_function):
             if is_logical and initial is not None:
                 # `all` and `any` have no initial value.
                 return self(self.reduce(array, axis, dtype, None, keepdims, None, where), initial, out=out)
-            return reduced(_REDUCTIONS[self.__name__], array, axis, keepdims, dtype, where, initial, 0, out)
+            if self.__name__ in ("add", "multiply"):
+                return _REDUCTIONS[self.__name__](array, axis, dtype, out, keepdims, initial, where)
+            if is_logical:
+                return _REDUCTIONS[self.__name__](array, axis, out, keepdims, where=where)
+            return _REDUCTIONS[self.__name__](asarray(array, dtype), axis, out, keepdims, initial, where)
         values = self._folded(array, dtype, out)
         identity = np.array(_IDENTITIES[self.__name__]).astype(values.dtype)[()]
-        values = values if where is True else xp.where(where, values, identity)
+        values = values if where is True else _functions.where(where, values, identity)
         axis = None if values.ndim == 0 and axis in (0, -1) else axis
         start = identity if initial is None else values.dtype.type(initial)
-        return converted_into(xp.reduce(values, start, self, axis, keepdims=keepdims), out)
+        return _converted_into(_functions.reduce(values, start, self, axis, keepdims=keepdims), out)
 
     def accumulate(
         self, array: ArrayLike, axis: int = 0, dtype: DTypeLike = None, out: ndarray | None = None
     ) -> ndarray:
         """The running folds along an axis. The op must be associative."""
-        if xp.ndim(array) == 0:
+        if ndim(array) == 0:
             raise TypeError(f"{self.__name__}.accumulate: a 0-d array has no axis to run along")
         if self.__name__ in ("add", "multiply"):
-            return (xp.cumsum if self.__name__ == "add" else xp.cumprod)(array, axis, dtype, out)
-        return converted_into(xp.inclusive_scan(self._folded(array, dtype, out), self, axis), out)
+            return (_functions.cumsum if self.__name__ == "add" else _functions.cumprod)(array, axis, dtype, out)
+        return _converted_into(_functions.inclusive_scan(self._folded(array, dtype, out), self, axis), out)
 
     def outer(self, a: ArrayLike, b: ArrayLike, /, **options: object) -> ndarray:
         """The op on every pair; the result has the axes of `a` and then those of `b`."""
@@ -171,11 +182,11 @@ class ufunc(_core.op_function):
         """`a[indices] += b`, in which every repeat of an index counts. Only `add` and `subtract` have it."""
         if self.__name__ not in ("add", "subtract"):
             raise TypeError(f"{self.__name__}.at is not supported; add.at and subtract.at are")
-        values = xp.asarray(b, a.dtype) if a.dtype.kind == "V" else xp.asarray(b)
+        values = asarray(b, a.dtype) if a.dtype.kind == "V" else asarray(b)
         if self.__name__ == "subtract":
             # Negation must wrap as the difference does.
             wraps = a.dtype.kind == "V" or (a.dtype.kind in "iu" and values.dtype.kind in "biu")
-            values = -xp.asarray(values, a.dtype if wraps else xp.result_type(a, values))
+            values = -asarray(values, a.dtype if wraps else result_type(a, values))
         _core.add_at(a, indices, values)
 
 

@@ -4,36 +4,31 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-import lazy_array as xp
-
-from . import _core
-from ._creation import resolved_order
-from ._typing import ArrayLike, Axes, ShapeLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from . import _core, _creation, _functions
+from ._creation import asarray, resolved_order, zeros_like
+from ._typing import ArrayLike, Axes, ShapeLike, ndarray
 
 __all__ = [
-    "array_split", "as_strided", "atleast_1d", "atleast_2d", "broadcast_arrays", "broadcast_shapes", "broadcast_to",
-    "diagonal", "expand_dims", "flip", "fliplr", "flipud", "hsplit", "isscalar", "matrix_transpose", "moveaxis", "ndim",
-    "permute_dims", "ravel", "reshape", "rot90", "shape", "size", "sliding_window_view", "split", "squeeze", "swapaxes",
-    "transpose", "unstack", "vsplit",
+    "array_split", "as_strided", "atleast_1d", "atleast_2d", "broadcast_arrays", "broadcast_to", "diag", "diagonal",
+    "expand_dims", "flip", "fliplr", "flipud", "hsplit", "imag", "isscalar", "ix_", "matrix_transpose", "meshgrid",
+    "moveaxis", "ndim", "permute_dims", "ravel", "real", "reshape", "rot90", "shape", "size", "sliding_window_view",
+    "split", "squeeze", "swapaxes", "transpose", "unstack", "vsplit",
 ]  # fmt: skip
 
 
 def shape(a: ArrayLike, /) -> tuple[int, ...]:
     """The extents."""
-    return a.shape if isinstance(a, xp.ndarray) else np.asarray(a).shape
+    return a.shape if isinstance(a, ndarray) else np.asarray(a).shape
 
 
 def ndim(a: ArrayLike, /) -> int:
     """The number of axes."""
-    return a.ndim if isinstance(a, xp.ndarray) else np.asarray(a).ndim
+    return a.ndim if isinstance(a, ndarray) else np.asarray(a).ndim
 
 
 def size(a: ArrayLike, /, axis: Axes = None) -> int:
@@ -51,14 +46,14 @@ def reshape(x: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool |
     """The same elements under another shape, in which one extent may be -1."""
     if order == "K":
         raise ValueError('reshape: the order is "C", "F" or "A", not "K"')
-    if order == "C" or resolved_order(order, x := xp.asarray(x)) != "F":
+    if order == "C" or resolved_order(order, x := asarray(x)) != "F":
         return _core.reshape(x, shape, copy)
     return _core.reshape(transpose(x), np.atleast_1d(np.asarray(shape)).tolist()[::-1], copy).T
 
 
 def ravel(a: ArrayLike, /, order: str = "C") -> ndarray:
     """The elements along one axis: a view if they lie in that order without gaps. "K" is the order in memory."""
-    array = xp.asarray(a)
+    array = asarray(a)
     letter = resolved_order("C" if order is None else order, array)
     if letter != "C":
         array = array.transpose(_core.iteration_order([array]) if letter == "K" else None)
@@ -100,21 +95,21 @@ def moveaxis(x: ArrayLike, /, source: int | Sequence[int], destination: int | Se
 
 def _indexed(x: ArrayLike, rank: int, axes: Iterable[int], item: object) -> ndarray:
     """A view with `item` as the index at some of `rank` places."""
-    return xp.asarray(x)[(*(item if place in axes else slice(None) for place in range(rank)), ...)]
+    return asarray(x)[(*(item if place in axes else slice(None) for place in range(rank)), ...)]
 
 
 def expand_dims(x: ArrayLike, /, axis: int | Sequence[int] = 0) -> ndarray:
     """Adds axes of extent 1 at the given places in the result."""
     rank = ndim(x) + (len(axis) if isinstance(axis, Sequence) else 1)
     added, extents = normalize_axis_tuple(axis, rank, "expand_dims"), iter(shape(x))
-    return _core.reshape(xp.asarray(x), [1 if place in added else next(extents) for place in range(rank)], None)
+    return _core.reshape(asarray(x), [1 if place in added else next(extents) for place in range(rank)], None)
 
 
 def squeeze(x: ArrayLike, /, axis: Axes = None) -> ndarray:
     """Drops the given axes, which have extent 1, or else all that have."""
     extents = shape(x)
     if not extents and axis in (None, (), 0, -1):
-        return x if isinstance(x, xp.ndarray) else xp.asarray(x)
+        return x if isinstance(x, ndarray) else asarray(x)
     units = [each for each, extent in enumerate(extents) if extent == 1]
     dropped = units if axis is None else normalize_axis_tuple(axis, len(extents), "squeeze")
     if not set(dropped) <= set(units):
@@ -126,7 +121,7 @@ def flip(x: ArrayLike, /, axis: Axes = None) -> ndarray:
     """Reverses the given axes, or all."""
     rank = ndim(x)
     axes = range(rank) if axis is None else normalize_axis_tuple(axis, rank, "flip")
-    return _indexed(x, rank, axes, slice(None, None, -1)) if rank > 0 else xp.asarray(x)[()]
+    return _indexed(x, rank, axes, slice(None, None, -1)) if rank > 0 else asarray(x)[()]
 
 
 def flipud(m: ArrayLike, /) -> ndarray:
@@ -141,7 +136,7 @@ def fliplr(m: ArrayLike, /) -> ndarray:
 
 def rot90(m: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarray:
     """Turns by so many right angles, from the first of two axes toward the second."""
-    turned = xp.asarray(m)[...]
+    turned = asarray(m)[...]
     if len(normalize_axis_tuple(axes, turned.ndim, "rot90")) != 2:
         raise ValueError(f"rot90: takes two axes, not {axes}")
     for _ in range(k % 4):
@@ -150,7 +145,7 @@ def rot90(m: ArrayLike, /, k: int = 1, axes: tuple[int, int] = (0, 1)) -> ndarra
 
 
 def _with_rank(arrays: Sequence[ArrayLike], rank: int) -> Any:
-    results = tuple(xp.array(each, copy=None, ndmin=rank) for each in arrays)
+    results = tuple(_creation.array(each, copy=None, ndmin=rank) for each in arrays)
     return results[0] if len(results) == 1 else results
 
 
@@ -180,7 +175,7 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
 
 def array_split(ary: ArrayLike, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[ndarray]:
     """So many parts, of which the first may be one longer, or the parts between the given positions."""
-    array = xp.asarray(ary)
+    array = asarray(ary)
     axis = normalize_axis_index(axis, array.ndim, "split")
     if ndim(indices_or_sections) > 0:
         cuts = np.asarray(indices_or_sections).tolist()
@@ -213,14 +208,6 @@ def vsplit(ary: ArrayLike, /, indices_or_sections: int | Sequence[int]) -> list[
     return split(ary, indices_or_sections)
 
 
-def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
-    """The shape that the shapes broadcast to."""
-    common: tuple[int, ...] = ()
-    for each in shapes:
-        common = _core.broadcast_shapes(common, each)
-    return common
-
-
 def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> ndarray:
     """A read-only view with the values repeated to a shape that they broadcast to."""
     return _core.broadcast_view(x, shape, False)
@@ -228,14 +215,57 @@ def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> ndarray:
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[ndarray, ...]:
     """Views of the arrays under their common shape."""
-    given = [xp.asarray(each) for each in arrays]
-    common = xp.broadcast_shapes(*(each.shape for each in given))
+    given = [asarray(each) for each in arrays]
+    common = _functions.broadcast_shapes(*(each.shape for each in given))
     return tuple(each if each.shape == common else _core.broadcast_view(each, common, True) for each in given)
 
 
 def diagonal(a: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
     """A read-only view of the diagonal `offset` places above the main one of two axes, as a new last axis."""
     return _core.diagonal_view(a, offset, axis1, axis2, False)
+
+
+def diag(v: ArrayLike, k: int = 0) -> ndarray:
+    """The `k`th diagonal of a matrix, or the matrix that has a vector there."""
+    return diagonal(v, k) if ndim(v) == 2 else _functions.diag(v, k)
+
+
+def meshgrid(*arrays: ArrayLike, indexing: str = "xy", sparse: bool = False, copy: bool = True) -> tuple[ndarray, ...]:
+    """Coordinate grids from coordinate vectors. "xy" swaps the first two axes, as plots do; "ij" keeps them.
+
+    Without `copy`, they are views of the vectors. Neither kind takes memory.
+    """
+    grids = _functions.meshgrid(*arrays, indexing=indexing, sparse=sparse or not copy)
+    if copy:
+        return grids
+    lines = [reshape(each, grid.shape) for each, grid in zip(arrays, grids, strict=True)]
+    return tuple(lines) if sparse else broadcast_arrays(*lines)
+
+
+def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
+    """Index arrays that pick every combination of these positions, as views of them, or of the true ones of masks."""
+    return tuple(
+        reshape(each, line.shape) if isinstance(each, ndarray) and each.dtype == line.dtype else line
+        for each, line in zip(args, _functions.ix_(*args), strict=True)
+    )
+
+
+def real(x: ArrayLike, /) -> ndarray:
+    """A view of the real parts; a real array itself."""
+    values = asarray(x)
+    parts = values["real"] if values.dtype.kind == "c" else values
+    return parts[()] if isscalar(x) else parts
+
+
+def imag(x: ArrayLike, /) -> ndarray:
+    """A view of the imaginary parts; read-only zeros for a real array."""
+    values = asarray(x)
+    if values.dtype.kind == "c":
+        parts = values["imag"]
+    else:
+        parts = zeros_like(values, order="A")
+        parts.setflags(write=False)
+    return parts[()] if isscalar(x) else parts
 
 
 def sliding_window_view(
@@ -252,19 +282,19 @@ def as_strided(
 
     Raises IndexError rather than reach outside the array's base.
     """
-    array = xp.asarray(x)
+    array = asarray(x)
     if isinstance(x, np.ndarray) and x.size > 1 and np.squeeze(x).strides != squeeze(array).strides:
         raise ValueError("as_strided: a copy of this NumPy array has other strides; convert it with asarray first")
-    extents = array.shape if shape is None else xp.broadcast_shapes(shape)
+    extents = array.shape if shape is None else _functions.broadcast_shapes(shape)
     if strides is None:
-        strides = xp.empty(extents, array.dtype).strides if array.flags.c_contiguous else array.strides
+        strides = _creation.empty(extents, array.dtype).strides if array.flags.c_contiguous else array.strides
     return _core.strided_view(array, extents, strides, bool(writeable))
 
 
 def einsum_view(arguments: Sequence[Any]) -> ndarray | None:
     """The result of `einsum(*arguments)` if that has one operand and sums nothing, and so is a view."""
     place = int(isinstance(arguments[0], str))
-    if len(arguments) not in ((2,) if place else (2, 3)) or not isinstance(array := arguments[place], xp.ndarray):
+    if len(arguments) not in ((2,) if place else (2, 3)) or not isinstance(array := arguments[place], ndarray):
         return None
     # NumPy labels one element with a bit for each axis in its strides. Those of its view tell which axes it joins.
     element = np.ndarray((1,) * array.ndim, bool, bytearray(1), 0, [1 << axis for axis in range(array.ndim)])

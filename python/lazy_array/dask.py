@@ -15,7 +15,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-import lazy_array as xp
+from . import _creation, _exchange, _functions, _runtime
+from ._array import ndarray
 
 try:
     import dask
@@ -34,9 +35,9 @@ _POOL_SHARE = 8
 _is_pool_fitted = False
 
 
-def _arrays_in(result: object) -> Iterator[xp.ndarray]:
+def _arrays_in(result: object) -> Iterator[ndarray]:
     """A step of a reduction gives its partial results in a dict, a list or a tuple."""
-    if isinstance(result, xp.ndarray):
+    if isinstance(result, ndarray):
         yield result
     elif isinstance(result, (dict, list, tuple)):
         for part in result.values() if isinstance(result, dict) else result:
@@ -45,7 +46,7 @@ def _arrays_in(result: object) -> Iterator[xp.ndarray]:
 
 def _after_local_task(key: object, result: object, *state: object) -> None:
     if arrays := list(_arrays_in(result)):
-        xp.eval(*arrays)
+        _runtime.eval(*arrays)
 
 
 @contextlib.contextmanager
@@ -67,28 +68,28 @@ def _fit_pool_to_worker() -> None:
     with contextlib.suppress(ValueError):
         limit = sys.modules["distributed"].get_worker().memory_manager.memory_limit
         _is_pool_fitted = True
-        if limit and not xp.current_device().is_gpu:
-            xp.set_pool_limit(limit // _POOL_SHARE)
+        if limit and not _runtime.current_device().is_gpu:
+            _runtime.set_pool_limit(limit // _POOL_SHARE)
 
 
-def _finished_size(array: xp.ndarray) -> int:
+def _finished_size(array: ndarray) -> int:
     """A worker measures each result in the thread of its task, which makes this the end of the task."""
     _fit_pool_to_worker()
-    xp.eval(array)
+    _runtime.eval(array)
     array.device.synchronize()
     return array.nbytes
 
 
-def _to_device(chunk: Any) -> xp.ndarray:
-    return xp.asarray(chunk)
+def _to_device(chunk: Any) -> ndarray:
+    return _creation.asarray(chunk)
 
 
-def _creation(name: str, model_keyword: str) -> Any:
+def _making(name: str, model_keyword: str) -> Any:
     """Dask's own function, told by an example what type of chunk to make."""
 
     def create(*arguments: Any, **keywords: Any) -> da.Array:
         if keywords.get(model_keyword) is None:
-            keywords[model_keyword] = xp.empty(())
+            keywords[model_keyword] = _creation.empty(())
         with dask.config.set({"array.backend": "numpy"}):
             return getattr(da, name)(*arguments, **keywords)
 
@@ -99,17 +100,17 @@ def _creation(name: str, model_keyword: str) -> Any:
 class Backend(backends.ArrayBackendEntrypoint):  # type: ignore[misc]
     """What Dask looks up under the name "lazy_array"."""
 
-    zeros = _creation("zeros", "meta")
-    ones = _creation("ones", "meta")
-    empty = _creation("empty", "meta")
-    full = _creation("full", "meta")
-    arange = _creation("arange", "like")
+    zeros = _making("zeros", "meta")
+    ones = _making("ones", "meta")
+    empty = _making("empty", "meta")
+    full = _making("full", "meta")
+    arange = _making("arange", "like")
 
     @classmethod
     def to_backend(cls, data: da.Array, **options: object) -> da.Array:
-        if isinstance(data._meta, xp.ndarray):
+        if isinstance(data._meta, ndarray):
             return data
-        return data.map_blocks(_to_device, meta=xp.empty((0,) * data.ndim, data.dtype))
+        return data.map_blocks(_to_device, meta=_creation.empty((0,) * data.ndim, data.dtype))
 
     @property
     def RandomState(self) -> NoReturn:
@@ -120,17 +121,17 @@ class Backend(backends.ArrayBackendEntrypoint):  # type: ignore[misc]
 
 def _register() -> None:
     backends.array_creation_dispatch.register_backend("lazy_array", Backend())
-    da.register_chunk_type(xp.ndarray)
+    da.register_chunk_type(ndarray)
     handlers: list[tuple[Any, Callable[..., Any]]] = [
         (sizeof, _finished_size),
-        (normalize_token, lambda array: ("lazy_array", normalize_token(xp.asnumpy(array)))),
-        (dispatch.to_numpy_dispatch, xp.asnumpy),
-        (dispatch.concatenate_lookup, xp.concatenate),
-        (dispatch.empty_lookup, xp.empty),
+        (normalize_token, lambda array: ("lazy_array", normalize_token(_exchange.asnumpy(array)))),
+        (dispatch.to_numpy_dispatch, _exchange.asnumpy),
+        (dispatch.concatenate_lookup, _functions.concatenate),
+        (dispatch.empty_lookup, _creation.empty),
         (dispatch.numel_lookup, backends._numel_arraylike),
     ]
     for lookup, handler in handlers:
-        lookup.register(xp.ndarray, handler)
+        lookup.register(ndarray, handler)
     local.local_callbacks = _local_callbacks
 
 

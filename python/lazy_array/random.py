@@ -6,23 +6,19 @@ gives other numbers than in NumPy.
 
 from __future__ import annotations
 
-import math
 import operator
 import os
 import secrets
 import threading
 from collections.abc import Callable, MutableSequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-import lazy_array as xp
-
-from . import _core
-from ._typing import ArrayLike, DTypeLike, ShapeLike
-
-if TYPE_CHECKING:
-    from ._array import ndarray
+from . import _core, _functions, _views
+from ._creation import asarray
+from ._typing import ArrayLike, DTypeLike, ShapeLike, ndarray
+from ._views import ndim
 
 __all__ = [
     "Generator", "RandomState", "choice", "default_rng", "exponential", "normal", "permutation", "rand", "randint",
@@ -35,7 +31,7 @@ Size = ShapeLike | None
 class Generator:
     """A source of random arrays. Generators that differ in seed or in stream are independent."""
 
-    _lock = threading.Lock()
+    _lock = threading.RLock()
 
     def __init__(self, seed: int | None = None, *, stream: int = 0) -> None:
         self._seed = secrets.randbits(64) if seed is None else operator.index(seed)
@@ -49,10 +45,9 @@ class Generator:
         """Skips as many elements as a draw of that size would take."""
         self._position = (self._position + count) % 2**64
 
-    def _draw(self, function: Callable[..., ndarray], *arguments: object) -> ndarray:
+    def _draw(self, function: Callable[..., tuple[ndarray, int]], *arguments: object) -> ndarray:
         with self._lock:
-            result = function(self._seed, self._stream, self._position, *arguments)
-            self.advance(result.size)
+            result, self._position = function(self._seed, self._stream, self._position, *arguments)
         return result
 
     def random(self, size: Size = None, dtype: DTypeLike = None) -> ndarray:
@@ -79,8 +74,7 @@ class Generator:
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Exponential with this mean."""
         _check_scale("exponential", scale)
-        mean = scale if isinstance(scale, (int, float)) else _core.checked_spread(scale)
-        return -xp.log1p(-self.random(_extents_for("exponential", size, scale))) * mean
+        return self._draw(_core.random_exponential, scale, _extents_for("exponential", size, scale), None)
 
     def integers(
         self,
@@ -95,28 +89,21 @@ class Generator:
         The bounds may be arrays; checking them waits for them.
         """
         first, last = (0, low) if high is None else (low, high)
-        if xp.ndim(first) + xp.ndim(last) == 0:
+        if ndim(first) + ndim(last) == 0:
             return self._draw(_core.random_integers, first, last, _extents(size), dtype, endpoint)
         extents = _extents_for("integers", size, first, last)
-        if 0 in extents:
-            return xp.zeros(extents, dtype)
-        _check_bounds(first, last, np.dtype(dtype), endpoint)
-        # Unsigned arithmetic wraps, which gives the right count for signed bounds too.
-        start, end = (xp.asarray(each).astype(np.uint64) for each in (first, last))
-        offsets = self._draw(_core.random_offsets, xp.broadcast_to(end - start + bool(endpoint), extents))
-        return (start + offsets).astype(dtype)
+        return self._draw(_core.random_integers_between, first, last, extents, dtype, endpoint)
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The array in random order along an axis; for an integer, the numbers below it."""
-        if xp.ndim(x) == 0 and np.asarray(x).dtype.kind in "iu":
-            return xp.argsort(self.integers(0, 2**64 - 1, max(np.asarray(x).item(), 0), np.uint64, endpoint=True))
-        return xp.take(xp.asarray(x), self.permutation(xp.size(x, axis)), axis)
+        is_count = ndim(x) == 0 and np.asarray(x).dtype.kind in "iu"
+        return self._draw(_core.random_permutation, np.asarray(x).item() if is_count else asarray(x), axis)
 
     def shuffle(self, x: ndarray | MutableSequence[Any], axis: int = 0) -> None:
         """Puts an array in random order along an axis, or a list."""
         if isinstance(x, MutableSequence) and axis == 0:
             x[:] = [x[position] for position in self.permutation(len(x)).tolist()]
-        elif xp.ndim(x) == 0:
+        elif ndim(x) == 0:
             raise TypeError("shuffle: a 0-d array has no order")
         else:
             x[...] = self.permutation(x, axis)  # type: ignore[call-overload]
@@ -126,23 +113,9 @@ class Generator:
 
         Checking the probabilities waits for them.
         """
-        count = np.asarray(a).item() if xp.ndim(a) == 0 else xp.size(a, 0)
-        extents = xp.broadcast_shapes(_extents(size))
-        if p is not None:
-            p = xp.asarray(p)
-            _check_weights(p, count, 1 if replace else math.prod(extents))
-        if not replace:
-            if math.prod(extents) > count:
-                raise ValueError(f"choice: {count} candidates do not fill shape {extents} without replacement")
-            # Sorting exponential waits by their rates is drawing one after another.
-            order = self.permutation(count) if p is None else xp.argsort(self.exponential(size=count) / p)
-            chosen = order[0] if size is None else order[: math.prod(extents)].reshape(extents)
-        elif p is None:
-            chosen = self.integers(count, size=size)
-        else:
-            totals = xp.cumsum(p, dtype=float)
-            chosen = xp.searchsorted(totals / totals[-1], self.random(size), "right")
-        return chosen if xp.ndim(a) == 0 else xp.take(xp.asarray(a), chosen, 0)
+        items = np.asarray(a).item() if ndim(a) == 0 else a
+        chosen = self._draw(_core.random_choice, items, _extents(size), replace, p)
+        return chosen if size is None else _core.as_writable(chosen)
 
 
 class RandomState(Generator):
@@ -161,7 +134,7 @@ class RandomState(Generator):
         """Uniform from `low` toward `high`, which may be arrays, and may be the lower."""
         if isinstance(low, (int, float)) and isinstance(high, (int, float)) and not low > high:
             return super().uniform(low, high, size, dtype=dtype)
-        first, last = (xp.asarray(each, np.dtype(dtype)) for each in (low, high))
+        first, last = (asarray(each, np.dtype(dtype)) for each in (low, high))
         return first + (last - first) * self.random(_extents_for("uniform", size, first, last), dtype)
 
     def rand(self, *extents: int) -> ndarray:
@@ -173,35 +146,16 @@ class RandomState(Generator):
         return self.standard_normal(extents)
 
 
-def _check_weights(weights: ndarray, count: int, needed: int) -> None:
-    if weights.shape != (count,):
-        raise ValueError(f"choice: {count} candidates need as many weights, not shape {weights.shape}")
-    if not xp.all((weights >= 0) & xp.isfinite(weights)) & (xp.count_nonzero(weights) >= needed):
-        raise ValueError(f"choice: the weights must be finite and not negative, and {needed} or more of them positive")
-    total = float(weights.sum(dtype=float))
-    if abs(total - 1) > math.sqrt(xp.finfo(xp.result_type(weights, 1.0)).eps):
-        raise ValueError(f"choice: the probabilities add up to {total}, not 1; divide them by their sum")
-
-
 def _check_scale(name: str, scale: ArrayLike) -> None:
     """One on the device is checked by the kernel that uses it."""
-    if not isinstance(scale, xp.ndarray) and np.any(np.asarray(scale) < 0):
+    if not isinstance(scale, ndarray) and np.any(np.asarray(scale) < 0):
         raise ValueError(f"{name}: the scale cannot be negative, as {scale!r} is")
 
 
-def _check_bounds(low: ArrayLike, high: ArrayLike, dtype: np.dtype[Any], endpoint: bool) -> None:
-    first, last = xp.asarray(low), xp.asarray(high)
-    if any(each.kind not in "biu" for each in (first.dtype, last.dtype, dtype)):
-        raise TypeError(f"integers: bounds of {first.dtype} and {last.dtype} do not give integers of {dtype}")
-    least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    if xp.any((first > last if endpoint else first >= last) | (first < least) | (last > most + (not endpoint))):
-        raise ValueError(f"integers: between some of the bounds there are none, or some that do not fit {dtype}")
-
-
 def _extents_for(name: str, size: Size, *parameters: ArrayLike) -> tuple[int, ...]:
-    common = xp.broadcast_shapes(*map(xp.shape, parameters))
-    extents = common if size is None else xp.broadcast_shapes(size)
-    if xp.broadcast_shapes(extents, common) != extents:
+    common = _functions.broadcast_shapes(*map(_views.shape, parameters))
+    extents = common if size is None else _functions.broadcast_shapes(size)
+    if _functions.broadcast_shapes(extents, common) != extents:
         raise ValueError(f"{name}: a parameter of shape {common} does not fit the size {extents}")
     return extents
 
@@ -221,7 +175,7 @@ _shared = RandomState()
 
 def _part_from_parent() -> None:
     """Forked workers would all draw their parent's numbers, which is wanted only if the program chose the seed."""
-    Generator._lock = threading.Lock()
+    Generator._lock = threading.RLock()
     if not _shared._is_seeded:
         _shared.seed()
 

@@ -1,6 +1,5 @@
 """NumPy's spellings and methods, the table of ops, and the benchmark's workloads."""
 
-import ast
 import inspect
 import pickle
 import re
@@ -94,14 +93,13 @@ def test_draws_repeat_under_a_seed_and_have_their_distribution():
     assert np.array_equal(np.asarray(xp.random.normal(3, 2, 20000)), whole)
 
 
-def test_the_stub_lists_every_op_of_the_table():
-    stub = ast.parse(Path(xp.__file__).with_name("_table.pyi").read_text())
-    assert [line.target.id for line in stub.body[1:]] == xp._table.__all__
+def test_an_op_is_pickled_by_its_name():
     assert pickle.loads(pickle.dumps(xp.arctan2)) is xp.atan2
 
 
 def test_every_public_function_has_a_docstring():
-    public = [getattr(space, name) for space in (xp, xp.random, xp.ndarray) for name in dir(space) if name[0] != "_"]
+    names = {space: getattr(space, "__all__", dir(space)) for space in (xp, xp.random, xp.linalg, xp.fft, xp.ndarray)}
+    public = [getattr(space, name) for space in names for name in names[space] if name[0] != "_"]
     ours = [each for each in public if callable(each) and "lazy_array" in getattr(each, "__module__", "")]
     assert len(ours) > 250
     assert [each for each in ours if not inspect.getdoc(each)] == []

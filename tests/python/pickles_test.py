@@ -39,3 +39,20 @@ def test_scalars_dates_and_packed_structs_open():
     expected = np.array(3.5), np.array(["2024-03-01", "NaT"], "M8[D]"), np.array(90, "m8[s]"), table
     for found, wanted in zip(arrays.values(), expected, strict=True):
         assert (found.dtype, found.shape, found.tobytes()) == (wanted.dtype, wanted.shape, wanted.tobytes())
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "fields"),
+    [
+        ("_searching", "Partitioned", ("values", "count")),
+        ("_sets", "UniqueCountsResult", ("values", "counts")),
+        ("_sets", "UniqueInverseResult", ("values", "inverse_indices")),
+        ("_sorting", "Indexed", ("values", "indices")),
+        ("_sorting", "Keyed", ("keys", "values")),
+        ("linalg", "QRResult", ("Q", "R")),
+    ],
+)
+def test_a_named_result_opens_from_the_module_that_a_release_had_it_in(module, name, fields):
+    pair = pickle.loads(f"clazy_array.{module}\n{name}\n(I1\nI2\ntR.".encode())
+    assert (type(pair).__name__, pair._fields, pair) == (name, fields, (1, 2))
+    assert type(pickle.loads(pickle.dumps(pair))) is type(pair)

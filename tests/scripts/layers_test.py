@@ -29,6 +29,7 @@ ALLOWED = {
     "lib/exec": BELOW_PREWARM | {"lib/prewarm"},
     "lib/ops": BELOW_PREWARM | {"lib/prewarm", "lib/exec"},
     "lib/numeric": {"lib/core", "lib/ops"},
+    "lib/registry": {"lib/core", "lib/ops", "lib/numeric"},
     "lib/io": {"lib/core", "lib/graph", "lib/exec", "lib/ops"},
     "lib/mpi": {"lib/core", "lib/ops", "lib/io"},
 }

@@ -7,8 +7,8 @@
 
 #include "lib/io/float_text.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/expression/functions.hpp"
 #include "tools/cli/expression/inputs.hpp"
+#include "tools/cli/expression/names.hpp"
 #include "tools/cli/output_file.hpp"
 
 namespace lazy::cli {

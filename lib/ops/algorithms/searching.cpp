@@ -12,7 +12,6 @@
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
-#include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -109,12 +108,6 @@ node_ref count_before(const node_ref& sorted, const shape& extents,
     }
     const node_ref passes_last = make_cast(node_of(is_before(array_of(pick(sorted, base)))), type);
     return make_broadcast(make_elementwise(op::add, {base, passes_last}), extents);
-}
-
-handle checked_positions(handle positions, std::int64_t extent) {
-    const node_ref given = node_of(std::move(positions));
-    const any_array wide = array_of(make_cast(given, type_id::int64));
-    return handle_of(checked_value(node_of(wide), node_of(wide < 0 || wide >= extent), value_fault::position));
 }
 
 handle searchsorted(handle sorted, operand values, side chosen, const comparison& less) {

@@ -11,7 +11,4 @@ namespace lazy::detail {
 node_ref count_before(const node_ref& sorted, const shape& extents,
                       const std::function<any_array(const any_array&)>& is_before);
 
-/// Integers as int64. Reading a result that used one outside 0 up to `extent` throws `index_error`.
-handle checked_positions(handle positions, std::int64_t extent);
-
 }  // namespace lazy::detail

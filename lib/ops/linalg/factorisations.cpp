@@ -1,5 +1,6 @@
 // The functions of `linalg` that LAPACK computes.
 #include "lib/ops/linalg/factorisations.hpp"
+#include "lib/core/numpy_class.hpp"
 
 #include <fmt/format.h>
 
@@ -95,7 +96,8 @@ node_ref matrices_of(std::string_view name, handle array) {
     if (value->type.id() >= type_id::vector || value->type == type_id::float16)
         throw type_error(fmt::format("{}: not defined for {}; convert it with astype", name, value->type.name()));
     if (extents.size() < 2)
-        throw shape_error(
+        throw also<shape_error>(
+            numpy_class::linalg,
             fmt::format("{}: takes matrices, with two axes or more, not shape {}", name, to_string(extents)));
     if (std::max(extents.back(), extents[extents.size() - 2]) > INT32_MAX)
         throw shape_error(fmt::format("{}: shape {} is too large for LAPACK", name, to_string(extents)));
@@ -105,7 +107,8 @@ node_ref matrices_of(std::string_view name, handle array) {
 node_ref square_matrices_of(std::string_view name, handle array) {
     node_ref value = matrices_of(name, std::move(array));
     if (value->extents.back() == value->extents[value->extents.size() - 2]) return value;
-    throw shape_error(fmt::format("{}: takes square matrices, not shape {}", name, to_string(value->extents)));
+    throw also<shape_error>(numpy_class::linalg,
+                            fmt::format("{}: takes square matrices, not shape {}", name, to_string(value->extents)));
 }
 
 handle solve(handle a, handle b) {

@@ -8,6 +8,7 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/linalg.hpp>
 
+#include "lib/core/numpy_class.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/linalg/factorisations.hpp"
 
@@ -61,7 +62,8 @@ handle matrix_power(handle a, std::int64_t exponent) {
     any_array square(unchecked, std::move(a));
     const shape extents = square.shape();
     if (extents.size() < 2 || extents.back() != extents[extents.size() - 2])
-        throw shape_error(fmt::format("matrix_power: takes square matrices, not shape {}", to_string(extents)));
+        throw also<shape_error>(numpy_class::linalg,
+                                fmt::format("matrix_power: takes square matrices, not shape {}", to_string(extents)));
     if (square.dtype().id() >= type_id::vector)
         throw type_error(fmt::format("matrix_power: not defined for {}", square.dtype().name()));
     if (exponent == 0) return lazy::broadcast_to(lazy::eye(extents.back(), none, 0, square.dtype()), extents);

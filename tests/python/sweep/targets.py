@@ -13,12 +13,15 @@ import number_recipes
 import numpy as np
 from drawing import OMIT, Draw, Operand, source
 from judging import Call
+from lazy_array._registry import ROWS
 from recipes import BY_PARAMETER, Unswept
 
 Parameter = inspect.Parameter
 _OVERRIDES = [*array_recipes.OVERRIDES.items(), *number_recipes.OVERRIDES.items()]
 # These only move elements, so their results have NumPy's bits.
-_MOVING = ("_array", "_assembly", "_creation", "_exchange", "_indices", "_ranges", "_views")
+_MOVING = ("_array", "_assembly", "_creation", "_exchange", "_indices", "_ranges", "_views", "lazy_array")
+_MOVING_SUBJECTS = ("Making arrays", "Rearranging and splitting", "Joining, repeating and taking")
+_SUBJECTS = {f"lazy_array.{row.names[0]}": row.subject for row in ROWS}
 
 
 @dataclasses.dataclass
@@ -33,7 +36,8 @@ class Target:
 
     def __post_init__(self):
         module = getattr(inspect.unwrap(self.ours), "__module__", "")
-        moves = module.removeprefix("lazy_array.") in (*_MOVING, "lazy_array")
+        subject = _SUBJECTS.get(f"{module}.{getattr(self.ours, '__name__', '')}")
+        moves = subject in _MOVING_SUBJECTS if subject else module.removeprefix("lazy_array.") in _MOVING
         self.recipes, self.unswept = {**BY_PARAMETER, "VALUES": "exact" if moves else "close"}, None
         # An alias goes by its function's name too.
         names = [self.name, *self.kinds] + [getattr(self.ours, "__name__", "")] * ("." not in self.name)

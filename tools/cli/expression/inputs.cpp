@@ -9,7 +9,7 @@
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/io.hpp>
 
-#include "tools/cli/expression/functions.hpp"
+#include "tools/cli/expression/names.hpp"
 #include "tools/cli/expression/tokens.hpp"
 
 namespace lazy::cli {

@@ -5,8 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "tools/cli/expression/functions.hpp"
+#include "lib/registry/registry.hpp"
 #include "tools/cli/expression/mistake.hpp"
+#include "tools/cli/expression/names.hpp"
 #include "tools/cli/expression/numbers.hpp"
 #include "tools/cli/expression/subscripts.hpp"
 
@@ -25,18 +26,18 @@ value look_up(const std::string& name, const variables& names) {
 }
 
 value invoke(const instruction& action, std::vector<value> operands) {
-    call arguments(action.text, std::move(operands), action.keywords);
-    std::optional<value> result = call_function(action.text, arguments);
+    const auto call = action.is == step::method ? call_method : call_function;
+    std::optional<value> result = call(action.text, std::move(operands), action.keywords);
     if (!result) {
         throw value_error(fmt::format("unknown {} '{}'; `lazy-array functions` lists them",
                                       action.is == step::method ? "method" : "function", action.text));
     }
-    arguments.finish();
     return std::move(*result);
 }
 
 value operate(const instruction& action, std::vector<value> operands) {
-    const auto operation = find_op(action.text);
+    const registry::function* const function = registry::find(action.text);
+    const auto operation = function != nullptr ? function->operation : std::nullopt;
     if (!operation) return invoke(action, std::move(operands));
     if (std::ranges::all_of(operands, &value::is_number)) return apply_to_numbers(*operation, operands);
     // Python would join or repeat them, which is never what an array expression means.
@@ -44,7 +45,7 @@ value operate(const instruction& action, std::vector<value> operands) {
         const value& culprit = *std::ranges::find_if_not(operands, &value::is_number);
         throw type_error(fmt::format("{} does not take {}; use array(...)", action.text, culprit.description()));
     }
-    return apply_op(*operation, operands);
+    return registry::apply_op(*operation, operands);
 }
 
 value perform(const instruction& action, std::vector<value> operands, const variables& names) {
@@ -65,6 +66,13 @@ value perform(const instruction& action, std::vector<value> operands, const vari
     return std::move(operands[0]);
 }
 
+/// Names let a short text describe a huge sequence.
+void check_size(const value& result) {
+    const auto* const list = result.as<sequence>();
+    if (list == nullptr || (list->depth <= max_nesting && list->weight <= max_expression_bytes)) return;
+    throw value_error(fmt::format("a sequence may be {} deep and hold {} items", max_nesting, max_expression_bytes));
+}
+
 }  // namespace
 
 value interpret(const expression& parsed, variables names) {
@@ -75,6 +83,7 @@ value interpret(const expression& parsed, variables names) {
         stack.erase(first, stack.end());
         try {
             value result = perform(action, std::move(operands), names);
+            check_size(result);
             if (action.is == step::assign) {
                 names.insert_or_assign(action.text, std::move(result));
             } else {

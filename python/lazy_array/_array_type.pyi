@@ -1,0 +1,1 @@
+from ._array import ndarray as ndarray
