@@ -32,14 +32,13 @@ std::string split_index(const kernel_spec& spec, std::string flat, std::size_t f
 
 std::vector<int> stored_values(const kernel_context& kernel) {
     std::vector<int> ids;
-    for (const store& each : kernel.spec.stores) ids.push_back(each.source);
+    for (const store& each : kernel.spec.stores) add_needed_values(each, ids);
     return ids;
 }
 
 std::string compute_and_write(scope& block, const std::vector<const store*>& stores) {
     std::vector<int> sources;
-    sources.reserve(stores.size());
-    for (const store* each : stores) sources.push_back(each->source);
+    for (const store* each : stores) add_needed_values(*each, sources);
     std::string statements = block.compute(sources);
     for (const store* each : stores) statements += block.write(*each);
     return statements;
@@ -101,6 +100,12 @@ std::string column_loop(const kernel_context& kernel, holes parts, std::string f
     return parts.fill(find_template("column_loop", kernel.device));
 }
 
+std::string gate_statement(const kernel_spec& spec) {
+    if (spec.gate == store_gate::none) return "";
+    return fmt::format("if ({}[0] {} 0) return;\n", buffer_name(spec, spec.fault_buffer),
+                       spec.gate == store_gate::if_clean ? "!=" : "==");
+}
+
 std::string map_kernel(kernel_context& kernel) {
     const kernel_spec& spec = kernel.spec;
     const axis_set lane = axis_bit(spec.lane_loop());
@@ -108,7 +113,8 @@ std::string map_kernel(kernel_context& kernel) {
     holes parts;
     add_spools(kernel, block, parts);
     block.prefetch_by("p.ahead");
-    parts.when("rows", spec.kept_loops > 1).set("uniform", block.compute(stored_values(kernel), 0));
+    parts.when("rows", spec.kept_loops > 1)
+        .set("uniform", gate_statement(spec) + block.compute(stored_values(kernel), 0));
     const std::vector<int> staged = staged_loads(spec);
     const std::size_t plane_loops = staged.empty() ? 0 : spec.lane_loop() - 1;
     parts.set("plane", split_index(spec, "plane", 0, plane_loops));

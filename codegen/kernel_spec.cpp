@@ -139,7 +139,7 @@ void describe(const value& described, structural_key& key) {
 void describe(const kernel_spec& spec, structural_key& key) {
     key.add(spec.kind, spec.kept_loops, spec.reduced_loops, spec.lanes, spec.interleaved, spec.index_type,
             spec.kept_vectors, spec.rows, spec.is_general, spec.spilled, spec.fault_buffer, spec.partials_buffer);
-    key.add(spec.group_size, spec.values.size(), spec.stores.size(), spec.buffers.size());
+    key.add(spec.gate, spec.group_size, spec.values.size(), spec.stores.size(), spec.buffers.size());
     for (const value& each : spec.values) describe(each, key);
     for (const store& each : spec.stores) {
         key.add(each.source, each.buffer, each.woven);

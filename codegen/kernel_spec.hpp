@@ -132,6 +132,17 @@ struct store {
     int woven = 1;
 };
 
+/// A `map` kernel may run only if the earlier kernels of its plan have reported no bad index, or only if they have.
+enum class store_gate : std::uint8_t { none, if_clean, if_faulty };
+
+/// The values that a store needs: its source, and any in its address.
+inline void add_needed_values(const store& each, std::vector<int>& ids) {
+    ids.push_back(each.source);
+    for (const term& part : each.place) {
+        if (part.source >= 0) ids.push_back(part.source);
+    }
+}
+
 /// The loops of a kernel are its kept ones, then its reduced ones.
 enum class skeleton : std::uint8_t {
     /// No reduced loops. Lanes run along the last loop.
@@ -179,6 +190,7 @@ struct kernel_spec {
     /// The buffer that bad indices are reported to, and the one for the partial results of a split reduction; or -1.
     int fault_buffer = -1;
     int partials_buffer = -1;
+    store_gate gate = store_gate::none;
 
     std::vector<value> values;
     std::vector<store> stores;

@@ -62,7 +62,7 @@ std::vector<int> reduction_pass::elements() const {
 
 std::vector<int> reduction_pass::targets() const {
     std::vector<int> ids = elements();
-    for (const store* each : stores_) ids.push_back(each->source);
+    for (const store* each : stores_) add_needed_values(*each, ids);
     return ids;
 }
 

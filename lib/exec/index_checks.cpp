@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include <lazy_array/error.hpp>
 
@@ -11,62 +12,118 @@
 
 namespace lazy::detail {
 
-bool index_checks::verdict::is_bad() {
+void index_checks::verdict::wait() {
     std::unique_lock lock(mutex);
-    if (const std::shared_ptr<storage> unread = report) {
-        // A signal handler that runs during the wait may ask too.
-        lock.unlock();
-        decltype(fault) found{};
-        unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(found)));
-        lock.lock();
-        std::ranges::copy(found, fault);
-        report.reset();
-    }
-    return fault[0] != 0;
+    const std::shared_ptr<storage> unread = report;
+    if (!unread) return;
+    // A signal handler that runs during the wait may ask too.
+    lock.unlock();
+    decltype(fault) found{};
+    unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(found)));
+    lock.lock();
+    if (!std::exchange(report, nullptr)) return;
+    std::ranges::copy(found, fault);
+    current = fault[0] != 0 ? bad : good;
 }
 
+void index_checks::verdict::raise() {
+    const auto [extent, index] = fault;
+    if (extent == value_fault_extent && index >= first_value_fault &&
+        index < first_value_fault + std::ssize(value_fault_messages)) {
+        const std::string message(value_fault_messages[index - first_value_fault]);
+        const auto kind = static_cast<value_fault>(index - first_value_fault);
+        if (kind == value_fault::empty_axis) throw index_error(message);
+        if (kind != value_fault::position) throw value_error(message);
+        throw also<index_error>(numpy_class::value, message);
+    }
+    throw index_error(
+        fmt::format("index {}, in an index array that this result depends on, is out of range for an axis of extent {}",
+                    index, extent));
+}
+
+bool index_checks::entry::still_matters() const { return of->current != verdict::good && !(is_notice() && *is_raised); }
+
 std::shared_ptr<storage> index_checks::make_report(queue& target) {
-    std::shared_ptr<storage> report = target.pool().allocate(sizeof(verdict::fault));
+    std::shared_ptr<storage> report = target.pool().allocate_at_once(sizeof(verdict::fault));
     target.clear(*report, report->bytes);
     return report;
 }
 
-index_checks::pointer index_checks::of_launch(std::shared_ptr<storage> report) {
+index_checks::pointer index_checks::of_report(std::shared_ptr<storage> report) {
+    auto pending = std::make_shared<verdict>();
+    pending->report = std::move(report);
+    return share({{std::move(pending)}});
+}
+
+index_checks::pointer index_checks::share(std::vector<entry> entries) {
+    // One failure of each sort says all that more would.
+    bool has_failure[2] = {};
+    std::erase_if(entries, [&](const entry& each) {
+        if (!each.still_matters()) return true;
+        return each.of->current != verdict::unknown && std::exchange(has_failure[each.is_notice() ? 1 : 0], true);
+    });
+    if (entries.empty()) return nullptr;
     auto checks = std::make_shared<index_checks>();
-    checks->verdicts_.emplace_back(std::make_shared<verdict>())->report = std::move(report);
+    checks->entries_ = std::move(entries);
     return checks;
 }
 
 index_checks::pointer index_checks::join(const pointer& a, const pointer& b) {
-    constexpr std::size_t most_pending = 64;
     if (!a || !b || a == b) return a ? a : b;
-    auto both = std::make_shared<index_checks>(*a);
-    auto& verdicts = both->verdicts_;
-    for (const auto& each : b->verdicts_) {
-        if (std::find(verdicts.begin(), verdicts.end(), each) == verdicts.end()) verdicts.push_back(each);
+    std::vector<entry> both = a->entries_;
+    for (const entry& each : b->entries_) {
+        // A verdict that spoils the array makes a notice of it needless.
+        const auto covers = [&](const entry& known) {
+            return known.of == each.of && (!known.is_notice() || known.is_raised == each.is_raised);
+        };
+        if (std::ranges::none_of(both, covers)) both.push_back(each);
     }
-    if (verdicts.size() <= most_pending) return both;
-    const auto bad = std::find_if(verdicts.begin(), verdicts.end(), [](const auto& each) { return each->is_bad(); });
-    if (bad == verdicts.end()) return nullptr;
-    verdicts = {*bad};
-    return both;
+    return share(std::move(both));
+}
+
+index_checks::pointer index_checks::as_notices(const pointer& checks) {
+    if (!checks) return nullptr;
+    std::vector<entry> notices = checks->entries_;
+    for (entry& each : notices) {
+        if (!each.is_notice()) each.is_raised = std::make_shared<std::atomic<bool>>(false);
+    }
+    return share(std::move(notices));
+}
+
+index_checks::pointer index_checks::doubts_beyond(const pointer& checks, const pointer& known) {
+    if (!checks) return nullptr;
+    std::vector<entry> doubts = checks->entries_;
+    std::erase_if(doubts, [&](const entry& each) {
+        const auto is_same = [&](const entry& other) { return other.of == each.of && !other.is_notice(); };
+        return each.is_notice() || (known && std::ranges::any_of(known->entries_, is_same));
+    });
+    return share(std::move(doubts));
+}
+
+void index_checks::attach(storage& memory, const pointer& checks) {
+    const bool is_current = !checks || std::ranges::all_of(checks->entries_, &entry::still_matters);
+    memory.checks = is_current ? checks : share(checks->entries_);
+    memory.is_unverified = memory.checks && !std::ranges::all_of(memory.checks->entries_, &entry::is_notice);
+}
+
+bool index_checks::is_crowded() const {
+    constexpr std::size_t most_pending = 64;
+    return entries_.size() > most_pending;
+}
+
+bool index_checks::is_known_to_fail() const {
+    return std::ranges::any_of(entries_, [](const entry& each) { return each.of->current == verdict::bad; });
+}
+
+void index_checks::wait() const {
+    for (const entry& each : entries_) each.of->wait();
 }
 
 void index_checks::verify() const {
-    for (const auto& each : verdicts_) {
-        if (!each->is_bad()) continue;
-        const auto [extent, index] = each->fault;
-        if (extent == value_fault_extent && index >= first_value_fault &&
-            index < first_value_fault + std::ssize(value_fault_messages)) {
-            const std::string message(value_fault_messages[index - first_value_fault]);
-            const auto fault = static_cast<value_fault>(index - first_value_fault);
-            if (fault == value_fault::empty_axis) throw index_error(message);
-            if (fault != value_fault::position) throw value_error(message);
-            throw also<index_error>(numpy_class::value, message);
-        }
-        throw index_error(fmt::format(
-            "index {}, in an index array that this result depends on, is out of range for an axis of extent {}", index,
-            extent));
+    for (const entry& each : entries_) {
+        each.of->wait();
+        if (each.of->current == verdict::good) continue;
+        if (!each.is_notice() || !each.is_raised->exchange(true)) each.of->raise();
     }
 }
 

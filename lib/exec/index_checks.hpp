@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -9,33 +10,58 @@
 
 namespace lazy::detail {
 
-/// The verdicts, not yet read from the device, of the launches that checked indices on the way to some array.
+/// The verdicts of the launches that checked indices on the way to some array. A bad one spoils the array, and every
+/// read raises it. But a bad one on a write that was therefore left out is only a notice, which one read raises.
+/// Wherever a pointer is null, there are none. Only `wait` and `verify` wait for the device.
 class index_checks {
 public:
     using pointer = std::shared_ptr<const index_checks>;
 
-    /// A cleared buffer for one launch to report a bad index to.
+    /// A cleared buffer for launches to report a bad index to.
     static std::shared_ptr<storage> make_report(queue& target);
-    /// The check whose verdict the launch leaves in `report`.
-    static pointer of_launch(std::shared_ptr<storage> report);
-    /// The checks of both, either of which may be null. When they grow many, it waits for them and keeps the failed.
+    /// The check whose verdict launches leave in `report`.
+    static pointer of_report(std::shared_ptr<storage> report);
+    /// The checks of both that still matter.
     static pointer join(const pointer& a, const pointer& b);
+    static pointer as_notices(const pointer& checks);
+    /// Those of `checks` that may spoil an array, and that `known` lacks.
+    static pointer doubts_beyond(const pointer& checks, const pointer& known);
+    /// Sets the checks that some memory depends on. The caller holds `graph_mutex`.
+    static void attach(storage& memory, const pointer& checks);
 
-    /// Waits for the verdicts, and throws `index_error` if one is bad.
+    /// Whether it holds so many reports that it is time to `wait`.
+    bool is_crowded() const;
+    bool is_known_to_fail() const;
+    void wait() const;
+    /// Waits, and throws if a verdict is bad.
     void verify() const;
 
 private:
     struct verdict {
-        /// Waits unless the verdict is known.
-        bool is_bad();
+        enum state : std::uint8_t { unknown, good, bad };
 
+        void wait();
+        [[noreturn]] void raise();
+
+        std::atomic<state> current{unknown};
         std::mutex mutex;
         std::shared_ptr<storage> report;
         /// The extent, which is 0 if all was well, and the index.
         std::int64_t fault[2] = {};
     };
 
-    std::vector<std::shared_ptr<verdict>> verdicts_;
+    struct entry {
+        std::shared_ptr<verdict> of;
+        /// For a notice, whether it has been raised. Otherwise null.
+        std::shared_ptr<std::atomic<bool>> is_raised = nullptr;
+
+        bool is_notice() const { return is_raised != nullptr; }
+        bool still_matters() const;
+    };
+
+    static pointer share(std::vector<entry> entries);
+
+    std::vector<entry> entries_;
 };
 
 }  // namespace lazy::detail

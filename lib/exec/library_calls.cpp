@@ -85,7 +85,7 @@ node_list call_library(queue& target, const library_call& wanted, const node_lis
     node_list stored;
     for (const result_spec& each : results) {
         stored.push_back(allocate(target, each.type, each.extents));
-        if (each.extents.elements() > 0) stored.back()->memory->checks = checks;
+        if (each.extents.elements() > 0) index_checks::attach(*stored.back()->memory, checks);
     }
     std::visit([&](const auto& call) { run(target, call, inputs, stored); }, wanted);
     target.flush();

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "lib/exec/index_checks.hpp"
 #include "lib/exec/plan_cache.hpp"
 
 namespace lazy::detail {
@@ -13,11 +14,14 @@ namespace lazy::detail {
 /// stored nodes, so that a failure leaves a graph that can be evaluated again. Guarded by `graph_mutex`.
 class plan_runner {
 public:
-    void run(const cached_plan& ready, const walk& nodes, queue& target);
+    /// It never waits. Gives the index checks of the results if the caller should now wait for them, and else null.
+    index_checks::pointer run(const cached_plan& ready, const walk& nodes, queue& target);
 
 private:
     void gather_inputs(const plan& planned, const walk& nodes);
     void run_step(const plan_step& step, program& kernel, queue& target);
+    void run_update(const cached_plan& ready, node& update, queue& target);
+    void run_steps(const cached_plan& ready, queue& target);
     std::shared_ptr<storage> memory_for(const plan_output& output, queue& target);
 
     // These are members so that a warm evaluation allocates none of them.
@@ -27,6 +31,11 @@ private:
     std::vector<node_ref> outputs_;
     std::vector<_cl_mem*> buffers_;
     std::vector<std::byte> arguments_;
+    /// Where the kernels report bad indices, and the verdict in it. Those of an update share one, for its gate.
+    std::shared_ptr<storage> report_;
+    index_checks::pointer reported_;
+    bool shares_report_ = false;
+    index_checks::pointer crowded_;
 };
 
 }  // namespace lazy::detail

@@ -4,9 +4,11 @@
 
 #include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/growth.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/prewarm/rehearsal.hpp"
+#include "lib/runtime/foreign.hpp"
 
 namespace lazy::detail {
 
@@ -22,6 +24,7 @@ void require_memory(const storage& memory) {
 }
 
 node_ref allocate(queue& target, dtype type, const shape& extents, order layout) {
+    limit_pinned_memory();
     const std::int64_t bytes = extents.elements() * static_cast<std::int64_t>(type.itemsize());
     return make_stored(bytes > 0 ? target.pool().allocate(bytes) : no_memory(), type, extents,
                        dense_layout(extents, type.itemsize(), layout));
@@ -34,8 +37,12 @@ node_ref upload(queue& target, std::span<const std::byte> bytes, dtype type, con
 }
 
 node_ref evaluate_dense(node_ref value) {
+    value = shown_memory(std::move(value));
     if (!value->is_stored()) evaluate(value);
-    if (is_dense(*value)) return value;
+    if (is_dense(*value)) {
+        refresh_mirror(*value->memory);
+        return value;
+    }
     value = make_copy(std::move(value));
     evaluate(value);
     return value;
@@ -50,7 +57,10 @@ void verify_indices(const node& stored) {
     std::unique_lock lock(graph_mutex());
     const index_checks::pointer checks = stored.memory->checks;
     lock.unlock();
-    if (checks) checks->verify();
+    if (!checks) return;
+    checks->verify();
+    lock.lock();
+    index_checks::attach(*stored.memory, stored.memory->checks);
 }
 
 void download(node_ref value, std::span<std::byte> bytes) {

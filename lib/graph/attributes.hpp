@@ -187,6 +187,14 @@ void for_each_offset(Node& each, const auto& visit) {
         case node_kind::overhang:
             for (std::size_t at = 0; at < each.numbers.size(); at += each.extents.size() + 1) visit(each.numbers[at]);
             return;
+        case node_kind::update: {
+            // Its map follows two numbers and four lists, the last of which has the map's extents; see update.cpp.
+            std::size_t at = 2;
+            std::size_t length = 0;
+            for (int list = 0; list < 4; ++list) at += 1 + (length = static_cast<std::size_t>(each.numbers[at]));
+            for (; at < each.numbers.size(); at += length + 1) visit(each.numbers[at]);
+            return;
+        }
         default: return;
     }
 }

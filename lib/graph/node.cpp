@@ -141,6 +141,8 @@ void become_stored(node& target, std::shared_ptr<storage> memory, number_list la
     target.call.reset();
 }
 
+bool may_fault(const node& value) { return value.is_stored() ? value.memory->is_unverified.load() : value.may_fault; }
+
 node_list inputs_of(const node& target) {
     const std::lock_guard lock(graph_mutex());
     return target.inputs;

@@ -222,6 +222,8 @@ inline std::int64_t bytes_spanned(dtype type, const shape& extents, const number
 bool is_dense(const node& stored);
 /// Makes a pending node stored. The caller holds `graph_mutex`.
 void become_stored(node& target, std::shared_ptr<storage> memory, number_list layout);
+/// Whether reading a node may raise an error that the device has found.
+bool may_fault(const node& value);
 /// A pending node's inputs, or nothing if it has become stored.
 node_list inputs_of(const node& target);
 

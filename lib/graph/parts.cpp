@@ -1,12 +1,11 @@
 #include "lib/graph/parts.hpp"
 
-#include <optional>
+#include <algorithm>
 
 #include "lib/core/leaves.hpp"
 #include "lib/core/storage.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
-#include "lib/graph/pending.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -19,7 +18,7 @@ node_ref make_listed_view(node_ref source, const index_map& map, const shape& ex
     return part;
 }
 
-/// This and the next three need `graph_mutex`.
+/// This and the next two need `graph_mutex`.
 node_ref stored_real(const node& value) {
     small_vector<const node*, 4> steps;
     const node* source = &value;
@@ -64,18 +63,8 @@ node_ref stored_compound(const node& pack) {
     return is_whole ? result : node_ref();
 }
 
-node_ref stored_or_null(const node& value) {
+node_ref find_stored_form(const node& value) {
     return value.kind() == node_kind::pack ? stored_compound(value) : stored_real(value);
-}
-
-bool is_same_real_part(const node* first, const node* second) {
-    for (; first != second; first = first->inputs[0].get(), second = second->inputs[0].get()) {
-        if (first->kind() != second->kind() || first->type != second->type || first->extents != second->extents ||
-            first->numbers != second->numbers)
-            return false;
-        if (!only_rearranges(first->kind())) return first->is_stored() && first->memory == second->memory;
-    }
-    return true;
 }
 
 }  // namespace
@@ -84,7 +73,8 @@ node_ref make_part(node_ref source, const index_map& map, shape extents) {
     const auto bytes = extents.elements() * static_cast<std::int64_t>(source->type.itemsize());
     const bool is_stored = source->is_stored();
     const bool is_small = is_small_part(bytes, is_stored ? source->memory->bytes : source->bytes());
-    const bool stays_pending = is_small || (is_stored && source->memory->is_external);
+    const bool is_external = is_stored && source->memory->is_external;
+    const bool stays_pending = is_external ? source->references > 1 || source->memory.use_count() > 1 : is_small;
     if (!stays_pending || bytes == 0 || source->open != 0 || source->kind() == node_kind::constant)
         return make_view(std::move(source), map, std::move(extents));
     return map_leaves(source, source->type, [&](node_ref leaf) {
@@ -94,18 +84,16 @@ node_ref make_part(node_ref source, const index_map& map, shape extents) {
 }
 
 node_ref stored_form(node_ref value) {
-    if (!only_rearranges(value->kind()) && value->kind() != node_kind::pack) return value;
+    if (!may_have_stored_form(*value)) return value;
     std::unique_lock lock(graph_mutex());
-    node_ref stored = stored_or_null(*value);
+    node_ref stored = find_stored_form(*value);
     lock.unlock();
     return stored ? stored : value;
 }
 
-bool is_same_part(const node& first, const node& second) {
-    const std::lock_guard lock(graph_mutex());
-    if (first.kind() != node_kind::pack || second.kind() != node_kind::pack) return is_same_real_part(&first, &second);
-    const auto is_same = [](const node_ref& a, const node_ref& b) { return is_same_real_part(a.get(), b.get()); };
-    return first.type == second.type && std::ranges::equal(first.inputs, second.inputs, is_same);
+void store_in_stored_form(node& value) {
+    const node_ref stored = may_have_stored_form(value) ? find_stored_form(value) : node_ref();
+    if (stored && !stored->memory->is_external) become_stored(value, stored->memory, stored->numbers);
 }
 
 }  // namespace lazy::detail

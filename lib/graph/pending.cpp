@@ -101,12 +101,17 @@ void queue_write(node& write) {
     const std::lock_guard lock(lists.mutex);
     write.is_listed = true;
     lists.add(list_kind::writes, this_thread(), write);
+    write.depth = 0;
+    write.largest_source = write.bytes();
+    write.source_bytes = static_cast<double>(write.bytes());
 }
 
-node_ref first_queued_write() {
+node_ref first_queued_write(std::size_t allowed) {
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    return lists.first(list_kind::writes, this_thread());
+    std::size_t count = 0;
+    lists.for_each(list_kind::writes, this_thread(), [&](const auto& /*unused*/) { return ++count <= allowed; });
+    return count > allowed ? lists.first(list_kind::writes, this_thread()) : node_ref();
 }
 
 node_ref first_queued_write(const node& write) {
@@ -151,6 +156,7 @@ std::vector<node_ref> small_results_under(std::uintptr_t source) {
 }  // namespace
 
 std::vector<node_ref> small_results_of(const storage& memory) { return small_results_under(address(&memory)); }
+std::vector<node_ref> small_results_of(const node& source) { return small_results_under(address(&source)); }
 std::vector<node_ref> small_results() { return small_results_under(0); }
 
 void add_shared_input(node& target, node_ref input) {
@@ -164,7 +170,6 @@ void add_shared_input(node& target, node_ref input) {
 std::vector<shared_read> shared_reads_of(const storage& memory) {
     std::vector<node_ref> readers;
     std::vector<shared_read> reads;
-    const std::lock_guard graph(graph_mutex());
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     lists.for_each(list_kind::shared_reads, address(&memory), [&](const auto& entry) {

@@ -79,7 +79,10 @@ node_list make_scatter(const primitive_attributes& how, const node_list& arrays,
     // Storing a copy makes an operand let go of an array that it is a view of.
     job.operands.push_back(make_copy(std::move(positions)));
     for (const node_ref& each : values) job.operands.push_back(make_copy(each));
-    return make_primitive(job);
+    node_list versions = make_primitive(job);
+    // A write whose operands fail their checks is left out.
+    for (std::size_t i = 0; i < arrays.size(); ++i) versions[i]->may_fault = may_fault(*arrays[i]);
+    return versions;
 }
 
 }  // namespace lazy::detail

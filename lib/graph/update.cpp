@@ -45,7 +45,7 @@ bool fits(const update_attributes& written, const node& base, const node_list& l
 region region::whole(const shape& extents) { return {extents, {}, extents, 0, index_map::identity(extents.size())}; }
 
 number_list update_attributes::numbers() const {
-    number_list packed{is_shared ? 1 : 0, static_cast<std::int64_t>(place.device_offsets)};
+    number_list packed{(is_shared ? 1 : 0) | (passes_faults ? 2 : 0), static_cast<std::int64_t>(place.device_offsets)};
     for (const shape* list : {&leaf_offsets, &place.seen, &place.inner_strides, &place.extents}) {
         packed.push_back(std::ssize(*list));
         packed.append(*list);
@@ -55,7 +55,8 @@ number_list update_attributes::numbers() const {
 }
 
 update_attributes update_attributes::from(std::span<const std::int64_t> numbers) {
-    update_attributes read{.place = {}, .leaf_offsets = {}, .is_shared = numbers[0] != 0};
+    update_attributes read{
+        .place = {}, .leaf_offsets = {}, .is_shared = (numbers[0] & 1) != 0, .passes_faults = (numbers[0] & 2) != 0};
     read.place.device_offsets = static_cast<std::size_t>(numbers[1]);
     numbers = numbers.subspan(2);
     for (shape* list : {&read.leaf_offsets, &read.place.seen, &read.place.inner_strides, &read.place.extents}) {
@@ -73,12 +74,10 @@ node_ref make_update(node_ref base, const update_attributes& written, node_list 
     node_ref result = make_node(node_kind::update, base->type, base->extents);
     set_attributes(*result, written);
     add_input(*result, std::move(base));
-    // A write whose operands fail their checks is left out, so it passes on only the doubts about the old version.
-    const bool inherits_fault = result->may_fault;
+    const bool base_may_fault = result->may_fault;
     for (node_ref& each : leaves) add_input(*result, std::move(each));
     for (node_ref& each : offsets) add_input(*result, std::move(each));
-    result->may_fault = inherits_fault;
-    result->largest_source = std::max(result->largest_source, result->bytes());
+    if (!written.passes_faults) result->may_fault = base_may_fault;
     return result;
 }
 
@@ -104,8 +103,21 @@ bool has_distinct_elements(const stored_layout& layout, const shape& extents, st
     return true;
 }
 
+bool can_write_in_place(const region& place, const stored_layout& layout, dtype type, const shape& extents) {
+    if (place.seen == extents) return has_distinct_elements(layout, extents, type.itemsize());
+    const shape dense = dense_strides(extents, type.itemsize());
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+        if (extents[axis] > 1 && layout.strides[axis] != dense[axis]) return false;
+    }
+    return true;
+}
+
 bool is_write(const node& target) {
     return target.kind() == node_kind::update || (target.kind() == node_kind::primitive && target.call->overwrites());
 }
+
+std::size_t old_version_count(const node& write) { return write.call ? write.call->old_versions() : 1; }
+
+std::size_t replaced_input(const node& write) { return write.call ? as_result(write).position : 0; }
 
 }  // namespace lazy::detail

@@ -34,6 +34,8 @@ struct update_attributes {
     shape leaf_offsets;
     /// Whether the memory is the user's, so that the write has to arrive there.
     bool is_shared = false;
+    /// Whether a bad index in an operand spoils the result, as in any expression. Otherwise the write is left out.
+    bool passes_faults = false;
 
     number_list numbers() const;
     static update_attributes from(std::span<const std::int64_t> numbers);
@@ -50,7 +52,13 @@ bool can_swap(const update_attributes& written, dtype type, const shape& extents
 /// Whether no two elements of a stored array share memory, as those of a broadcast or of windows do.
 bool has_distinct_elements(const stored_layout& layout, const shape& extents, std::size_t itemsize);
 
+/// Whether strides can express a region of a stored array, and keep its elements apart.
+bool can_write_in_place(const region& place, const stored_layout& layout, dtype type, const shape& extents);
+
 /// Whether a pending node is the next version of its first input, and takes that one's memory if it can.
 bool is_write(const node& target);
+/// How many of a write's first inputs are old versions, and which of them it replaces. A `put` can have several.
+std::size_t old_version_count(const node& write);
+std::size_t replaced_input(const node& write);
 
 }  // namespace lazy::detail

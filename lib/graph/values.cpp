@@ -190,6 +190,7 @@ node_ref make_reduce(const reducer& functions, const node_list& elements, axis_s
     for (const node_ref& element : elements) add_input(*result, element);
     // The functions' own parameters are bound here, and their depth is not a chain that evaluating would shorten.
     for (const node_list* list : {&functions.identity, &functions.step, &functions.merge}) result->inputs.append(*list);
+    result->may_fault |= std::ranges::any_of(functions.step, [](const node_ref& each) { return each->may_fault; });
     return result;
 }
 

@@ -127,6 +127,7 @@ node_ref make_gather(node_ref source, const node_list& indices, const shape& sou
     node_ref result = make_unary(node_kind::gather, std::move(source), extents);
     set_attributes(*result, gather_attributes{checked, sources});
     for (const node_ref& index : indices) add_input(*result, index);
+    result->may_fault |= checked;
     return result;
 }
 

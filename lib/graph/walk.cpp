@@ -3,7 +3,8 @@
 #include <unordered_map>
 
 #include "lib/core/leaves.hpp"
-#include "lib/graph/attributes.hpp"
+#include "lib/core/storage.hpp"
+#include "lib/graph/update.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -22,7 +23,7 @@ void walk::run(std::span<node* const> roots, keep_held policy, node* owner) {
     static std::uint64_t walks = 0;
     number_ = ++walks;
     entries_.clear();
-    first_deferred_ = nullptr;
+    first_deferred_ = first_write_ = nullptr;
     for (node* root : roots) {
         collect(root);
         entries_[root->walk_position].is_root = !root->is_stored();
@@ -58,6 +59,7 @@ void walk::collect(node* root) {
         entries_.push_back({current});
         const bool is_deferred = current->kind() == node_kind::primitive || current->kind() == node_kind::leaf;
         if (is_deferred && first_deferred_ == nullptr) first_deferred_ = current;
+        if (first_write_ == nullptr && is_write(*current)) first_write_ = current;
     }
 }
 
@@ -92,7 +94,10 @@ void walk::number_buffers() {
     }
     // Other threads may drop references at any time, so the key and the flat graph share one reading.
     spent_.resize(buffers_.size());
-    for (std::size_t i = 0; i < buffers_.size(); ++i) spent_[i] = is_spent(i);
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+        const std::shared_ptr<storage>& memory = *buffers_[i].memory;
+        spent_[i] = !buffers_[i].survives && memory.use_count() == buffers_[i].nodes && !memory->is_shared();
+    }
 }
 
 void walk::describe(structural_key& key, std::vector<std::int64_t>& offsets) const {

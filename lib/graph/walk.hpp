@@ -44,10 +44,14 @@ public:
 
     std::span<const entry> entries() const { return entries_; }
     std::span<const buffer_entry> buffers() const { return buffers_; }
-    /// Whether nothing can read a buffer once the roots are stored.
-    bool is_spent(std::size_t buffer) const {
-        return !buffers_[buffer].survives && buffers_[buffer].memory->use_count() == buffers_[buffer].nodes;
+    /// Whether nothing can read a buffer once the roots are stored, and it is not the user's.
+    bool is_spent(std::size_t buffer) const { return spent_[buffer]; }
+    /// Whether a node is among the entries, and nothing can reach it once the roots are stored.
+    bool uses_up(const node& each) const {
+        return each.walk_number == number_ && !entries_[each.walk_position].survives;
     }
+    /// A write with no other below it, or null.
+    node* first_write() const { return first_write_; }
     /// A `primitive` or `leaf` node with no other below it, or null.
     node* first_deferred() const { return first_deferred_; }
 
@@ -71,6 +75,7 @@ private:
     std::vector<frame> stack_;
     std::vector<bool> spent_;
     node* first_deferred_ = nullptr;
+    node* first_write_ = nullptr;
 };
 
 }  // namespace lazy::detail

@@ -9,7 +9,7 @@
 #include "lib/graph/attributes.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/tracing.hpp"
-#include "lib/ops/writes.hpp"
+#include "lib/ops/versions.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -21,9 +21,19 @@ void eval(std::span<const handle* const> arrays) {
         // An alias has no value of its own to store.
         const part_path* const part = aliased_part(*array);
         held.push_back(node_of(part != nullptr ? *part->source->array() : *array));
-        roots.push_back(held.back().get());
     }
-    if (queue* const target = evaluate(roots)) target->flush();
+    queue* used = nullptr;
+    for (const node_ref& each : held) {
+        if (each->is_stored()) continue;
+        const node_ref shown = shown_memory(each);
+        if (shown->is_stored()) {
+            used = shown->memory->owner;
+        } else {
+            roots.push_back(each.get());
+        }
+    }
+    if (queue* const target = evaluate(roots)) used = target;
+    if (used != nullptr) used->flush();
 }
 
 std::string explain(std::span<const handle* const> arrays, const explain_options& options) {
@@ -56,10 +66,6 @@ void read_item(const handle& array, std::span<std::byte> bytes) {
 }
 
 }  // namespace detail
-
-void synchronize() {
-    for (detail::queue* each : detail::queue::all()) device(*each).synchronize();
-}
 
 statistics stats() {
     const detail::process_counters& now = detail::counters;

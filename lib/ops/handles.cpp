@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/growth.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/parts.hpp"
 #include "lib/ops/masks.hpp"
 
 namespace lazy::detail {
@@ -101,6 +103,7 @@ node_ref settle(node_ref value) {
 
 handle handle_of(node_ref value) {
     if (value->depth > deepest_graph) bound_growth(*value);
+    list_if_small(*value);
     return handle(value.release());
 }
 
@@ -148,12 +151,12 @@ shape handle::shape() const {
 int handle::ndim() const { return static_cast<int>(peek(*this)->extents.size()); }
 
 shape handle::strides() const {
-    const node_ref value = node_of(*this);
+    const node_ref value = shown_memory(node_of(*this));
     if (!value->is_stored()) return dense_strides(value->extents, value->type.itemsize());
     return std::span(value->numbers).subspan(1);
 }
 
-bool handle::is_evaluated() const { return peek(*this)->is_stored(); }
+bool handle::is_evaluated() const { return stored_form(peek(*this))->is_stored(); }
 
 part_path path_to(const handle& array) {
     const part_path* const part = aliased_part(array);

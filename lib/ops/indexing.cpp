@@ -8,6 +8,7 @@
 #include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/graph/parts.hpp"
 #include "lib/ops/field_axes.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/value_checks.hpp"
@@ -30,8 +31,8 @@ std::int64_t resolve_position(std::int64_t position, std::int64_t extent, std::s
 /// Takes the items of an index one by one. The result is a view, from which index arrays then gather.
 class indexer {
 public:
-    indexer(node_ref source, const index_list& items) : source_(std::move(source)) {
-        const std::size_t rank = source_->extents.size();
+    indexer(const shape& source, const index_list& items) : source_(source) {
+        const std::size_t rank = source_.size();
         std::size_t named = 0;
         int ellipses = 0;
         for (const index_item& item : items) {
@@ -41,20 +42,26 @@ public:
         }
         if (ellipses > 1) throw index_error("an index can have only one ellipsis");
         if (named > rank)
-            throw index_error(fmt::format("{} indices are too many for shape {}", named, to_string(source_->extents)));
+            throw index_error(fmt::format("{} indices are too many for shape {}", named, to_string(source_)));
         unnamed_ = rank - named;
         for (const index_item& item : items)
             std::visit([this](const auto& each) { take(each); }, static_cast<const index_item::variant&>(item));
         while (starts_.size() < rank) take_range({0, 1, next_extent()});
     }
 
-    node_ref result() && {
+    mapped_part part() const {
         check_shape("index", extents_, 1);
         index_map map(starts_.size(), extents_.size());
         for (std::size_t axis = 0; axis < starts_.size(); ++axis) map.start(axis) = starts_[axis];
         for (const link& each : links_) map.step(each.source, each.view) = each.step;
-        node_ref view = make_view(std::move(source_), map, extents_);
-        return arrays_.empty() ? view : gather(std::move(view));
+        return {std::move(map), extents_, arrays_};
+    }
+
+    node_ref read(node_ref source) const {
+        if (source->extents != source_) source = node_of(detail::zeros(source_, source->type));
+        const index_map map = part().map;
+        return arrays_.empty() ? make_part(std::move(source), map, extents_)
+                               : gather(make_view(std::move(source), map, extents_));
     }
 
 private:
@@ -64,7 +71,7 @@ private:
         std::int64_t step;
     };
 
-    std::int64_t next_extent() const { return source_->extents[starts_.size()]; }
+    std::int64_t next_extent() const { return source_[starts_.size()]; }
 
     /// NumPy puts the axes of the index arrays where those stand, if they and the integers stand together; else first.
     void note_item(bool is_advanced) {
@@ -98,7 +105,7 @@ private:
         note_item(true);
         const node_ref indices = node_of(array);
         if (indices->type != type_id::bool_) return take_array(indices);
-        check_mask(indices->extents, source_->extents, starts_.size());
+        check_mask(indices->extents, source_, starts_.size());
         const any_array positions = array_of(true_positions(indices));
         if (indices->extents.empty()) {
             arrays_.push_back({extents_.size(), node_of(positions)});
@@ -113,20 +120,19 @@ private:
     void take_array(node_ref indices) {
         // An operator's read may never happen, so from an empty axis it becomes one that is bad only if it does.
         if (indices->open != 0 && next_extent() == 0 && is_integer(indices->type.id())) {
-            shape extents = source_->extents;
-            extents[starts_.size()] = 1;
-            source_ = node_of(detail::zeros(extents, source_->type));
+            source_[starts_.size()] = 1;
             indices = checked_value(make_literal(0, type_id::int32), make_elementwise(op::equal, {indices, indices}),
                                     value_fault::empty_axis);
         }
-        arrays_.push_back({extents_.size(), index_array("index", indices, next_extent())});
+        const bool is_in_range = indices->index_bound != 0 && indices->index_bound <= next_extent();
+        arrays_.push_back({extents_.size(), index_array("index", indices, next_extent()), is_in_range});
         take_range({0, 1, next_extent()});
     }
 
     node_ref gather(node_ref view) const {
         shape picked;
         try {
-            for (const auto& [axis, indices] : arrays_) broadcast_into("index arrays", picked, indices->extents);
+            for (const axis_indices& each : arrays_) broadcast_into("index arrays", picked, each.indices->extents);
         } catch (const shape_error& mismatch) {
             throw index_error(mismatch.what());
         }
@@ -135,28 +141,28 @@ private:
         const auto* array = arrays_.begin();
         for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
             if (axis == insert_at_) extents.append(picked);
-            const bool is_indexed = array != arrays_.end() && array->first == axis;
+            const bool is_indexed = array != arrays_.end() && array->axis == axis;
             sources.push_back(is_indexed ? arrays_.begin() - ++array : static_cast<std::int64_t>(extents.size()));
             if (!is_indexed) extents.push_back(extents_[axis]);
         }
         check_shape("index", extents, view->type.itemsize());
         node_list indices;
-        for (const auto& [axis, each] : arrays_) {
-            shape padded = each->extents;
+        for (const axis_indices& each : arrays_) {
+            shape padded = each.indices->extents;
             padded.resize(padded.size() + extents.size() - insert_at_ - picked.size(), 1);
-            indices.push_back(make_reshape(each, padded));
+            indices.push_back(make_reshape(each.indices, padded));
         }
-        return make_gather(std::move(view), indices, sources, extents, true);
+        const bool is_checked = !std::ranges::all_of(arrays_, &axis_indices::is_in_range);
+        return make_gather(std::move(view), indices, sources, extents, is_checked);
     }
 
-    node_ref source_;
+    shape source_;
     std::size_t unnamed_ = 0;
     /// The view: a start for each source axis so far, an extent for each of its own, and which follows which.
     shape starts_;
     shape extents_;
     small_vector<link, 4> links_;
-    /// Each index array, with the axis of the view that it indexes.
-    small_vector<std::pair<std::size_t, node_ref>, 2> arrays_;
+    small_vector<axis_indices, 2> arrays_;
     std::size_t insert_at_ = 0;
     int advanced_runs_ = 0;
     bool follows_advanced_ = false;
@@ -180,6 +186,23 @@ slice_range resolve_slice(const slice& given, std::int64_t extent) {
     const std::int64_t stop = given.stop ? bound(*given.stop) : step > 0 ? extent : -1;
     const std::int64_t span = step > 0 ? stop - start : start - stop;
     return {start, step, span > 0 ? divide_up(span, std::abs(step)) : 0};
+}
+
+mapped_part resolve_index(const shape& source, const index_list& items) { return indexer(source, items).part(); }
+
+mapped_part resolve_transpose(const shape& source, const axes& permutation) {
+    const std::size_t rank = source.size();
+    if (normalize_axes("transpose", permutation, rank) != axis_bit(rank) - 1) {
+        throw shape_error(fmt::format("transpose: {} does not order all {} axes", to_string(permutation.list()), rank));
+    }
+    mapped_part part{{rank, rank}, {}};
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        const std::size_t from =
+            permutation.all() ? rank - 1 - axis : normalize_axis("transpose", permutation.list()[axis], rank);
+        part.map.step(from, axis) = 1;
+        part.extents.push_back(source[from]);
+    }
+    return part;
 }
 
 node_ref index_array(std::string_view name, node_ref indices, std::int64_t extent) {
@@ -225,14 +248,15 @@ handle read_part(handle array, const access_step& step) {
     if (const auto* other = std::get_if<reshape_step>(&step)) return reshape(std::move(array), other->extents);
     node_ref source = node_of(std::move(array));
     if (const auto* mapped = std::get_if<map_step>(&step))
-        return handle_of(make_view(std::move(source), {mapped->map, mapped->extents.size()}, mapped->extents));
+        return handle_of(make_part(std::move(source), {mapped->map, mapped->extents.size()}, mapped->extents));
     if (sub_array_of(source->type) != nullptr) return handle_of(part_of_field(source, std::get<index_list>(step)));
     if (const handle* chosen = sole_mask(step)) {
         node_ref mask = node_of(*chosen);
         check_mask(mask->extents, source->extents, 0);
         return handle_of(make_masked(std::move(source), std::move(mask)));
     }
-    return handle_of(indexer(std::move(source), std::get<index_list>(step)).result());
+    const indexer index(source->extents, std::get<index_list>(step));
+    return handle_of(index.read(std::move(source)));
 }
 
 access_step flat_index(const shape& extents, std::int64_t position) {
@@ -271,19 +295,8 @@ handle reshape(handle array, const shape& extents) {
 
 handle transpose(handle array, const axes& permutation) {
     node_ref source = node_of(std::move(array));
-    const std::size_t rank = source->extents.size();
-    if (normalize_axes("transpose", permutation, rank) != axis_bit(rank) - 1) {
-        throw shape_error(fmt::format("transpose: {} does not order all {} axes", to_string(permutation.list()), rank));
-    }
-    index_map map(rank, rank);
-    shape extents;
-    for (std::size_t axis = 0; axis < rank; ++axis) {
-        const std::size_t from =
-            permutation.all() ? rank - 1 - axis : normalize_axis("transpose", permutation.list()[axis], rank);
-        map.step(from, axis) = 1;
-        extents.push_back(source->extents[from]);
-    }
-    return handle_of(make_view(std::move(source), map, std::move(extents)));
+    mapped_part part = resolve_transpose(source->extents, permutation);
+    return handle_of(make_view(std::move(source), part.map, std::move(part.extents)));
 }
 
 }  // namespace lazy::detail

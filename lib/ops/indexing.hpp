@@ -14,6 +14,23 @@ struct slice_range {
 };
 slice_range resolve_slice(const slice& given, std::int64_t extent);
 
+/// An index array, in the type that `make_gather` needs, and the axis of a view that it picks from.
+struct axis_indices {
+    std::size_t axis;
+    node_ref indices;
+    /// Whether they are known to need neither wrapping nor a check.
+    bool is_in_range = false;
+};
+/// A view, and the index arrays that then gather from it.
+struct mapped_part {
+    index_map map;
+    shape extents;
+    small_vector<axis_indices, 2> arrays = {};
+};
+/// What an index and a permutation mean for an array of shape `source`.
+mapped_part resolve_index(const shape& source, const index_list& items);
+mapped_part resolve_transpose(const shape& source, const axes& permutation);
+
 /// An integer array in the type that `make_gather` needs for an axis of this extent.
 node_ref index_array(std::string_view name, node_ref indices, std::int64_t extent);
 /// The mask, if `step` is an index made of one bool array alone; otherwise null.

@@ -12,7 +12,7 @@
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/transfer.hpp"
-#include "lib/ops/writes.hpp"
+#include "lib/ops/versions.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/program.hpp"
 #include "lib/runtime/signal_handlers.hpp"

@@ -39,7 +39,7 @@ handle write_pieces(node_list pieces, std::size_t axis, const shape& extents) {
         items.push_back(slice(start, start + piece->extents[axis]));
         start += piece->extents[axis];
         const access_step step = std::move(items);
-        write(whole, {&step, 1}, std::move(piece));
+        write(whole, {&step, 1}, std::move(piece), {.passes_faults = true});
     }
     return whole;
 }

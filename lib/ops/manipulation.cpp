@@ -1,5 +1,6 @@
 // Rearrangements that are one index map.
 #include "lib/ops/manipulation.hpp"
+#include "lib/exec/evaluate.hpp"
 
 #include <fmt/format.h>
 
@@ -155,7 +156,7 @@ handle sliding_window_view(handle array, const shape& window, const axes& axis) 
 }
 
 handle as_strided(handle array, const shape& extents, const shape& strides) {
-    node_ref value = node_of(std::move(array));
+    node_ref value = shown_memory(node_of(std::move(array)));
     const dtype type = value->type;
     check_shape("as_strided", extents, type.itemsize());
     if (strides.size() != extents.size()) {

@@ -12,7 +12,10 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/parts.hpp"
+#include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/versions.hpp"
 #include "lib/ops/writes.hpp"
 #include "lib/runtime/foreign.hpp"
 
@@ -52,7 +55,7 @@ handle copy(handle array) {
 handle streaming(handle array) {
     if (!array.is_evaluated() || is_compound(array.dtype().id())) return array;
     const type_id type = array.dtype().id();
-    return handle_of(make_call(streaming_spelling, 0, type, {node_of(std::move(array))}));
+    return handle_of(make_call(streaming_spelling, 0, type, {stored_form(node_of(std::move(array)))}));
 }
 
 void copy_into(handle& target, operand value) {
@@ -62,7 +65,8 @@ void copy_into(handle& target, operand value) {
                                fmt::format("copyto: {} does not fit an array of {}; convert it with astype",
                                            value.array.dtype().name(), target.dtype().name()));
     }
-    write_part(path_from(target, index_list{}), target, std::move(value));
+    node_ref source = assigned_as("copyto", std::move(value), target.dtype());
+    write(path_to(target), std::move(source), {.at_once = true});
 }
 
 handle to_device(const handle& array, const device& target) {
@@ -103,7 +107,7 @@ std::shared_ptr<std::byte> map_for_reading(const handle& array) {
 std::shared_ptr<std::byte> map_for_writing(handle& array) {
     if (aliased_part(array) != nullptr)
         throw value_error("host_view: an alias has no memory of its own; view its source");
-    return map_node(make_writable(array, true), true);
+    return map_node(make_writable(array), true);
 }
 
 struct pinned_bytes::state {

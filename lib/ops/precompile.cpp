@@ -3,6 +3,7 @@
 #include <lazy_array/prewarm.hpp>
 
 #include "lib/exec/kernels.hpp"
+#include "lib/exec/pending_writes.hpp"
 #include "lib/exec/transforms.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/prewarm/prewarming.hpp"
@@ -13,9 +14,11 @@
 namespace lazy::detail {
 
 rehearsed_work rehearse(const std::function<std::vector<any_array>()>& build, const device_traits& device) {
+    try_queued_writes();
     rehearsal trial(device);
     node_list results;
     for (const any_array& array : build()) results.push_back(node_of(array));
+    try_queued_writes();
     const node_list copies = trial.copies_of(results);
     trial.launch(copies, keep_held::when_repeated);
     for (const node_ref& each : copies) store_dense(trial, each);

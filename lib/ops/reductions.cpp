@@ -121,7 +121,9 @@ public:
             found = checked_value(found, node_of(count(type_id::int64) == 0),
                                   extreme == op::minimum ? value_fault::least_of_nans : value_fault::greatest_of_nans);
         }
-        return make_cast(std::move(found), type_id::int64);
+        found = make_cast(std::move(found), type_id::int64);
+        if (!mask_) found->index_bound = length();
+        return found;
     }
 
 private:

@@ -60,6 +60,8 @@ public:
             const int buffer = buffer_for(each.buffer, kernel_.values[each.source].type, true);
             spec().stores.push_back({each.source, buffer, bind(each.place, buffer), each.woven});
         }
+        spec().gate = kernel_.gate;
+        if (kernel_.gate != store_gate::none) spec().fault_buffer = buffer_for(fault_slot, type_id::int64, true);
         if (dealt.can_split) spec().partials_buffer = buffer_for(partials_slot, type_id::uint8, true);
         spec().kept_vectors = kernel_.is_general ? 0 : dealt.kept_vectors;
         spec().group_size = dealt.group_size;

@@ -6,9 +6,11 @@ namespace lazy::detail {
 namespace {
 
 /// Lets outputs take the memory of inputs in `spent` that are read only where they are written.
-void choose_donors(kernel_group& kernel, std::vector<int> spent) {
+void choose_donors(kernel_group& kernel, std::vector<int> spent, bool is_last) {
     const std::vector<access> accesses = accesses_of(kernel.code);
     for (plan_output& output : kernel.outputs) {
+        // If a later kernel fails, an output that is no node's value is computed again.
+        if (output.nodes.empty() && !is_last) continue;
         const auto is_output = [&](const access& each) { return each.buffer == output.slot; };
         const auto donor = std::find_if(spent.begin(), spent.end(), [&](int slot) {
             return std::all_of(accesses.begin(), accesses.end(), [&](const access& loaded) {
@@ -31,7 +33,8 @@ void choose_donors(kernel_group& kernel, std::vector<int> spent) {
 
 }  // namespace
 
-void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vector<bool>& buffer_is_spent) {
+void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vector<bool>& buffer_is_spent,
+                   bool is_update) {
     std::vector<bool> is_used_later(slots);
     for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
         std::vector<int> spent;
@@ -41,7 +44,9 @@ void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vec
             kernel->finished.push_back(each.buffer);
             if (each.buffer < std::ssize(buffer_is_spent) && buffer_is_spent[each.buffer]) spent.push_back(each.buffer);
         }
-        choose_donors(*kernel, std::move(spent));
+        // The array falls back on its old version if an update fails, so all that this reads lasts to the end.
+        if (!is_update || kernel == kernels.rbegin())
+            choose_donors(*kernel, std::move(spent), kernel == kernels.rbegin());
     }
 }
 

@@ -7,6 +7,7 @@
 namespace lazy::detail {
 
 /// Notes the last kernel that uses each slot, and lets that kernel's outputs take over the memory of spent buffers.
-void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vector<bool>& buffer_is_spent);
+void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vector<bool>& buffer_is_spent,
+                   bool is_update);
 
 }  // namespace lazy::detail

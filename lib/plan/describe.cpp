@@ -14,11 +14,20 @@ std::string_view reason_text(store_reason reason) {
         case store_reason::reduction: return "a cut: its users do not run over the same loops as this reduction";
         case store_reason::repeated_work: return "a cut: its users would repeat costly work";
         case store_reason::kernel_size: return "a cut: the kernel that uses it is full";
-        case store_reason::overlap: return "a cut: the write overlaps what it reads";
+        case store_reason::staged: return "a cut: the write needs it before its first store";
         case store_reason::overhang:
             return "a cut: it is joined to other arrays, but not safe to compute past its ends";
         case store_reason::nested_loop: return "a cut: another loop indexes the result of this one";
         default: return "a result";
+    }
+}
+
+std::string_view placement_text(update_placement how) {
+    switch (how) {
+        case update_placement::in_place: return "in place";
+        case update_placement::staged: return "staged: its values are stored, and then copied into the array";
+        case update_placement::swapped: return "swapped: the array is made anew in one pass";
+        default: return "copied: something else still reads the array, or its layout cannot take the write";
     }
 }
 
@@ -54,11 +63,12 @@ std::string operations_of(const kernel_spec& spec) {
     return list.empty() ? "none" : list;
 }
 
-/// Where the work of a step was written: that of its results, down to what is in memory. A step without outputs is a
-/// write, which is the last node. `is_stored` gains the step's outputs.
+/// Where the work of a step was written: that of its results, down to what is in memory. A step that stores no node is
+/// a write, which is the last one. `is_stored` gains the step's outputs.
 std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored) {
     std::vector<bool> is_used(graph.nodes.size());
-    if (step.outputs.empty()) is_used.back() = true;
+    if (std::ranges::all_of(step.outputs, [](const plan_output& each) { return each.nodes.empty(); }))
+        is_used.back() = true;
     for (const plan_output& output : step.outputs) {
         for (const int id : output.nodes) is_used[id] = true;
     }
@@ -99,6 +109,10 @@ void plan_description::add(const plan& planned, const flat_graph& graph) {
             const flat_node& array = graph.nodes[output.nodes[0]];
             text_ += fmt::format("  stores {} {}{}, {}\n", array.type.name(), to_string(array.extents),
                                  output.donor >= 0 ? " over a spent input" : "", reason_text(output.reason));
+        }
+        if (planned.update && &step == &planned.steps.back()) {
+            text_ += fmt::format("  ends a write to {} {}, {}\n", graph.nodes.back().type.name(),
+                                 to_string(graph.nodes.back().extents), placement_text(planned.update->how));
         }
         for (const std::string& phrase : describe_origins(origins_of(step, graph, is_stored)))
             text_ += fmt::format("  {}\n", phrase);

@@ -22,6 +22,7 @@ struct draft {
     bool has_wide_indices = false;
     /// Whether it must also be the same for every rank and layout of its operands.
     bool is_universal = false;
+    store_gate gate = store_gate::none;
     offset_symbols* offsets = nullptr;
 
     /// Calls `visit` with every address and index.

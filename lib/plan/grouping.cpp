@@ -58,6 +58,7 @@ std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbo
             kernel_group& started = groups.emplace_back();
             started.code.offsets = &offsets;
             started.code.extents = each->extents;
+            started.code.gate = each->gate;
             started.code.is_general = level != generality::none;
             started.code.has_wide_indices = level >= generality::cuts;
             started.code.is_universal = level == generality::operations;

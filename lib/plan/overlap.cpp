@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
 namespace lazy::detail {
 namespace {
@@ -70,23 +69,18 @@ bool may_race(const draft& kernel, const access& loaded, const access& stored) {
     return kernel.offsets->observe(offset_of(from) - offset_of(to), races_at) != 0;
 }
 
-bool writes_race_reads(const std::vector<kernel_group>& kernels, int graph_buffers) {
-    std::set<int> written;
+bool can_store_directly(const std::vector<kernel_group>& kernels, int buffer) {
     for (const kernel_group& kernel : kernels) {
-        if (kernel.algorithm != nullptr) continue;
         const std::vector<access> accesses = accesses_of(kernel.code);
-        for (const access& loaded : accesses) {
-            if (loaded.is_store) continue;
-            if (written.contains(loaded.buffer)) return true;
-            for (const access& stored : accesses) {
-                if (stored.is_store && may_race(kernel.code, loaded, stored)) return true;
-            }
-        }
         for (const access& stored : accesses) {
-            if (stored.is_store && stored.buffer < graph_buffers) written.insert(stored.buffer);
+            if (!stored.is_store || stored.buffer != buffer) continue;
+            const auto races = [&](const access& loaded) {
+                return !loaded.is_store && may_race(kernel.code, loaded, stored);
+            };
+            if (&kernel != &kernels.back() || std::ranges::any_of(accesses, races)) return false;
         }
     }
-    return false;
+    return true;
 }
 
 }  // namespace lazy::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "lib/graph/flat_graph.hpp"
 #include "lib/plan/task.hpp"
 #include "lib/plan/traffic.hpp"
+#include "lib/plan/update_placement.hpp"
 
 namespace lazy::detail {
 
@@ -54,12 +56,17 @@ struct plan_step {
     std::vector<access_traffic> traffic;
 };
 
+struct planned_update {
+    update_placement how;
+    int slot;
+};
+
 struct plan {
     /// The graph's buffers, then the outputs.
     int slots = 0;
     std::vector<plan_step> steps;
-    /// Whether a write overlaps what it reads, so that its value is stored first.
-    bool stages_writes = false;
+    /// If the root is an update, its next version is no step's output, but what is in this slot after the last.
+    std::optional<planned_update> update;
     guarded_offsets offsets;
 };
 

@@ -13,7 +13,7 @@ enum class store_reason : std::uint8_t {
     reduction,
     repeated_work,
     kernel_size,
-    overlap,
+    staged,
     overhang,
     nested_loop,
     single_operation,
@@ -22,7 +22,7 @@ enum class store_reason : std::uint8_t {
 /// An array that a plan stores in new memory, in row-major order.
 struct plan_output {
     int slot;
-    /// The nodes of the flat graph that it is the value of. None in the first of several steps that fill it.
+    /// The nodes of the flat graph that it is the value of. None if a later step completes it, or for an update.
     small_vector<int, 1> nodes;
     std::int64_t bytes;
     store_reason reason;
@@ -39,8 +39,10 @@ struct task {
     /// One more than that of any task that reads its array. Higher generations run first.
     int generation = 0;
     std::vector<store> stores;
-    /// Empty for a write.
+    /// Empty if it writes to memory that is there already.
     std::vector<plan_output> outputs;
+    /// It is the same for all the tasks of a generation.
+    store_gate gate = store_gate::none;
     task_budget budget;
     /// For the kernel of an algorithm: its node, and the values that its functions return.
     const flat_node* algorithm = nullptr;

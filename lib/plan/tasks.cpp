@@ -13,13 +13,13 @@ namespace {
 
 class task_cutter {
 public:
-    task_cutter(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets, bool stages_writes,
-                bool ignores_sizes)
+    task_cutter(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
+                const placed_update* placed, bool ignores_sizes)
         : nodes_(nodes),
           offsets_(offsets),
           requests_(nodes.size()),
           is_staged_(nodes.size()),
-          stages_writes_(stages_writes),
+          placed_(placed),
           result_{{}, {}, value_pool(offsets), buffers},
           rules_(nodes_, result_.tasks, result_.pool, ignores_sizes) {}
 
@@ -37,9 +37,11 @@ private:
     /// All the users of a node come after it, so by now all its requests are known.
     void place(int id) {
         const merged_node& current = nodes_[id];
-        if (source(id).kind == node_kind::assign) return start_write(current);
+        if (source(id).kind == node_kind::assign)
+            return add_store(start_task(source(id).extents, 0), current.inputs[0], source(current.inputs[1]));
+        if (source(id).kind == node_kind::update) return start_update(current);
         if (source(id).kind == node_kind::step) return start_algorithm(current);
-        const auto cut = is_staged_[id] ? store_reason::overlap : rules_.reason_to_cut(current, requests_[id]);
+        const auto cut = is_staged_[id] ? store_reason::staged : rules_.reason_to_cut(current, requests_[id]);
         if (cut || current.is_root) {
             const int slot = result_.slots++;
             const int generation = cut ? load_for_users(id, slot) : 0;
@@ -109,10 +111,43 @@ private:
         }
     }
 
-    void start_write(const merged_node& write) {
-        const symbolic_node& target = source(write.inputs[1]);
-        is_staged_[write.inputs[0]] = stages_writes_;
-        add_store(start_task(target.extents, 0), write.inputs[0], target);
+    void start_update(const merged_node& update) {
+        const int slot = result_.update_slot = placed_->buffer ? *placed_->buffer : result_.slots++;
+        const std::int64_t bytes =
+            update.source->extents.elements() * static_cast<std::int64_t>(update.source->type.itemsize());
+        int generation = 0;
+        for (auto sweep = placed_->sweeps.rbegin(); sweep != placed_->sweeps.rend(); ++sweep, ++generation) {
+            const bool is_first = !placed_->buffer && &*sweep == placed_->sweeps.data();
+            for (std::size_t first = 0; first < sweep->stores.size(); first += most_stores_to_a_buffer) {
+                start_sweep(update, *sweep, first, generation);
+                if (is_first) result_.tasks.back().outputs.push_back({slot, {}, bytes, store_reason::wanted});
+            }
+        }
+    }
+
+    /// A task for as many of the stores, from `first` on, as one can take.
+    void start_sweep(const merged_node& update, const update_sweep& sweep, std::size_t first, int generation) {
+        const auto stage = [&](int id) { is_staged_[id] = !nodes_[id].inputs.empty(); };
+        const std::size_t rank = sweep.extents.size() - sweep.offset_inputs.size();
+        const request own = start_task(std::span(sweep.extents).first(rank), generation);
+        result_.tasks[own.task].gate = sweep.gate;
+        location at = own.at;
+        for (const std::size_t input : sweep.offset_inputs) {
+            // An offset is one number for the whole task, so whatever computes it runs before.
+            stage(update.inputs[input]);
+            const int index = need_broadcast(update.inputs[input], own);
+            at.coordinates.push_back(
+                single_term(result_.pool.checked(index, sweep.extents[at.coordinates.size()], false, {})));
+        }
+        for (std::size_t i = first; i < std::min(first + most_stores_to_a_buffer, sweep.stores.size()); ++i) {
+            const int id = update.inputs[sweep.stores[i].input];
+            if (sweep.stages_values) stage(id);
+            const int stored = need_broadcast(id, own);
+            const affine address =
+                address_of(at, sweep.stores[i].offset, sweep.strides, source(id).type.itemsize(), offsets_);
+            result_.tasks[own.task].stores.push_back({stored, result_.update_slot, address});
+            budget(own).add_store();
+        }
     }
 
     void start_algorithm(const merged_node& call) {
@@ -249,7 +284,7 @@ private:
     /// For each node that is not yet placed, where it is needed.
     std::vector<std::vector<request>> requests_;
     std::vector<bool> is_staged_;
-    bool stages_writes_;
+    const placed_update* placed_;
     task_graph result_;
     cut_rules rules_;
 };
@@ -257,8 +292,8 @@ private:
 }  // namespace
 
 task_graph cut_into_tasks(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
-                          bool stages_writes, bool ignores_sizes) {
-    return task_cutter(nodes, buffers, offsets, stages_writes, ignores_sizes).run();
+                          const placed_update* placed, bool ignores_sizes) {
+    return task_cutter(nodes, buffers, offsets, placed, ignores_sizes).run();
 }
 
 }  // namespace lazy::detail

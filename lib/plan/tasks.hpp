@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "lib/plan/task.hpp"
+#include "lib/plan/update_placement.hpp"
 #include "lib/plan/value_pool.hpp"
 
 namespace lazy::detail {
@@ -26,12 +27,14 @@ struct task_graph {
     value_pool pool;
     /// The graph's buffers come first, then the outputs.
     int slots = 0;
+    /// The slot that an update writes to.
+    int update_slot = -1;
 };
 
 /// Goes from the roots down. Each node gathers the locations at which its users need it, and `cut_rules` then says
 /// whether it is computed at all of them or stored by a task of its own.
-/// With `stages_writes`, the value of every write is stored before any is written.
+/// If the last node is an update, `placed` says what it stores.
 task_graph cut_into_tasks(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
-                          bool stages_writes, bool ignores_sizes);
+                          const placed_update* placed, bool ignores_sizes);
 
 }  // namespace lazy::detail

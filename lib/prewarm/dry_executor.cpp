@@ -4,6 +4,8 @@
 #include <map>
 
 #include "lib/core/storage.hpp"
+#include "lib/graph/parts.hpp"
+#include "lib/graph/update.hpp"
 #include "lib/primitives/primitive_run.hpp"
 #include "lib/primitives/table.hpp"
 #include "lib/trace/rewrite.hpp"
@@ -17,6 +19,14 @@ std::shared_ptr<storage> stand_in_memory(std::int64_t bytes) {
 
 void become_stand_in(node& target) {
     become_stored(target, stand_in_memory(target.bytes()), dense_layout(target.extents, target.type.itemsize()));
+}
+
+/// An update that has no primitive and no other write below it, or null.
+node* first_update(const walk& nodes) {
+    node* const write = nodes.first_write();
+    const node* const deferred = nodes.first_deferred();
+    return write != nullptr && (deferred == nullptr || deferred->walk_position > write->walk_position) ? write
+                                                                                                       : nullptr;
 }
 
 }  // namespace
@@ -85,8 +95,16 @@ void dry_executor::launch(const node_list& roots, keep_held policy) {
         if (!each->is_stored() && each->extents.elements() == 0) become_stand_in(*each);
     }
     walk nodes;
-    while (!std::ranges::all_of(roots, &node::is_stored)) {
+    const auto takes_no_work = [](const node_ref& root) {
+        store_in_stored_form(*root);
+        return root->is_stored();
+    };
+    while (std::ranges::count_if(roots, takes_no_work) < std::ssize(roots)) {
         nodes.run(addresses_of(roots), policy);
+        if (node* const update = first_update(nodes)) {
+            note_update(*update);
+            continue;
+        }
         if (nodes.first_deferred() == nullptr) return note(nodes, std::vector(nodes.entries().size(), true));
         if (store_finished_results(nodes)) continue;
         primitive_run work(nodes);
@@ -94,6 +112,15 @@ void dry_executor::launch(const node_list& roots, keep_held policy) {
         work.run(*this, [&](const primitive_job& job) { return lower_and_note(job); });
         lock.lock();
     }
+}
+
+void dry_executor::note_update(node& update) {
+    node& old = *update.inputs[0];
+    store_in_stored_form(old);
+    const bool stores_old_first = !old.is_stored() && !can_swap(as_update(update), update.type, update.extents);
+    walk nodes;
+    nodes.run(std::array{stores_old_first ? &old : &update}, keep_held::none);
+    note(nodes, std::vector(nodes.entries().size(), true));
 }
 
 void dry_executor::note(const walk& nodes, const std::vector<bool>& is_chosen) {
@@ -106,7 +133,15 @@ void dry_executor::note(const walk& nodes, const std::vector<bool>& is_chosen) {
         const bool has_value = target.kind() != node_kind::assign && target.kind() != node_kind::step;
         if (nodes.entries()[i].is_root && has_value) results.push_back(node_ref(&target));
     }
-    for (const node_ref& each : results) become_stand_in(*each);
+    for (const node_ref& each : results) {
+        // A rehearsed write leaves a real array as it is.
+        const node* const old = each->kind() == node_kind::update ? each->inputs[0].get() : nullptr;
+        if (old != nullptr && old->is_stored() && !is_stand_in(*old->memory)) {
+            become_stored(*each, old->memory, old->numbers);
+        } else {
+            become_stand_in(*each);
+        }
+    }
 }
 
 node_list dry_executor::call(const library_call& wanted, const node_list& /*inputs*/,

@@ -52,6 +52,8 @@ protected:
     void note(const walk& nodes, const std::vector<bool>& is_chosen);
 
 private:
+    /// Notes its old version instead, if that has to be stored first.
+    void note_update(node& update);
     node_list lower_and_note(const primitive_job& job);
 
     device_traits traits_;

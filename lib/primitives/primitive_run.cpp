@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "lib/core/leaves.hpp"
+#include "lib/core/storage.hpp"
 #include "lib/primitives/fused_store.hpp"
 #include "lib/primitives/table.hpp"
-#include "lib/runtime/foreign.hpp"
 
 namespace lazy::detail {
 
@@ -32,10 +32,6 @@ bool store_finished_results(const walk& nodes) {
 
 primitive_run::primitive_run(const walk& nodes) {
     node& first = *nodes.first_deferred();
-    if (first.kind() == node_kind::leaf) {
-        job_.operands = first.inputs;
-        return;
-    }
     call_ = first.call;
     position_ = as_result(first).position;
     job_ = call_->job_on(first.inputs);
@@ -45,7 +41,6 @@ primitive_run::primitive_run(const walk& nodes) {
 }
 
 void primitive_run::run(executor& place, const std::function<node_list(const primitive_job&)>& lower) {
-    if (!call_) return place.launch(job_.operands, keep_held::none);
     const std::lock_guard running(call_->running);
     {
         // Another thread has run it meanwhile.
@@ -72,12 +67,8 @@ void primitive_run::claim_old_versions(executor& place) {
         if (may_overwrite(i)) continue;
         // The other operands may be what reads it, and storing them is cheaper than copying the array.
         place.launch(sublist(job_.operands, count, job_.operands.size() - count), keep_held::none);
-        const storage& memory = *job_.operands[i]->memory;
-        if (memory.is_external && !memory.is_read_only) {
-            if (memory.is_borrowed) begin_write_to_borrowed(memory);
-        } else if (!may_overwrite(i)) {
+        if (!job_.operands[i]->memory->is_external && !may_overwrite(i))
             job_.operands[i] = store_dense(place, make_copy(job_.operands[i]));
-        }
     }
 }
 

@@ -29,7 +29,6 @@ private:
     void finish(const node_list& results);
 
     node_ref target_;
-    /// Null for a leaf.
     std::shared_ptr<primitive_call> call_;
     std::size_t position_ = 0;
     primitive_job job_;

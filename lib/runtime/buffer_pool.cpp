@@ -107,7 +107,21 @@ storage::~storage() {
     }
 }
 
+void make_room() {
+    for (queue* each : queue::all()) each->finish();
+    lazy::trim();
+}
+
 std::shared_ptr<storage> buffer_pool::allocate(std::int64_t bytes) {
+    try {
+        return allocate_at_once(bytes);
+    } catch (const out_of_memory&) {
+        make_room();
+        return allocate_at_once(bytes);
+    }
+}
+
+std::shared_ptr<storage> buffer_pool::allocate_at_once(std::int64_t bytes) {
     const hardware& device = owner_.device();
     if (bytes > device.largest_buffer) {
         throw out_of_memory(fmt::format("an array of {} bytes is over the largest buffer of {}, which is {} bytes",
@@ -117,7 +131,6 @@ std::shared_ptr<storage> buffer_pool::allocate(std::int64_t bytes) {
     cl_mem buffer = take(capacity);
     if (buffer == nullptr) buffer = create(capacity);
     if (buffer == nullptr) {
-        for (queue* each : queue::all()) each->finish();
         lazy::trim();
         buffer = create(capacity);
     }

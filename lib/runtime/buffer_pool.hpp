@@ -17,8 +17,10 @@ class buffer_pool {
 public:
     explicit buffer_pool(queue& owner) : owner_(owner) {}
 
-    /// Uninitialised memory. When there is no room, empties every pool and tries again before throwing.
+    /// Uninitialised memory. When there is no room, it calls `make_room` and tries again before throwing.
     std::shared_ptr<storage> allocate(std::int64_t bytes);
+    /// The same for a caller that must not wait, and so has only the pools emptied.
+    std::shared_ptr<storage> allocate_at_once(std::int64_t bytes);
     /// Releases what the pool holds.
     void trim() noexcept;
 
@@ -57,5 +59,8 @@ private:
     std::int64_t evicted_ = 0;
     std::int64_t earned_ = 0;
 };
+
+/// Waits for every queue, so that the driver can free what has been released, and empties the pools.
+void make_room();
 
 }  // namespace lazy::detail

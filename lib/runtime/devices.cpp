@@ -19,7 +19,6 @@
 #include "lib/runtime/driver_cache.hpp"
 #include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/driver_thread.hpp"
-#include "lib/runtime/foreign.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy {
@@ -147,13 +146,9 @@ device find_device(std::string_view selector) {
 
 device current_device() { return device(detail::current_queue()); }
 
-void set_device(const device& chosen) {
-    chosen.internal().device().require_usable();
-    default_queue = &chosen.internal();
-}
+void detail::set_default_queue(queue& chosen) noexcept { default_queue = &chosen; }
 
-device_scope::device_scope(const device& chosen) noexcept : outer_(std::exchange(scoped_queue, &chosen.internal())) {}
-device_scope::~device_scope() { scoped_queue = outer_; }
+detail::queue* detail::exchange_scoped_queue(queue* chosen) noexcept { return std::exchange(scoped_queue, chosen); }
 
 std::string device::name() const { return queue_->device().name; }
 std::string device::platform() const { return queue_->device().platform; }
@@ -164,6 +159,5 @@ int device::compute_units() const { return queue_->device().traits().compute_uni
 std::int64_t device::memory_bytes() const { return queue_->device().memory_bytes; }
 std::int64_t device::largest_buffer_bytes() const { return queue_->device().largest_buffer; }
 device device::new_queue() const { return device(detail::queue::make(queue_->device())); }
-void device::synchronize() const { detail::finish_and_write_back(*queue_); }
 
 }  // namespace lazy

@@ -19,7 +19,7 @@ std::shared_ptr<storage> create_over_host(queue& owner, cl_mem_flags flags, void
 }
 
 struct copied_region {
-    std::uintptr_t start;
+    const std::byte* start;
     /// Whether the driver's copy has writes that the host's memory lacks.
     bool is_written = false;
 };
@@ -109,7 +109,7 @@ std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t b
         if (region && region.mapped().is_written && !is_forked_child()) write_back(*ending);
     });
     const std::lock_guard lock(the_copied_regions().mutex);
-    the_copied_regions().live[memory.get()] = {reinterpret_cast<std::uintptr_t>(start)};
+    the_copied_regions().live[memory.get()] = {static_cast<const std::byte*>(start)};
     return listed;
 }
 
@@ -118,15 +118,29 @@ void begin_write_to_borrowed(const storage& memory) {
     const std::lock_guard lock(regions.mutex);
     const auto own = regions.live.find(&memory);
     if (own == regions.live.end()) return;
-    const std::uintptr_t start = own->second.start;
+    const std::byte* const start = own->second.start;
+    const std::less<> is_before;
     for (const auto& [other, region] : regions.live) {
-        if (other == &memory || region.start >= start + memory.bytes || start >= region.start + other->bytes) continue;
+        if (other == &memory || !is_before(region.start, start + memory.bytes) ||
+            !is_before(start, region.start + other->bytes))
+            continue;
         throw value_error(
             fmt::format("cannot write to borrowed memory that another array borrows too: {} keeps a copy for each, and "
                         "one would undo the other's writes; borrow it once and take views, or copy it",
                         memory.owner->device().name));
     }
     own->second.is_written = true;
+}
+
+void refresh_mirror(const storage& memory) {
+    if (!is_mirrored(memory)) return;
+    std::unique_lock lock(the_copied_regions().mutex);
+    const copied_region region = the_copied_regions().live.at(&memory);
+    lock.unlock();
+    if (region.is_written) return;
+    check_status(clEnqueueWriteBuffer(native_queue(*memory.owner), memory.buffer, CL_FALSE, 0, memory.bytes,
+                                      region.start, 0, nullptr, nullptr),
+                 "copying borrowed memory to the device");
 }
 
 void finish_and_write_back(queue& owner) {
@@ -136,6 +150,11 @@ void finish_and_write_back(queue& owner) {
         if (memory->owner == &owner && std::exchange(region.is_written, false))
             check_status(write_back(*memory), "copying to borrowed memory");
     }
+}
+
+std::shared_ptr<storage> constant_buffer(queue& owner, std::span<const std::byte> bytes) {
+    return create_over_host(owner, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, const_cast<std::byte*>(bytes.data()),
+                            std::ssize(bytes));
 }
 
 std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes) {

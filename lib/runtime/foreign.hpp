@@ -25,8 +25,14 @@ std::shared_ptr<storage> wrap_buffer(queue& owner, _cl_mem* buffer, std::int64_t
 std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes, bool writable);
 /// Throws `value_error` if the driver keeps a copy of this borrowed memory, and another of memory that overlaps it.
 void begin_write_to_borrowed(const storage& memory);
+/// Whether it is borrowed memory of which the driver keeps a copy.
+inline bool is_mirrored(const storage& memory) { return memory.is_borrowed && !memory.owner->device().traits().is_cpu; }
+/// Queues bringing that copy up to date, if there is one and it has no writes that the host's memory lacks.
+void refresh_mirror(const storage& memory);
 /// Waits for the queue, and for its writes to borrowed memory to reach the host from the driver's copy.
 void finish_and_write_back(queue& owner);
+/// A buffer for kernels to read that starts as a copy of `bytes`. Making it waits for nothing.
+std::shared_ptr<storage> constant_buffer(queue& owner, std::span<const std::byte> bytes);
 /// A buffer in page-locked host memory.
 std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes);
 

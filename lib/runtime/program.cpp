@@ -209,15 +209,9 @@ cl_int program::enqueue(queue& target, std::span<const cl_mem> buffers, std::spa
 
 void program::launch(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,
                      std::int64_t groups) {
-    target.limit_backlog();
-    cl_int status = enqueue(target, buffers, arguments, groups);
-    if (is_allocation_failure(status)) {
-        // NVIDIA commits a buffer's memory at its first use.
-        target.finish();
-        trim();
-        status = enqueue(target, buffers, arguments, groups);
-    }
-    check_status(status, "launching a kernel");
+    target.count_launch();
+    // NVIDIA commits a buffer's memory at its first use, so this may throw `out_of_memory`.
+    check_status(enqueue(target, buffers, arguments, groups), "launching a kernel");
     ++counters.kernels_launched;
     if (log_enabled()) log_line(fmt::format("launched {}: {} groups of {}", name_, groups, group_size_));
 }

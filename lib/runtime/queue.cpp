@@ -184,14 +184,19 @@ void queue::finish() {
     check_status(driver().commands.finish(), "waiting for the device");
 }
 
-void queue::limit_backlog() {
+void queue::count_launch() {
     if (++launches_ % launches_in_batch == 0) end_batch();
+}
+
+void queue::limit_backlog() {
+    if (has_overdue_batch_) catch_up();
+    count_launch();
 }
 
 void queue::end_batch() {
     const std::lock_guard lock(batch_mutex_);
     driver_objects& objects = driver();
-    if (objects.overdue_batch.get() != nullptr) check_status(objects.overdue_batch.wait(), "waiting for the device");
+    if (objects.overdue_batch.get() != nullptr) return;
     objects.overdue_batch = std::exchange(objects.batch, {});
     has_overdue_batch_ = objects.overdue_batch.get() != nullptr;
     unflushed_work_ = 0;

@@ -51,7 +51,8 @@ public:
 
     // Launches form batches, and the host stays within two of the device, so that commands cannot fill its memory.
 
-    /// Called for each launch. It waits only if the caller has not used `catch_up`.
+    /// Each launch calls one of these. The first never waits, and leaves it to the caller to `catch_up`.
+    void count_launch();
     void limit_backlog();
     /// Adds an estimate of a launch's work: bytes times operations. On a thread that can be interrupted, much work that
     /// nobody has flushed ends a batch too, so that little is left to do after an interruption.

@@ -1,6 +1,7 @@
 #include "python/binding/array_object.hpp"
 
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/growth.hpp"
 #include "lib/ops/handles.hpp"
 
 namespace lazy::python {
@@ -12,6 +13,17 @@ nb::handle array_class;
 nb::handle array_converter;
 
 bool is_borrowed(const node& value) { return value.is_stored() && value.memory->is_borrowed; }
+
+/// Whether an array lives only for the call that it is an argument of. Nothing else in the binding looks at a reference
+/// count, and this decides only where a long graph is cut: at a value with a name, which is where a loop repeats, so
+/// that its rounds share kernels. A wrong answer changes no value, no view and no error.
+bool is_temporary(nb::handle array) {
+#if PY_VERSION_HEX >= 0x030E0000
+    return PyUnstable_Object_IsUniqueReferencedTemporary(array.ptr()) != 0;
+#else
+    return Py_REFCNT(array.ptr()) == 1;
+#endif
+}
 
 }  // namespace
 
@@ -96,14 +108,6 @@ bool may_block(const handle& value) {
            target.depth > deepest_graph / 2;
 }
 
-bool is_temporary(nb::handle array) {
-#if PY_VERSION_HEX >= 0x030E0000
-    return PyUnstable_Object_IsUniqueReferencedTemporary(array.ptr()) != 0;
-#else
-    return Py_REFCNT(array.ptr()) == 1;
-#endif
-}
-
 handle use(nb::handle array, bool always) {
     if (!always && is_temporary(array)) return snapshot(array);
     array_object& state = await(array);
@@ -133,12 +137,6 @@ write_access::write_access(nb::handle array) : target_(&await(array)), base_(&st
             "write to a copy of it, or to its base");
     }
     base_->is_being_written = true;
-}
-
-bool write_access::would_copy_base() const {
-    node& base = *handle_access::raw(base_->value);
-    return base_ != target_ && base.is_stored() && 2 * target().size() <= base.extents.elements() &&
-           !is_sole_owner(base);
 }
 
 write_access::~write_access() {

@@ -74,8 +74,6 @@ layout layout_of(nb::handle array);
 /// Whether building on a value can make the engine compile or wait, as counting a selection does.
 bool may_block(const handle& value);
 
-/// Whether an array lives only for the call that it is an argument of.
-bool is_temporary(nb::handle array);
 /// A snapshot that is to be built on. Python has no assignment for a loop's growth to be bounded at, so that happens
 /// when an array that has a name is first used, or any array if `always` is set.
 handle use(nb::handle array, bool always = false);
@@ -93,8 +91,6 @@ public:
 
     handle& target() const { return target_->value; }
     handle& whole() const { return base_->value; }
-    /// Whether the target is a small part of a stored array that something else reads, so that writing would copy it.
-    bool would_copy_base() const;
 
 private:
     write_in_progress in_progress_;

@@ -87,16 +87,6 @@ nb::object get_item(nb::handle array, PyObject* key) {
     return result;
 }
 
-/// Whether `value` is a temporary with just the values that the part is about to have.
-bool fills_part(nb::handle value, nb::handle array, const access_step& step) {
-    if (!is_array(value) || !is_temporary(value) || value.is(array) || count_of<handle>(step) > 0) return false;
-    const array_object& state = state_of(value);
-    handle whole = snapshot(array);
-    if (state.base.is_valid() || state.is_read_only || may_block(state.value) || may_block(whole)) return false;
-    const handle part = read_part(std::move(whole), step);
-    return !state_of(array).is_read_only && part.dtype() == state.value.dtype() && part.shape() == state.value.shape();
-}
-
 void set_item(nb::handle array, nb::handle key, nb::handle value) {
     require_writable(array);
     access_step step = step_of(array, key);
@@ -107,15 +97,9 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
     if (std::holds_alternative<detail::field_step>(step))
         type = without_gil([&step, whole = snapshot(array)] { return read_part(whole, step).dtype(); });
     detail::operand source = assigned_value(value, type);
-    // In `u[1:] = f(u)` the interpreter holds the right side until the write is done, where it would count as an
-    // observer of `u`. So a temporary gives its values up meanwhile, and gets them back from the part.
-    std::optional<write_access> temporary;
-    if (fills_part(value, array, step)) temporary.emplace(value);
     const write_access access(array);
     without_gil([&] {
-        if (temporary) temporary->target() = detail::no_elements(type);
-        detail::write_part(path_from(access.target(), step), detail::no_elements(type), std::move(source));
-        if (temporary) temporary->target() = read_part(access.target(), step);
+        detail::write_part(path_from(access.target(), std::move(step)), detail::no_elements(type), std::move(source));
     });
 }
 

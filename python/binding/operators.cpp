@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include <lazy_array/elementwise.hpp>
-#include <lazy_array/evaluation.hpp>
 
 #include "python/binding/bind.hpp"
 #include "python/binding/deferral.hpp"
@@ -82,12 +81,7 @@ nb::object update(op operation, PyObject* array, PyObject* other) {
     operand value =
         is_huge_integer(other) ? huge_operand(operation, other, std::array{array}) : from_python<operand>(other);
     const write_access access(array);
-    without_gil([&] {
-        // In `a[0] += 2 * a[1]` the interpreter still holds the right side, which would count as an observer of `a`.
-        if (!value.weak && !value.array.is_evaluated() && access.would_copy_base())
-            detail::eval(std::array{&std::as_const(value.array)});
-        update_whole(access.target(), operation, std::move(value));
-    });
+    without_gil([&] { update_whole(access.target(), operation, std::move(value)); });
     return nb::borrow(array);
 }
 

@@ -5,12 +5,11 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/scatter.hpp>
 
-#include "lib/exec/evaluate.hpp"
 #include "lib/graph/axes.hpp"
 #include "lib/graph/primitive.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
-#include "lib/ops/writes.hpp"
+#include "lib/ops/versions.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -22,16 +21,18 @@ node_ref positions_at(const shape& extents, const index_list& indices) {
 
 /// Gives each array its next version. An alias is changed as a value, which is then written back.
 void write_through(std::span<handle* const> arrays, const primitive_attributes& how, node_list operands) {
+    std::vector<std::optional<handle>> values;
+    for (const handle* each : arrays)
+        values.push_back(aliased_part(*each) != nullptr ? std::optional(*each) : std::nullopt);
+    std::vector<handle*> targets;
     node_list versions;
-    for (const handle* each : arrays) versions.push_back(node_of(*each));
+    for (std::size_t i = 0; i < arrays.size(); ++i)
+        versions.push_back(node_of(*targets.emplace_back(values[i] ? &*values[i] : arrays[i])));
     versions = make_scatter(how, versions, operands[0], sublist(operands, 1, arrays.size()));
     operands.clear();
+    take_versions(targets, std::move(versions), false);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        if (aliased_part(*arrays[i]) == nullptr) *arrays[i] = handle(node_ref(versions[i]).release());
-    }
-    evaluate(addresses_of(versions));
-    for (std::size_t i = 0; i < arrays.size(); ++i) {
-        if (aliased_part(*arrays[i]) != nullptr) write_whole(*arrays[i], handle_of(versions[i]));
+        if (values[i]) write_whole(*arrays[i], std::move(*values[i]));
     }
 }
 
