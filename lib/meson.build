@@ -183,6 +183,7 @@ library_sources = files(
   'prewarm/validation.cpp',
   'primitives/fused_store.cpp',
   'primitives/primitive_run.cpp',
+  'primitives/rules.cpp',
   'primitives/table.cpp',
   'runtime/buffer_pool.cpp',
   'runtime/check_process.cpp',

@@ -12,6 +12,12 @@
 namespace lazy::detail {
 namespace {
 
+/// The size of a group's own table of counts, or 0 if none would fit.
+std::int64_t local_slots(executor& place, std::int64_t count) {
+    if (place.by_size("few slots", count <= gpu_tuning.few_local_slots)) return gpu_tuning.few_local_slots;
+    return place.by_size("local slots", count <= gpu_tuning.most_local_slots) ? gpu_tuning.most_local_slots : 0;
+}
+
 /// Rows of 32-bit counts, enough of them that none can overflow.
 node_ref count_into_rows(executor& place, const node_ref& slots, std::int64_t count) {
     const device_traits& device = place.traits();
@@ -22,9 +28,7 @@ node_ref count_into_rows(executor& place, const node_ref& slots, std::int64_t co
     call.load("load_one", width::one, {{"slot", {slots}}});
     std::int64_t rows = least_rows;
     if (device.gpu_schedule) {
-        call.option("LOCAL_SLOTS", count <= gpu_tuning.few_local_slots    ? gpu_tuning.few_local_slots
-                                   : count <= gpu_tuning.most_local_slots ? gpu_tuning.most_local_slots
-                                                                          : 0);
+        call.option("LOCAL_SLOTS", local_slots(place, count));
         const std::int64_t groups =
             std::min<std::int64_t>(divide_up(size, gpu_tuning.least_counted_per_item * device.group_size),
                                    gpu_tuning.counting_groups_per_unit * device.compute_units);
@@ -71,7 +75,7 @@ node_list lower_count(executor& place, const primitive_job& job) {
         const node_ref rows = slice_axis(count_into_rows(place, job.operands[0], count + 2 * margin), 1, margin, count);
         totals = make_reduce(op::add, make_cast(rows, type_id::int64), axis_bit(0), false);
     }
-    return {store_dense(place, job.store ? with_element(job.store, totals) : totals)};
+    return {store_dense(place, job.store ? stored_value(job, totals) : totals)};
 }
 
 }  // namespace lazy::detail

@@ -36,6 +36,9 @@ public:
     virtual ~executor() = default;
 
     virtual const device_traits& traits() const = 0;
+    /// Gives `holds`, a fact about sizes by which the lowering picks its kernels. Prewarming also goes on as if it
+    /// were the other way, so that the kernels for all sizes are built. `choice` names the question.
+    virtual bool by_size(std::string_view /*choice*/, bool holds) { return holds; }
 
     /// A stored row-major array that is not initialised,
     virtual node_ref allocate(dtype type, const shape& extents) = 0;

@@ -70,10 +70,12 @@ node_ref pick(const node_ref& values, const node_ref& positions) {
                        false);
 }
 
-node_ref with_element(const node_ref& store, const node_ref& element) {
-    return rewrite({store}, dependents({store}, open_parameter), [&](const node& original, const node_list& inputs) {
-        return inputs.empty() ? element : with_inputs(original, inputs, original.extents);
-    })[0];
+node_ref stored_value(const primitive_job& job, const node_ref& element) {
+    const auto rule = [&](const node& original, const node_list& inputs) {
+        return inputs.empty() ? element : with_inputs(original, inputs);
+    };
+    return make_broadcast(rewrite({job.store}, dependents({job.store}, open_parameter), rule)[0],
+                          job.results[0].extents);
 }
 
 }  // namespace lazy::detail

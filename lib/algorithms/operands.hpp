@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lib/graph/axes.hpp"
+#include "lib/graph/primitive.hpp"
 
 // What the algorithms do to their operands before a kernel sees them.
 namespace lazy::detail {
@@ -33,7 +34,7 @@ std::int64_t record_bytes(const node_list& leaves);
 node_ref run_heads(const node_ref& same_as_previous);
 /// Elements of a value with one axis, at positions that are clamped to it.
 node_ref pick(const node_ref& values, const node_ref& positions);
-/// A primitive's store, with `element` in place of its parameter.
-node_ref with_element(const node_ref& store, const node_ref& element);
+/// The job's store, with the result's shape, and `element` in place of its parameter.
+node_ref stored_value(const primitive_job& job, const node_ref& element);
 
 }  // namespace lazy::detail

@@ -77,8 +77,9 @@ public:
             op::multiply, {parameters_[1], make_constant(descending_ ? -1 : 1, parameters_[1]->type.id())});
         call.store("store", width::one, {"element", parameters_}, {parameters_[0], position}, columns);
         run(call, place_.allocate_zeros(type_id::uint32, lines_), 1);
-        if (wanted_ == 1) return columns;
-        return sort_columns(place_, columns, wanted_, {.keys = 2, .descending = descending_, .merges_if_short = true});
+        if (place_.by_size("selects one", wanted_ == 1)) return columns;
+        return sort_columns(place_, columns, wanted_,
+                            {.keys = 2, .descending = descending_, .has_rows = true, .merges_if_short = true});
     }
 
 private:

@@ -171,14 +171,15 @@ node_ref scan_along(executor& place, const node_ref& values, const binary_functi
     const std::int64_t rows = extents[axis];
     const std::int64_t columns = extents_in(extents, ~(axis_bit(axis + 1) - 1)).elements();
     const std::int64_t lines = extents.elements() / rows;
-    if (columns >= cpu_tuning.least_scanned_columns && (!place.traits().gpu_schedule || lines >= gpu_tuning.warp)) {
+    const bool gpu = place.traits().gpu_schedule;
+    const std::size_t last = extents.size() - 1;
+    if (axis < last && place.by_size("many columns", columns >= cpu_tuning.least_scanned_columns &&
+                                                         (!gpu || lines >= gpu_tuning.warp))) {
         return scan_kernels(place, values, combine, heads, type, stored).down_columns(rows, columns);
     }
     // Otherwise the lines are laid end to end; on a GPU, as segments.
-    const bool gpu = place.traits().gpu_schedule;
-    const std::size_t last = extents.size() - 1;
     if (heads) heads = move_axis(make_broadcast(heads, extents), axis, last);
-    if (lines > 1 && gpu) {
+    if (gpu && last > 0 && place.by_size("several lines", lines > 1)) {
         const node_ref positions = make_position(rows);
         const node_ref starts = make_elementwise(op::equal, {positions, make_literal(0, positions->type.id())});
         heads = heads ? make_elementwise(op::logical_or, {heads, starts}) : starts;
@@ -194,7 +195,7 @@ node_list lower_scan(executor& place, const primitive_job& job) {
     const node_ref& values = job.operands[0];
     const dtype type = job.results[0].type;
     const binary_function combine(leaves_of(values), job.functions);
-    const node_ref stored = job.store ? with_element(job.store, make_cast(combine.left[0], type.id())) : node_ref();
+    const node_ref stored = job.store ? stored_value(job, make_cast(combine.left[0], type.id())) : node_ref();
     return {scan_along(place, values, combine, job.operands.size() > 1 ? job.operands[1] : node_ref(),
                        job.as<scan_attributes>().axis, type, stored)};
 }
@@ -204,7 +205,7 @@ node_list lower_fold(executor& place, const primitive_job& job) {
     const std::size_t leaves = job.functions.size() / 2;
     const binary_function combine(leaves_of(values), sublist(job.functions, 0, leaves));
     const node_ref total = make_pack(values->type, sublist(job.functions, leaves, leaves));
-    const node_ref stored = job.store ? with_element(job.store, total) : total;
+    const node_ref stored = job.store ? stored_value(job, total) : total;
     return {scan_kernels(place, values, combine, {}, stored->type, stored).flat()};
 }
 

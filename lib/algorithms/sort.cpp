@@ -10,7 +10,8 @@ node_list lower_sort(executor& place, const primitive_job& job) {
                          .descending = sort.descending,
                          .begin_bit = sort.begin_bit,
                          .end_bit = sort.end_bit,
-                         .less = job.functions.empty() ? node_ref() : job.functions[0]};
+                         .less = job.functions.empty() ? node_ref() : job.functions[0],
+                         .has_rows = job.results[0].extents.size() > 1};
     shape lines = job.results[0].extents;
     const std::size_t last = lines.size() - 1;
     const std::int64_t length = lines[sort.axis];
@@ -26,7 +27,7 @@ node_list lower_sort(executor& place, const primitive_job& job) {
     }
     const auto finish = [&](const node_list& elements) {
         if (!job.store) return elements;
-        return node_list{flatten(move_axis(with_element(job.store, elements[0]), sort.axis, last))};
+        return node_list{flatten(move_axis(stored_value(job, elements[0]), sort.axis, last))};
     };
     node_list sorted = sort_columns(place, job.operands, length, order, sort.has_groups ? kept : finish(kept));
     if (sort.has_groups)

@@ -26,6 +26,11 @@ node_ref ordered_bits(const node_ref& key, bool descending) {
                                         make_elementwise(op::invert, {bits})});
 }
 
+node_ref words_precede(const node_ref& a, const node_ref& b, const node_ref& on_tie) {
+    const node_ref is_less = make_elementwise(op::less, {a, b});
+    return on_tie ? make_elementwise(op::where, {make_elementwise(op::equal, {a, b}), on_tie, is_less}) : is_less;
+}
+
 node_ref bit_field(const node_ref& word, std::int64_t first, std::int64_t count) {
     const type_id type = word->type.id();
     const std::uint64_t mask = count > 0 ? ~std::uint64_t{0} >> (64 - count) : 0;

@@ -9,6 +9,8 @@ namespace lazy::detail {
 std::pair<std::int64_t, std::int64_t> key_bits(type_id type);
 /// A key as an unsigned integer of 32 or 64 bits, whose `key_bits` rise in the wanted order. NaNs come last either way.
 node_ref ordered_bits(const node_ref& key, bool descending);
+/// Whether the word `a` is below `b`. If they are equal, `on_tie` decides, if it is given.
+node_ref words_precede(const node_ref& a, const node_ref& b, const node_ref& on_tie);
 /// `count` bits of an unsigned word, from `first` up.
 node_ref bit_field(const node_ref& word, std::int64_t first, std::int64_t count);
 

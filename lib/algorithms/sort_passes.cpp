@@ -32,7 +32,8 @@ std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& or
 /// them one more read and a wait tend to save several passes.
 std::pair<std::int64_t, std::int64_t> varying_bits(executor& place, const node_ref& keys, const ordering& order) {
     const auto [begin, end] = bit_range(keys->type.id(), order);
-    if (!is_integer(keys->type.id()) || end - begin < least_inspected_bits || keys->extents[0] < least_inspected_keys)
+    if (!is_integer(keys->type.id()) || end - begin < least_inspected_bits ||
+        !place.by_size("inspects keys", keys->extents[0] >= least_inspected_keys))
         return {begin, end};
     const auto [in_any, in_all] = read_scalars<std::uint64_t>(
         place, {make_reduce(op::bitwise_or, keys, 1, false), make_reduce(op::bitwise_and, keys, 1, false)},
@@ -43,7 +44,7 @@ std::pair<std::int64_t, std::int64_t> varying_bits(executor& place, const node_r
 
 /// Whether there are rows enough for the lanes, and they are too short for the passes that their keys would take.
 bool suits_network(const node_list& columns, std::int64_t length, const ordering& order) {
-    if (order.less || order.keys != 1 || length < 2 || columns[0]->extents[0] < network_rows * length) return false;
+    if (length < 2 || columns[0]->extents[0] < network_rows * length) return false;
     const auto [begin, end] = bit_range(columns[0]->type.id(), order);
     const std::int64_t passes = divide_up(end - begin, cpu_tuning.digit_bits);
     return length <= (passes > 2   ? cpu_tuning.longest_network_row
@@ -135,9 +136,9 @@ private:
     std::int64_t digit_bits(std::int64_t bits) const {
         if (place_.traits().gpu_schedule) return std::countr_zero<unsigned>(place_.traits().group_size);
         const bool saves_a_pass = divide_up(bits, cpu_tuning.wide_digit_bits) < divide_up(bits, cpu_tuning.digit_bits);
-        const bool pays =
-            length_ >= cpu_tuning.least_wide_digit_row && record_bytes(columns_) <= cpu_tuning.most_wide_digit_bytes;
-        return saves_a_pass && pays ? cpu_tuning.wide_digit_bits : cpu_tuning.digit_bits;
+        const bool is_wide = saves_a_pass && record_bytes(columns_) <= cpu_tuning.most_wide_digit_bytes &&
+                             place_.by_size("wide digits", length_ >= cpu_tuning.least_wide_digit_row);
+        return is_wide ? cpu_tuning.wide_digit_bits : cpu_tuning.digit_bits;
     }
 
     node_list new_columns(const node_list& written) const {
@@ -151,11 +152,9 @@ private:
         node_ref result;
         for (std::size_t key = order.keys; key-- > 0;) {
             const auto [begin, end] = bit_range(columns_[key]->type.id(), order);
-            const node_list both{bit_field(ordered_bits(less.left[key], order.descending), begin, end - begin),
-                                 bit_field(ordered_bits(less.right[key], order.descending), begin, end - begin)};
-            const node_ref is_less = make_elementwise(op::less, both);
             result =
-                result ? make_elementwise(op::where, {make_elementwise(op::equal, both), result, is_less}) : is_less;
+                words_precede(bit_field(ordered_bits(less.left[key], order.descending), begin, end - begin),
+                              bit_field(ordered_bits(less.right[key], order.descending), begin, end - begin), result);
         }
         less.result = {result};
         return less;
@@ -228,12 +227,13 @@ private:
 
 node_list sort_columns(executor& place, const node_list& columns, std::int64_t length, const ordering& order,
                        const node_list& written) {
-    const bool has_short_rows =
-        length < shortest_radix_row && (length < columns[0]->extents[0] || order.merges_if_short);
-    const bool merges = order.less || has_short_rows || record_bytes(columns) > widest_radix_bytes;
     table_sorter sorter(place, columns, length, written);
-    if (!place.traits().gpu_schedule && suits_network(columns, length, order))
+    if (order.has_rows && !order.less && order.keys == 1 && !place.traits().gpu_schedule &&
+        place.by_size("network", suits_network(columns, length, order)))
         return std::move(sorter).by_network(order);
+    const bool is_short = length < shortest_radix_row && (length < columns[0]->extents[0] || order.merges_if_short);
+    const bool merges = order.less || record_bytes(columns) > widest_radix_bytes ||
+                        (order.has_rows && place.by_size("short rows", is_short));
     return merges ? std::move(sorter).by_merging(order) : std::move(sorter).by_radix(order);
 }
 

@@ -16,6 +16,8 @@ struct ordering {
     std::int64_t end_bit = 64;
     /// The user's comparison, as a primitive's function, in place of the keys' own order.
     node_ref less = {};
+    /// Whether the table can have several rows, whatever their number now.
+    bool has_rows = false;
     /// Whether a single short row is merged too. That takes fewer launches, but other kernels than a long row does.
     bool merges_if_short = false;
 };

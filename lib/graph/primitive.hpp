@@ -29,7 +29,8 @@ struct primitive_job {
     node_list operands = {};
     node_list functions = {};
     std::vector<result_spec> results = {};
-    /// If given, the only result is this elementwise expression instead, in which parameter 0 is an element of it.
+    /// If given, the only result is this elementwise expression instead, broadcast. Parameter 0 is an element of the
+    /// result.
     node_ref store = {};
 
     template <class Attributes>

@@ -147,7 +147,8 @@ gemm_call all_products(const node& a, const node& b) {
 node_list lower_product(executor& place, const primitive_job& job) {
     const product_size size(*job.operands[0], *job.operands[1]);
     const std::optional<library> blas = blas_for(size, place.traits());
-    if (!blas) return {make_reshape(store_dense(place, by_reduction(job)), job.results[0].extents)};
+    if (place.by_size("small product", !blas) || !blas)
+        return {make_reshape(store_dense(place, by_reduction(job)), job.results[0].extents)};
     const bool at_once = blas == library::clblast && takes_at_once(size, *job.operands[0], *job.operands[1]);
     node_list stacks;
     for (const node_ref& each : job.operands) {

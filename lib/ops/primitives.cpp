@@ -1,10 +1,13 @@
 #include "lib/ops/primitives.hpp"
 
+#include <algorithm>
+
 #include <lazy_array/elementwise.hpp>
 
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/tracing.hpp"
+#include "lib/primitives/rules.hpp"
 #include "lib/primitives/table.hpp"
 
 namespace lazy::detail {
@@ -12,6 +15,8 @@ namespace lazy::detail {
 node_list results_of(const primitive_job& job) {
     require_lowering(job.name, job.attributes);
     for (const result_spec& each : job.results) check_shape(job.name, each.extents, each.type.itemsize());
+    const auto has_elements = [](const result_spec& each) { return each.extents.elements() > 0; };
+    if (std::ranges::any_of(job.results, has_elements)) check_primitive(job);
     node_list results = make_primitive(job);
     for (node_ref& each : results) {
         if (each->extents.elements() > 0) continue;

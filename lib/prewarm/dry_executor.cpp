@@ -80,6 +80,25 @@ node_list dry_executor::rehearse(const primitive_job& job) {
     return lower_and_note(job.with_inputs(copies_of(job.inputs())));
 }
 
+bool dry_executor::by_size(std::string_view choice, bool holds) {
+    const auto asked = std::ranges::find(choices_, choice, &decltype(choices_)::value_type::first);
+    return holds != (asked != choices_.end() ? *asked : choices_.emplace_back(choice, false)).second;
+}
+
+// The ways form a tree, since one choice decides which others come up. It is walked depth first.
+void dry_executor::rehearse_other_sizes(const primitive_job& job) {
+    dry_executor own_way(traits_);
+    own_way.rehearse(job);
+    choices_ = own_way.choices_;
+    while (!choices_.empty()) {
+        if (std::exchange(choices_.back().second, true)) {
+            choices_.pop_back();
+        } else {
+            rehearse(job);
+        }
+    }
+}
+
 node_list dry_executor::lower_and_note(const primitive_job& job) {
     called_.reset();
     waits_ = false;

@@ -30,6 +30,7 @@ public:
     explicit dry_executor(const device_traits& device) : traits_(device) {}
 
     const device_traits& traits() const override { return traits_; }
+    bool by_size(std::string_view choice, bool holds) override;
     node_ref allocate(dtype type, const shape& extents) override { return make_stand_in(type, extents); }
     node_ref allocate_zeros(type_id type, std::int64_t count) override { return make_stand_in(type, count); }
     /// The roots may have primitives below them.
@@ -41,6 +42,8 @@ public:
     node_list copies_of(const node_list& originals);
     /// Lowers a job on copies of its inputs, and gives stand-ins for its results.
     node_list rehearse(const primitive_job& job);
+    /// Lowers it in every other way that other sizes would make it go.
+    void rehearse_other_sizes(const primitive_job& job);
 
     /// What has been launched, called and lowered, in order.
     const std::vector<flat_graph>& graphs() const { return graphs_; }
@@ -65,6 +68,8 @@ private:
     /// Of the primitive that is being lowered.
     std::optional<library> called_;
     bool waits_ = false;
+    /// Its choices by size, in the order of their first asking, and whether each is to be answered the other way.
+    std::vector<std::pair<std::string_view, bool>> choices_;
 };
 
 }  // namespace lazy::detail

@@ -8,6 +8,21 @@
 #include "lib/primitives/table.hpp"
 
 namespace lazy::detail {
+namespace {
+
+/// While it lives, new nodes count as written where a primitive was, rather than where it is evaluated.
+class written_at {
+public:
+    explicit written_at(const origin* place) : outer_(std::exchange(current_origin, place)) {}
+    written_at(const written_at&) = delete;
+    written_at& operator=(const written_at&) = delete;
+    ~written_at() { current_origin = outer_; }
+
+private:
+    const origin* outer_;
+};
+
+}  // namespace
 
 bool store_finished_results(const walk& nodes) {
     // Storing a node frees those below it, so all are found and held first.
@@ -33,6 +48,7 @@ bool store_finished_results(const walk& nodes) {
 primitive_run::primitive_run(const walk& nodes) {
     node& first = *nodes.first_deferred();
     call_ = first.call;
+    written_at_ = first.written_at;
     position_ = as_result(first).position;
     job_ = call_->job_on(first.inputs);
     const std::optional<fused_store> fused = takes_store(job_) ? find_fused_store(nodes, first) : std::nullopt;
@@ -47,6 +63,7 @@ void primitive_run::run(executor& place, const std::function<node_list(const pri
         const std::lock_guard lock(graph_mutex());
         if (target_->is_stored() || !call_->results.empty()) return;
     }
+    const written_at origin_of_steps(written_at_);
     if (call_->overwrites()) claim_old_versions(place);
     finish(lower(job_));
 }

@@ -31,6 +31,7 @@ private:
     node_ref target_;
     std::shared_ptr<primitive_call> call_;
     std::size_t position_ = 0;
+    const origin* written_at_ = nullptr;
     primitive_job job_;
 };
 

@@ -55,6 +55,12 @@ node_ref with_inputs(const node& original, const node_list& inputs, shape extent
     return copy;
 }
 
+node_ref with_inputs(const node& original, const node_list& inputs) {
+    shape extents;
+    for (const node_ref& each : inputs) broadcast_into("operator", extents, each->extents);
+    return with_inputs(original, inputs, std::move(extents));
+}
+
 node_list rewrite(const node_list& roots, std::span<node* const> order,
                   const std::function<node_ref(node& original, node_list inputs)>& rule) {
     std::unordered_map<const node*, node_ref> replacements;

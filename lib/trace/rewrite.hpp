@@ -22,6 +22,8 @@ std::vector<node*> dependents(const node_list& roots, std::uint8_t bits, const i
 
 /// A node like `original` with other extents, and other inputs at the start of its list. It has no `call` or memory.
 node_ref with_inputs(const node& original, const node_list& inputs, shape extents);
+/// For an elementwise node: with the extents that the inputs broadcast to.
+node_ref with_inputs(const node& original, const node_list& inputs);
 
 /// Replaces each node of `order` by what `rule` makes of it and of its replaced inputs, and gives the new roots.
 node_list rewrite(const node_list& roots, std::span<node* const> order,

@@ -7,6 +7,7 @@
 #include <lazy_array/scan.hpp>
 #include <lazy_array/searching.hpp>
 
+#include "lib/algorithms/sort_keys.hpp"
 #include "lib/ops/algorithms/masked_elements.hpp"
 #include "lib/ops/algorithms/sort_table.hpp"
 #include "lib/ops/conversion.hpp"
@@ -25,15 +26,15 @@ any_array sorts_before(const any_array& a, const any_array& b) {
     };
     const node_list left = keys_of(a);
     const node_list right = keys_of(b);
-    const auto is_less = [](const node_ref& first, const node_ref& second) -> any_array {
-        const any_array x = array_of(first);
-        const any_array y = array_of(second);
-        return is_floating(first->type.id()) ? !(x >= y || isnan(x)) : x < y;
-    };
-    node_ref result = node_of(is_less(left.back(), right.back()));
-    for (std::size_t i = left.size() - 1; i-- > 0;) {
-        result = node_of(is_less(left[i], right[i]) || (!is_less(right[i], left[i]) && array_of(result)));
+    if (left.size() == 1) {
+        const any_array x = array_of(left[0]);
+        const any_array y = array_of(right[0]);
+        return is_floating(left[0]->type.id()) ? !(x >= y || isnan(x)) : x < y;
     }
+    // On an H100, logic over the float comparisons of several keys gives wrong results. So they meet as in a sort.
+    node_ref result;
+    for (std::size_t i = left.size(); i-- > 0;)
+        result = words_precede(ordered_bits(left[i], false), ordered_bits(right[i], false), result);
     return array_of(result);
 }
 
