@@ -50,6 +50,7 @@ handle isnat(handle array) {
 
 handle nan_to_num(handle array, replacements values) {
     const any_array given = untyped(std::move(array));
+    if (given.dtype().id() == type_id::vector) return to_vectors(nan_to_num(from_vectors(given), std::move(values)), 0);
     if (is_floating(given.dtype().id())) return with_finite_values(given, values);
     if (!is_complex(given.dtype().id())) return given;
     return lazy::make_complex(with_finite_values(lazy::real(given), values),

@@ -575,11 +575,15 @@ def average(
 def median(a: ArrayLike, axis: ShapeLike | None = None, *, keepdims: bool = False) -> ndarray:
     """The middle element, or the mean of the middle two; NaN if there is one."""
 
-def quantile(a: ArrayLike, q: ArrayLike, axis: ShapeLike | None = None, *, keepdims: bool = False) -> ndarray:
+def quantile(
+    a: ArrayLike, q: ArrayLike, axis: ShapeLike | None = None, *, method: str = 'linear', keepdims: bool = False,
+) -> ndarray:
     """The value below which the fraction `q` of the elements lie, interpolated linearly. The axes of `q` come first. As
     in arithmetic, only a plain number adapts to the elements' type."""
 
-def percentile(a: ArrayLike, q: ArrayLike, axis: ShapeLike | None = None, *, keepdims: bool = False) -> ndarray:
+def percentile(
+    a: ArrayLike, q: ArrayLike, axis: ShapeLike | None = None, *, method: str = 'linear', keepdims: bool = False,
+) -> ndarray:
     """`quantile`, in hundredths."""
 
 def cov(

@@ -80,6 +80,11 @@ def _finished_size(array: ndarray) -> int:
     return array.nbytes
 
 
+def _chunk_percentiles(chunk: ndarray, q: ndarray, method: str = "linear") -> tuple[ndarray | None, int]:
+    """A chunk's share of Dask's approximate percentiles."""
+    return _functions.percentile(chunk, q, method=method) if len(chunk) else None, len(chunk)
+
+
 def _to_device(chunk: Any) -> ndarray:
     return _creation.asarray(chunk)
 
@@ -128,6 +133,7 @@ def _register() -> None:
         (dispatch.to_numpy_dispatch, _exchange.asnumpy),
         (dispatch.concatenate_lookup, _functions.concatenate),
         (dispatch.empty_lookup, _creation.empty),
+        (dispatch.percentile_lookup, _chunk_percentiles),
         (dispatch.numel_lookup, backends._numel_arraylike),
     ]
     for lookup, handler in handlers:

@@ -98,6 +98,9 @@ def assigned(x):
         lambda x: x @ x.T + da.tensordot(x, x, 1),
         lambda x: da.tril(x) + HOST + da.ones_like(x),
         lambda x: x.topk(3),
+        lambda x: da.einsum("ij,kj->ik", x, x),
+        lambda x: da.percentile(x[0], [10, 50]),
+        lambda x: da.percentile(x, 25, axis=0),
         assigned,
     ],
 )

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import re
 import runpy
 from pathlib import Path
 
@@ -18,6 +19,14 @@ def test_the_stubs_and_the_reference_are_current():
     wanted = runpy.run_path(str(SOURCE / "tools/write_reference.py"))["files"]()
     stale = [str(path) for path, content in wanted.items() if path.read_text() != content]
     assert len(wanted) == 5 and stale == [], "run tools/dev python tools/write_reference.py"
+
+
+def test_the_example_of_the_architecture_page_is_the_real_code():
+    section = (SOURCE / "docs/architecture.md").read_text().partition("## How to add a function")[2]
+    steps = re.findall(r"In `(\S+)`:\s+```text(.*?)```", section, re.DOTALL)
+    assert len(steps) == 4
+    for path, code in steps:
+        assert " ".join(code.split()) in " ".join((SOURCE / path).read_text().split()), path
 
 
 def public(name):
@@ -83,6 +92,11 @@ def test_a_wrong_call_names_the_function_and_the_cause(call, error, message):
 def test_arguments_that_only_python_can_spell_mean_what_they_mean_in_numpy(call):
     m = np.arange(6, dtype="f4").reshape(2, 3)
     assert_same(call(xp, xp.asarray(m)), call(np, m))
+
+
+def test_nan_to_num_replaces_in_the_components_of_vectors():
+    vectors = xp.to_vectors(xp.asarray([[np.nan, 1], [2, np.inf]], "f4"))
+    assert xp.nan_to_num(vectors, nan=-1, posinf=9).tolist() == [[-1, 1], [2, 9]]
 
 
 def test_the_ends_of_a_linspace_may_be_integers_of_any_size():

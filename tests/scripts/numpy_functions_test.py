@@ -178,6 +178,22 @@ class Functions(Case):
             "outer(v[:3], f[:2, :2])",
         )
 
+    def test_composed_functions_and_their_keywords(self):
+        self.check(
+            "einsum('ij,kj->ki', m, f)",
+            "einsum('ij,kj,k', m, f, m[:, 0], optimize=['einsum_path', (1, 2), (0, 1)])",
+            "interp([-1, 0.5, 9], arange(5), v, right=7)",
+            "gradient(m, 0.5, axis=1)",
+            "convolve(v, v[:2], mode='same')",
+            "pad(k, (1, 2), constant_values=(7, 8))",
+            "round(v / 3, decimals=1)",
+            "rot90(m, -1)",
+            "column_stack([v, -v])",
+            "linspace(0, 1, 5, retstep=True)[1]",
+            "average(m, 1, weights=f[2], returned=True)[0]",
+            rtol=2e-6,
+        )
+
     def test_norms(self):
         self.check(
             *(f"norm(v, {order})" for order in ("None", 0, 1, 2, 3, -1, 0.5, "inf", "-inf")),

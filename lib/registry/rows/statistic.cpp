@@ -23,7 +23,7 @@ outcome median(handle array, const axes& axis, bool keepdims) {
 
 /// `quantile` or `percentile`.
 template <auto Function>
-outcome order_statistic(handle array, const host_numbers& q, const axes& axis, bool keepdims) {
+outcome order_statistic(handle array, const host_numbers& q, const axes& axis, const value& /*method*/, bool keepdims) {
     detail::quantile_points points{{}, q.extents, q.type ? *q.type : q.numbers.front().id(), !q.type};
     if (detail::is_complex(points.type.id())) throw type_error("quantile: q holds real numbers, not complex ones");
     for (const scalar& each : q.numbers) points.values.push_back(each.real());
@@ -87,11 +87,13 @@ std::vector<row> statistic_rows() {
          average},
         {"median(a: array, axis: axes = None, *, keepdims: bool = False) -> array",
          "The middle element, or the mean of the middle two; NaN if there is one.", median},
-        {"quantile(a: array, q: numbers, axis: axes = None, *, keepdims: bool = False) -> array",
+        {"quantile(a: array, q: numbers, axis: axes = None, *, method: 'linear' = 'linear', "
+         "keepdims: bool = False) -> array",
          "The value below which the fraction `q` of the elements lie, interpolated linearly. The axes of `q` come "
          "first. As in arithmetic, only a plain number adapts to the elements' type.",
          order_statistic<detail::quantile_at>},
-        {"percentile(a: array, q: numbers, axis: axes = None, *, keepdims: bool = False) -> array",
+        {"percentile(a: array, q: numbers, axis: axes = None, *, method: 'linear' = 'linear', "
+         "keepdims: bool = False) -> array",
          "`quantile`, in hundredths.", order_statistic<detail::percentile>},
         {"cov(m: array, y: array = None, rowvar: bool = True, bias: bool = False, ddof: float = None) -> ndarray",
          "The covariances of variables, each a row of observations, or a column unless `rowvar` is set. The divisor is "

@@ -114,8 +114,8 @@ OVERRIDES = {
     "*argmin *argmax cumsum cumprod cumulative_*": {"axis": axis_or_none},
     "average": {"weights": lambda d: d.array(d.first.shape if d.flag() else d.first.shape[-1:], REALS),
                 "returned": flag},
-    "quantile": {"q": _fractions(1)},
-    "percentile": {"q": _fractions(100)},
+    "quantile": {"q": _fractions(1), "method": word("linear")},
+    "percentile": {"q": _fractions(100), "method": word("linear")},
     # Sorting, searching and sets
     "sort argsort": {"axis": axis_or_none, "kind": word("stable", "mergesort"), "stable": among(True)},
     "argsort": {"FIRST": ["x", "self", "kind"]},

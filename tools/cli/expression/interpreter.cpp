@@ -26,8 +26,7 @@ value look_up(const std::string& name, const variables& names) {
 }
 
 value invoke(const instruction& action, std::vector<value> operands) {
-    const auto call = action.is == step::method ? call_method : call_function;
-    std::optional<value> result = call(action.text, std::move(operands), action.keywords);
+    std::optional<value> result = call_function(action.text, std::move(operands), action.keywords);
     if (!result) {
         throw value_error(fmt::format("unknown {} '{}'; `lazy-array functions` lists them",
                                       action.is == step::method ? "method" : "function", action.text));

@@ -83,7 +83,14 @@ std::optional<value> find_constant(std::string_view name) {
 
 std::optional<value> call_function(std::string_view name, std::vector<value> arguments,
                                    std::span<const std::string> keywords) {
-    if (const registry::function* const called = find_function(name))
+    // As methods, these two take a tuple or its items: `a.reshape(2, 3)`.
+    if ((name == "reshape" || name == "transpose") && arguments.size() - keywords.size() > 2) {
+        const auto first = arguments.begin() + 1;
+        const auto last = arguments.end() - std::ssize(keywords);
+        *first = make_sequence({first, last}, false);
+        arguments.erase(first + 1, last);
+    }
+    if (const registry::function* const called = find_function(name == "flatten" ? "ravel" : name))
         return registry::call(*called, std::move(arguments), keywords);
     if (const auto* const row = std::ranges::find(built_ins, name, &built_in::name); row != std::end(built_ins))
         return row->body(only_argument(name, arguments, keywords));
@@ -91,20 +98,8 @@ std::optional<value> call_function(std::string_view name, std::vector<value> arg
     return std::nullopt;
 }
 
-std::optional<value> call_method(std::string_view name, std::vector<value> arguments,
-                                 std::span<const std::string> keywords) {
-    // These two methods take a tuple or its items: `a.reshape(2, 3)`.
-    if ((name == "reshape" || name == "transpose") && arguments.size() - keywords.size() > 2) {
-        const auto first = arguments.begin() + 1;
-        const auto last = arguments.end() - std::ssize(keywords);
-        *first = make_sequence({first, last}, false);
-        arguments.erase(first + 1, last);
-    }
-    return call_function(name == "flatten" ? "ravel" : name, std::move(arguments), keywords);
-}
-
 std::vector<std::string_view> function_names() {
-    std::vector<std::string_view> names;
+    std::vector<std::string_view> names{"flatten"};
     for (const built_in& each : built_ins) names.push_back(each.name);
     for (const registry::function& each : registry::functions()) {
         for (const std::string_view name : each.names)

@@ -15,12 +15,9 @@ namespace lazy::cli {
 std::optional<value> find_constant(std::string_view name);
 
 /// Calls the function with this name, if there is one: the registry's, one of Python's own, or a type. The last of
-/// `arguments` are named by `keywords`.
+/// `arguments` are named by `keywords`. For a method, the object is the first.
 std::optional<value> call_function(std::string_view name, std::vector<value> arguments,
                                    std::span<const std::string> keywords);
-/// The same for `object.name(...)`, where the object is the first argument.
-std::optional<value> call_method(std::string_view name, std::vector<value> arguments,
-                                 std::span<const std::string> keywords);
 /// Sorted.
 std::vector<std::string_view> function_names();
 
