@@ -86,7 +86,7 @@ std::vector<handle> moved_handles(A (&arrays)[N]) {
 #define LAZY_ARRAY_THEN(...) , __VA_ARGS__
 
 /// Joins arrays along an axis that they have; with `none`, end to end in row-major order.
-/// More than 8 arrays are written into a new one at once.
+/// More than 8 arrays are written into a new one, each by a kernel of its own.
 LAZY_ARRAY_JOIN(concatenate, concatenate, LAZY_ARRAY_THEN(detail::optional_integer axis = 0), LAZY_ARRAY_THEN(axis))
 LAZY_ARRAY_JOIN(concat, concatenate, LAZY_ARRAY_THEN(detail::optional_integer axis = 0), LAZY_ARRAY_THEN(axis))
 /// Joins arrays of one shape along a new axis.
