@@ -31,7 +31,12 @@ public:
     template <class Work>
     void unlocked(Work work) {
         lock_.unlock();
-        Work(std::move(work))();
+        try {
+            Work(std::move(work))();
+        } catch (...) {
+            lock_.lock();
+            throw;
+        }
         lock_.lock();
     }
 

@@ -73,7 +73,6 @@ std::vector<shared_read> reads_in_the_way(const overwritten& target) {
 
 void move_off_shared_memory(const overwritten& target) {
     const storage& memory = *target.old.memory;
-    refresh_mirror(memory);
     std::map<const node*, node_ref> copies;
     for (const shared_read& each : reads_in_the_way(target)) {
         const node& reader = *each.reader;
@@ -118,6 +117,7 @@ bool claim_memory(node& stored) {
         return target.is_spent(target.walk_with(turn));
     };
     if (is_free()) return true;
+    refresh_mirror(*stored.memory);
     move_readers_of(target);
     return stored.memory->is_external || is_free();
 }
