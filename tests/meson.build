@@ -31,6 +31,7 @@ suites = [
   'engine/signals_test.cpp',
   'engine/update_programs_test.cpp',
   'engine/updates_test.cpp',
+  'engine/waits_test.cpp',
   'engine/writes_test.cpp',
   'engine/faults_test.cpp',
   'engine/random_graph_test.cpp',
