@@ -162,6 +162,7 @@ library_sources = files(
   'plan/overlap.cpp',
   'plan/plan.cpp',
   'plan/rewrites.cpp',
+  'plan/scheduling.cpp',
   'plan/short_loops.cpp',
   'plan/single_operations.cpp',
   'plan/split_loops.cpp',

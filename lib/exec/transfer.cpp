@@ -6,6 +6,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/growth.hpp"
 #include "lib/exec/index_checks.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/foreign.hpp"
@@ -50,7 +51,7 @@ node_ref evaluate_dense(node_ref value) {
 
 node_ref evaluate_whole_buffer(node_ref value) {
     value = evaluate_dense(std::move(value));
-    return value->numbers[0] == 0 ? value : evaluate_dense(make_copy(std::move(value)));
+    return as_stored(*value).offset == 0 ? value : evaluate_dense(make_copy(std::move(value)));
 }
 
 void verify_indices(const node& stored) {
@@ -70,7 +71,7 @@ void download(node_ref value, std::span<std::byte> bytes) {
     if (value->memory->owner == nullptr && rehearsal::is_running()) return rehearsal::make_up(value->type, bytes);
     require_memory(*value->memory);
     verify_indices(*value);
-    value->memory->owner->read(*value->memory, value->numbers[0], bytes);
+    value->memory->owner->read(*value->memory, as_stored(*value).offset, bytes);
     clear_padding(bytes, value->type);
 }
 

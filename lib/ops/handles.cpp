@@ -153,7 +153,7 @@ int handle::ndim() const { return static_cast<int>(peek(*this)->extents.size());
 shape handle::strides() const {
     const node_ref value = shown_memory(node_of(*this));
     if (!value->is_stored()) return dense_strides(value->extents, value->type.itemsize());
-    return std::span(value->numbers).subspan(1);
+    return as_stored(*value).strides;
 }
 
 bool handle::is_evaluated() const { return stored_form(peek(*this))->is_stored(); }

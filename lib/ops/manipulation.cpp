@@ -9,6 +9,7 @@
 #include <lazy_array/manipulation.hpp>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/attributes.hpp"
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/mapped_parts.hpp"
 
@@ -166,8 +167,7 @@ handle as_strided(handle array, const shape& extents, const shape& strides) {
     if (extents.elements() == 0) return reshape(no_elements(type), extents);
 
     const bool is_row_major = !value->is_stored() || is_dense(*value);
-    const shape own_strides =
-        is_row_major ? dense_strides(value->extents, type.itemsize()) : shape(std::span(value->numbers).subspan(1));
+    const shape own_strides = is_row_major ? dense_strides(value->extents, type.itemsize()) : as_stored(*value).strides;
     const auto own = reach_of(value->extents, own_strides);
     const auto wanted = reach_of(extents, strides);
     if (value->extents.elements() == 0 || wanted.first < own.first || wanted.second > own.second) {
@@ -177,17 +177,21 @@ handle as_strided(handle array, const shape& extents, const shape& strides) {
     }
     std::size_t unit = is_row_major ? type.itemsize() : 1;
     for (const leaf part : leaves_of(type)) unit = std::max(unit, size_of(part.type));
-    number_list layout{is_row_major ? 0 : value->numbers[0]};
+    shape taken;
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         const std::int64_t stride = extents[axis] == 1 ? 0 : strides[axis];
         if (stride % static_cast<std::int64_t>(unit) != 0) {
             throw value_error(fmt::format("as_strided: stride {} is no multiple of {} bytes", stride, unit));
         }
-        layout.push_back(is_row_major ? stride / static_cast<std::int64_t>(unit) : stride);
+        taken.push_back(stride);
     }
-    if (!is_row_major) return handle_of(make_stored(value->memory, type, extents, std::move(layout)));
+    if (!is_row_major)
+        return handle_of(make_stored(value->memory, type, extents, stored_layout{as_stored(*value).offset, taken}));
+    index_map map(1, extents.size());
+    for (std::size_t axis = 0; axis < extents.size(); ++axis)
+        map.step(0, axis) = taken[axis] / static_cast<std::int64_t>(unit);
     const std::int64_t size = value->extents.elements();
-    return handle_of(make_view(make_reshape(std::move(value), size), {std::move(layout), extents.size()}, extents));
+    return handle_of(make_view(make_reshape(std::move(value), size), map, extents));
 }
 
 std::vector<handle> split_at(handle array, const shape& positions, std::int64_t axis) {

@@ -33,9 +33,10 @@ void choose_donors(kernel_group& kernel, std::vector<int> spent, bool is_last) {
 
 }  // namespace
 
-void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vector<bool>& buffer_is_spent,
-                   bool is_update) {
-    std::vector<bool> is_used_later(slots);
+void reuse_buffers(kernel_sequence& formed, const std::vector<bool>& buffer_is_spent) {
+    std::vector<kernel_group>& kernels = formed.kernels;
+    std::vector<bool> is_used_later(formed.slots);
+    if (formed.update) is_used_later[formed.update->slot] = true;
     for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
         std::vector<int> spent;
         for (const access& each : accesses_of(kernel->code)) {
@@ -45,8 +46,8 @@ void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vec
             if (each.buffer < std::ssize(buffer_is_spent) && buffer_is_spent[each.buffer]) spent.push_back(each.buffer);
         }
         // The array falls back on its old version if an update fails, so all that this reads lasts to the end.
-        if (!is_update || kernel == kernels.rbegin())
-            choose_donors(*kernel, std::move(spent), kernel == kernels.rbegin());
+        const bool is_last = kernel == kernels.rbegin();
+        if (!formed.update || is_last) choose_donors(*kernel, std::move(spent), is_last);
     }
 }
 

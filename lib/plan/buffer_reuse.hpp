@@ -7,7 +7,6 @@
 namespace lazy::detail {
 
 /// Notes the last kernel that uses each slot, and lets that kernel's outputs take over the memory of spent buffers.
-void reuse_buffers(std::vector<kernel_group>& kernels, int slots, const std::vector<bool>& buffer_is_spent,
-                   bool is_update);
+void reuse_buffers(kernel_sequence& formed, const std::vector<bool>& buffer_is_spent);
 
 }  // namespace lazy::detail

@@ -32,7 +32,7 @@ bool has_room(const draft& kernel, const task& added) {
 
 }  // namespace
 
-std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbols& offsets, generality level) {
+kernel_sequence group_into_kernels(const task_graph& cut, offset_symbols& offsets, generality level) {
     std::vector<const task*> order;
     for (auto each = cut.tasks.rbegin(); each != cut.tasks.rend(); ++each) order.push_back(&*each);
     std::stable_sort(order.begin(), order.end(),
@@ -70,7 +70,7 @@ std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbo
         found->group->algorithm = each->algorithm;
         found->group->outputs.insert(found->group->outputs.end(), each->outputs.begin(), each->outputs.end());
     }
-    return {std::make_move_iterator(groups.begin()), std::make_move_iterator(groups.end())};
+    return {{std::make_move_iterator(groups.begin()), std::make_move_iterator(groups.end())}, cut.slots, cut.update};
 }
 
 }  // namespace lazy::detail

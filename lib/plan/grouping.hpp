@@ -17,7 +17,14 @@ struct kernel_group {
     std::vector<int> finished;
 };
 
+/// All the kernels of a plan, before they are fitted to a device.
+struct kernel_sequence {
+    std::vector<kernel_group> kernels;
+    int slots;
+    std::optional<planned_update> update;
+};
+
 /// Joins the tasks of one generation that have the same loops, and puts the kernels in running order.
-std::vector<kernel_group> group_into_kernels(const task_graph& cut, offset_symbols& offsets, generality level);
+kernel_sequence group_into_kernels(const task_graph& cut, offset_symbols& offsets, generality level);
 
 }  // namespace lazy::detail

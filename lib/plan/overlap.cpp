@@ -39,8 +39,7 @@ bool can_close(std::int64_t distance, std::span<const axis_step> steps, std::int
     return std::any_of(left.begin(), left.end(), [&](std::int64_t rest) { return rest > -before && rest < after; });
 }
 
-}  // namespace
-
+/// Whether one iteration of the kernel may load from `loaded` bytes that another iteration stores through `stored`.
 bool may_race(const draft& kernel, const access& loaded, const access& stored) {
     if (loaded.buffer != stored.buffer) return false;
     if (loaded.is_guarded) return true;
@@ -69,18 +68,21 @@ bool may_race(const draft& kernel, const access& loaded, const access& stored) {
     return kernel.offsets->observe(offset_of(from) - offset_of(to), races_at) != 0;
 }
 
-bool can_store_directly(const std::vector<kernel_group>& kernels, int buffer) {
-    for (const kernel_group& kernel : kernels) {
+}  // namespace
+
+bool has_unsafe_write(const kernel_sequence& formed) {
+    if (!formed.update || formed.update->how != update_placement::in_place) return false;
+    for (const kernel_group& kernel : formed.kernels) {
         const std::vector<access> accesses = accesses_of(kernel.code);
         for (const access& stored : accesses) {
-            if (!stored.is_store || stored.buffer != buffer) continue;
+            if (!stored.is_store || stored.buffer != formed.update->slot) continue;
             const auto races = [&](const access& loaded) {
                 return !loaded.is_store && may_race(kernel.code, loaded, stored);
             };
-            if (&kernel != &kernels.back() || std::ranges::any_of(accesses, races)) return false;
+            if (&kernel != &formed.kernels.back() || std::ranges::any_of(accesses, races)) return true;
         }
     }
-    return true;
+    return false;
 }
 
 }  // namespace lazy::detail

@@ -4,10 +4,8 @@
 
 namespace lazy::detail {
 
-/// Whether one iteration of the kernel may load from `loaded` bytes that another iteration stores through `stored`.
-bool may_race(const draft& kernel, const access& loaded, const access& stored);
-/// Whether only the last kernel stores to `buffer`, and changes nothing there that it reads. With two, a failure
-/// between them would leave half a write.
-bool can_store_directly(const std::vector<kernel_group>& kernels, int buffer);
+/// Whether an update that goes straight into place would change what its kernel has yet to read, or would take two
+/// kernels, between which a failure could leave half a write.
+bool has_unsafe_write(const kernel_sequence& formed);
 
 }  // namespace lazy::detail

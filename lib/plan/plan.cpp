@@ -1,85 +1,17 @@
 #include "lib/plan/plan.hpp"
 
-#include <algorithm>
 #include <cstring>
 
-#include "lib/plan/algorithm_step.hpp"
-#include "lib/plan/binding.hpp"
 #include "lib/plan/buffer_reuse.hpp"
 #include "lib/plan/emission.hpp"
 #include "lib/plan/grouping.hpp"
 #include "lib/plan/overlap.hpp"
 #include "lib/plan/rewrites.hpp"
+#include "lib/plan/scheduling.hpp"
 #include "lib/plan/single_operations.hpp"
 
 namespace lazy::detail {
 namespace {
-
-struct lowered_graph {
-    std::vector<kernel_group> kernels;
-    int slots;
-    std::optional<planned_update> update;
-};
-
-lowered_graph lower(symbolic_graph& graph, const std::vector<symbolic_node>& nodes, const placed_update* placed,
-                    generality level) {
-    const bool ignores_sizes = level >= generality::cuts;
-    const auto buffers = static_cast<int>(graph.buffer_is_spent.size());
-    std::vector<merged_node> merged = merge_common_subexpressions(nodes, graph.offsets, ignores_sizes);
-    if (level == generality::operations) store_operations_apart(merged);
-    task_graph cut = cut_into_tasks(merged, buffers, graph.offsets, placed, ignores_sizes);
-    emit_values(cut, merged, graph.offsets);
-    lowered_graph lowered{group_into_kernels(cut, graph.offsets, level), cut.slots, {}};
-    if (placed != nullptr) lowered.update = {placed->how, cut.update_slot};
-    return lowered;
-}
-
-bool has_update(const flat_graph& graph) {
-    return !graph.nodes.empty() && graph.nodes.back().kind == node_kind::update;
-}
-
-/// Only its kernels show whether a write can go straight into place, so that placement may take a second attempt.
-lowered_graph lower_update(symbolic_graph& graph, generality level, bool may_store_directly = true) {
-    std::vector<symbolic_node> nodes = graph.nodes;
-    const placed_update placed =
-        place_update(nodes, choose_placement(graph, may_store_directly, level >= generality::cuts));
-    lowered_graph lowered = lower(graph, nodes, &placed, level);
-    if (placed.how == update_placement::in_place && !can_store_directly(lowered.kernels, lowered.update->slot))
-        return lower_update(graph, level, false);
-    // The nodes that the placement has added are the plan's own.
-    const auto is_added = [&](int id) { return id >= std::ssize(graph.nodes) - 1; };
-    for (kernel_group& kernel : lowered.kernels) {
-        for (plan_output& output : kernel.outputs) {
-            while (!output.nodes.empty() && is_added(output.nodes.back())) output.nodes.pop_back();
-        }
-    }
-    return lowered;
-}
-
-plan_step schedule_loops(kernel_group& kernel, const device_traits& device) {
-    const loop_layout layout = arrange_loops(kernel.code, device);
-    if (kernel.code.is_universal) make_universal(kernel.code, nullptr);
-    const bool in_place =
-        kernel.outputs.empty() || std::any_of(kernel.outputs.begin(), kernel.outputs.end(),
-                                              [](const plan_output& each) { return each.donor >= 0; });
-    const geometry dealt = device.gpu_schedule ? gpu_geometry(kernel.code, layout, device)
-                                               : cpu_geometry(kernel.code, layout, device, in_place);
-    plan_step step = bind_arguments(kernel.code, layout, dealt, device);
-    step.outputs = std::move(kernel.outputs);
-    step.traffic = traffic_of(kernel.code);
-    return step;
-}
-
-std::vector<plan_step> schedule(std::vector<kernel_group> kernels, const device_traits& device) {
-    std::vector<plan_step> steps;
-    for (kernel_group& kernel : kernels) {
-        if (kernel.algorithm != nullptr && kernel.code.is_universal) make_universal(kernel.code, kernel.algorithm);
-        steps.push_back(kernel.algorithm != nullptr ? schedule_algorithm(kernel.code, *kernel.algorithm, device)
-                                                    : schedule_loops(kernel, device));
-        steps.back().finished = std::move(kernel.finished);
-    }
-    return steps;
-}
 
 void patch_offsets(plan& planned) {
     for (plan_step& step : planned.steps) {
@@ -93,15 +25,30 @@ void patch_offsets(plan& planned) {
 }  // namespace
 
 plan make_plan(const flat_graph& graph, const device_traits& device, generality level) {
+    const bool ignores_sizes = level >= generality::cuts;
+    const auto buffers = static_cast<int>(graph.buffer_is_spent.size());
+
     symbolic_graph symbolic = replace_offsets_with_symbols(graph);
+    offset_symbols& offsets = symbolic.offsets;
     if (level != generality::none) restore_divisions(symbolic.nodes);
     if (level != generality::operations) apply_rewrites(symbolic.nodes);
-    lowered_graph lowered =
-        has_update(graph) ? lower_update(symbolic, level) : lower(symbolic, symbolic.nodes, nullptr, level);
-    reuse_buffers(lowered.kernels, lowered.slots, symbolic.buffer_is_spent, has_update(graph));
-    plan result{lowered.slots, schedule(std::move(lowered.kernels), device), lowered.update,
-                std::move(symbolic.offsets).seal()};
-    if (result.update) std::erase(result.steps.back().finished, result.update->slot);
+
+    const auto form_kernels = [&](bool may_store_directly) {
+        const std::optional<placed_update> placed = place_update(symbolic, may_store_directly, ignores_sizes);
+        std::vector<merged_node> merged = merge_common_subexpressions(symbolic.nodes, offsets, ignores_sizes);
+        if (level == generality::operations) store_operations_apart(merged);
+        task_graph cut = cut_into_tasks(merged, buffers, offsets, placed ? &*placed : nullptr, ignores_sizes);
+        emit_values(cut, merged, offsets);
+        return group_into_kernels(cut, offsets, level);
+    };
+    // Which reads share a kernel with a write's stores is known only after the cuts.
+    kernel_sequence formed = form_kernels(true);
+    if (has_unsafe_write(formed)) formed = form_kernels(false);
+
+    reuse_buffers(formed, symbolic.buffer_is_spent);
+    std::vector<plan_step> steps = schedule(std::move(formed.kernels), device);
+
+    plan result{formed.slots, std::move(steps), formed.update, std::move(offsets).seal()};
     patch_offsets(result);
     return result;
 }

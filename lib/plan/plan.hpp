@@ -56,11 +56,6 @@ struct plan_step {
     std::vector<access_traffic> traffic;
 };
 
-struct planned_update {
-    update_placement how;
-    int slot;
-};
-
 struct plan {
     /// The graph's buffers, then the outputs.
     int slots = 0;

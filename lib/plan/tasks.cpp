@@ -91,6 +91,14 @@ private:
         add_store(own, id, target.buffer, target.offsets[0], as_stored(target).strides);
     }
 
+    small_vector<int, 1> graph_nodes_of(int id) const {
+        small_vector<int, 1> ids;
+        for (const int each : nodes_[id].equals) {
+            if (placed_ == nullptr || each < placed_->first_added) ids.push_back(each);
+        }
+        return ids;
+    }
+
     void start_output(int id, int slot, int generation, store_reason reason) {
         const flat_node& array = source(id);
         const auto leaves = leaves_of(array.type);
@@ -98,7 +106,7 @@ private:
         // On its own, a reshape is a copy of its input, and needs no quotients.
         const int value = nodes_[id].is_stored_apart && array.kind == node_kind::reshape ? nodes_[id].inputs[0] : id;
         request own = start_task(source(value).extents, generation);
-        result_.tasks[own.task].outputs.push_back({slot, nodes_[id].equals, bytes, reason});
+        result_.tasks[own.task].outputs.push_back({slot, graph_nodes_of(id), bytes, reason});
         const shape strides = dense_strides(source(value).extents, array.type.itemsize());
         if (array.kind != node_kind::pack) return add_store(own, value, slot, 0, strides);
         for (std::size_t i = 0; i < leaves.size(); ++i) {
@@ -112,21 +120,23 @@ private:
     }
 
     void start_update(const merged_node& update) {
-        const int slot = result_.update_slot = placed_->buffer ? *placed_->buffer : result_.slots++;
+        const int slot = placed_->buffer ? *placed_->buffer : result_.slots++;
+        result_.update = {placed_->how, slot};
         const std::int64_t bytes =
             update.source->extents.elements() * static_cast<std::int64_t>(update.source->type.itemsize());
         int generation = 0;
         for (auto sweep = placed_->sweeps.rbegin(); sweep != placed_->sweeps.rend(); ++sweep, ++generation) {
             const bool is_first = !placed_->buffer && &*sweep == placed_->sweeps.data();
             for (std::size_t first = 0; first < sweep->stores.size(); first += most_stores_to_a_buffer) {
-                start_sweep(update, *sweep, first, generation);
+                start_sweep(update, *sweep, first, slot, generation);
                 if (is_first) result_.tasks.back().outputs.push_back({slot, {}, bytes, store_reason::wanted});
             }
         }
     }
 
     /// A task for as many of the stores, from `first` on, as one can take.
-    void start_sweep(const merged_node& update, const update_sweep& sweep, std::size_t first, int generation) {
+    void start_sweep(const merged_node& update, const update_sweep& sweep, std::size_t first, int slot,
+                     int generation) {
         const auto stage = [&](int id) { is_staged_[id] = !nodes_[id].inputs.empty(); };
         const std::size_t rank = sweep.extents.size() - sweep.offset_inputs.size();
         const request own = start_task(std::span(sweep.extents).first(rank), generation);
@@ -145,7 +155,7 @@ private:
             const int stored = need_broadcast(id, own);
             const affine address =
                 address_of(at, sweep.stores[i].offset, sweep.strides, source(id).type.itemsize(), offsets_);
-            result_.tasks[own.task].stores.push_back({stored, result_.update_slot, address});
+            result_.tasks[own.task].stores.push_back({stored, slot, address});
             budget(own).add_store();
         }
     }

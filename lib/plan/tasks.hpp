@@ -27,8 +27,7 @@ struct task_graph {
     value_pool pool;
     /// The graph's buffers come first, then the outputs.
     int slots = 0;
-    /// The slot that an update writes to.
-    int update_slot = -1;
+    std::optional<planned_update> update = {};
 };
 
 /// Goes from the roots down. Each node gathers the locations at which its users need it, and `cut_rules` then says

@@ -24,7 +24,7 @@ public:
     }
 
     placed_update run(update_placement how) && {
-        placed_update placed{how, {}, {}};
+        placed_update placed{how, {}, {}, static_cast<int>(nodes_.size())};
         if (how == update_placement::swapped) {
             placed.sweeps.push_back(whole_sweep(chosen_by_region()));
             if (is_gated_) placed.sweeps.emplace_back(whole_sweep(old_leaves())).gate = store_gate::if_faulty;
@@ -193,8 +193,6 @@ private:
     update_attributes written_;
 };
 
-}  // namespace
-
 update_placement choose_placement(const symbolic_graph& graph, bool may_store_directly, bool is_general) {
     const symbolic_node& update = graph.nodes.back();
     const symbolic_node& base = graph.nodes[update.inputs[0]];
@@ -209,8 +207,12 @@ update_placement choose_placement(const symbolic_graph& graph, bool may_store_di
     return can_reuse ? update_placement::staged : update_placement::copied;
 }
 
-placed_update place_update(std::vector<symbolic_node>& nodes, update_placement how) {
-    return update_placer(nodes).run(how);
+}  // namespace
+
+std::optional<placed_update> place_update(symbolic_graph& graph, bool may_store_directly, bool is_general) {
+    if (graph.nodes.empty() || graph.nodes.back().kind != node_kind::update) return std::nullopt;
+    const update_placement how = choose_placement(graph, may_store_directly, is_general);
+    return update_placer(graph.nodes).run(how);
 }
 
 }  // namespace lazy::detail

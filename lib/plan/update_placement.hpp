@@ -48,12 +48,19 @@ struct placed_update {
     std::optional<int> buffer;
     /// In running order.
     std::vector<update_sweep> sweeps;
+    /// The nodes from this one on are the plan's own, and stand for none of the graph's.
+    int first_added;
 };
 
-/// The cheapest placement that the graph allows. `may_store_directly` is false once that has turned out to race with a
-/// read. A general placement is one that would be right at every size and offset.
-update_placement choose_placement(const symbolic_graph& graph, bool may_store_directly, bool is_general);
-/// Adds the nodes that the placement needs, just before the update and as further inputs of it.
-placed_update place_update(std::vector<symbolic_node>& nodes, update_placement how);
+/// What running a plan needs to know of its update: the next version is what `slot` holds after the last kernel.
+struct planned_update {
+    update_placement how;
+    int slot;
+};
+
+/// If the graph ends in an update, chooses the cheapest placement for it, and adds the nodes that this needs as further
+/// inputs. `in_place` adds none, so that if it turns out unsafe, a second call with `may_store_directly` false can
+/// choose again. A general placement is one that would be right at every size and offset.
+std::optional<placed_update> place_update(symbolic_graph& graph, bool may_store_directly, bool is_general);
 
 }  // namespace lazy::detail

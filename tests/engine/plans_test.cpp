@@ -45,6 +45,23 @@ TEST_SUITE("plans") {
         CHECK(change.plans() < few_plans);
     }
 
+    TEST_CASE("swaps of moving elements share a few plans, also at indices that the device holds") {
+        std::vector<int> expected = whole_numbers(moves);
+        auto line = from_host(expected);
+        const auto places = from_host(expected);
+        const stats_change change;
+        for (int i = 0; i < moves; ++i) {
+            const int other = i * 7 % moves;
+            const lazy_array<int> kept = line(i);
+            line(i) = line(other);
+            line(places(other)) = kept + 1;
+            std::swap(expected[i], expected[other]);
+            ++expected[other];
+        }
+        CHECK(line.to_vector() == expected);
+        CHECK(change.plans() < few_plans);
+    }
+
     TEST_CASE("moving reads of a stored and of a pending array share a few plans") {
         const auto stored = from_host(whole_numbers(3 * moves));
         const stats_change change;

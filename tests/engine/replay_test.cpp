@@ -64,7 +64,10 @@ public:
     program(unsigned seed, unsigned round) : structure_(seed), offsets_(round) {
         type_ = pick<type_id>({type_id::int8, type_id::int32, type_id::int32, type_id::float32, type_id::float64});
         extents_ = pick<pair>({{1, 1}, {1, 16}, {1, 67}, {3, 32}, {4, 4}, {5, 3}, {8, 16}, {17, 1}, {20, 24}});
-        const pair room{2 * extents_[0] + 6, pick<std::int64_t>({2 * extents_[1] + 9, (extents_[1] / 8 + 2) * 16})};
+        // In the last of these, a window is most of its array, so that a write may swap buffers.
+        const auto room = pick<pair>({{2 * extents_[0] + 6, 2 * extents_[1] + 9},
+                                      {2 * extents_[0] + 6, (extents_[1] / 8 + 2) * 16},
+                                      {extents_[0] + extents_[0] / 4, extents_[1] + extents_[1] / 4 + 1}});
         for (int i = 0; i < 2; ++i) {
             const table host(room, [&](auto, auto) { return static_cast<std::int64_t>(offsets_() % 101); });
             arrays_.push_back({upload(expected(host)), host});
@@ -72,7 +75,12 @@ public:
     }
 
     /// A result that nothing has evaluated.
-    any_array pending_result() { return expression(extents_, 3).device + 1; }
+    any_array pending_result() {
+        if (below(3) == 0) return expression(extents_, 3).device + 1;
+        if (below(3) == 0) held_.push_back(arrays_[0]);
+        write();
+        return arrays_[0].device;
+    }
 
     /// Gives the first difference, or an empty text.
     std::string run() {
@@ -102,7 +110,26 @@ private:
     }
 
     void statement() {
-        if (below(3) == 0) return held_.push_back(expression(extents_, 3));
+        if (below(3) > 0) return write();
+        held_.push_back(below(4) == 0 ? arrays_[0] : expression(extents_, 3));
+    }
+
+    void write() { below(4) == 0 ? write_row_at_computed_index() : write_window(); }
+
+    void write_row_at_computed_index() {
+        twin& target = arrays_[0];
+        const window to = place({1, extents_[1]}, target.host.extents);
+        std::vector<int> is_chosen(target.host.extents[0]);
+        is_chosen[to.starts[0]] = 1;
+        // Only the second of these has to be checked.
+        const auto row = below(2) == 0 ? argmax(from_host(is_chosen)) : from_host(coordinates{to.starts[0]}, shape{});
+        const twin value = expression(to.extents, static_cast<int>(below(2)));
+        target.device(row, to.along(1)) = value.device.reshape(extents_[1]);
+        for (std::int64_t column = 0; column < extents_[1]; ++column)
+            target.host.values[to.starts[0] * target.host.extents[1] + to.at(1, column)] = value.host(0, column);
+    }
+
+    void write_window() {
         twin& target = arrays_[0];
         const window to = place(extents_, target.host.extents);
         twin value = expression(extents_, static_cast<int>(below(3)));
@@ -254,6 +281,7 @@ private:
 /// All that running a plan does.
 structural_key effects_of(const plan& planned) {
     structural_key key;
+    if (planned.update) key.add(planned.update->how, planned.update->slot);
     for (const plan_step& step : planned.steps) {
         describe(step.spec, key);
         key.add_list(step.slots);
