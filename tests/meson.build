@@ -52,6 +52,7 @@ suites = [
   'ops/shape_test.cpp',
   'prewarm/manifest_test.cpp',
   'prewarm/precompile_test.cpp',
+  'prewarm/recording_test.cpp',
 ]
 
 # These run a second time under the GPU schedule.

@@ -83,10 +83,7 @@ void skeleton_call::launch_units(std::int64_t units, std::int64_t elements, std:
 
 void skeleton_call::run() {
     for (const node_ref& input : inputs_) extent_ = std::max(extent_, input->extents.elements());
-    const node_ref call = make_node(node_kind::step, type_id::uint8, extent_);
-    call->form = intern_form(form_);
-    call->numbers = std::exchange(launches_, {});
-    call->inputs = inputs_;
+    const node_ref call = make_step(form_, extent_, std::exchange(launches_, {}), inputs_);
     // The algorithm itself holds its operands, which is no reason to store them.
     place_.launch({call}, keep_held::none);
 }

@@ -30,7 +30,7 @@ const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const ha
 
     auto made = std::make_shared<cached_plan>(cached_plan{{}, traits, {}, nodes.flatten()});
     made->planned = make_plan(made->graph, traits);
-    record(made->graph, made->planned, traits);
+    record(made->graph, made->planned);
     ++counters.plans_made;
     return insert(std::move(made)).cached;
 }

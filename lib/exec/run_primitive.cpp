@@ -16,7 +16,7 @@ node_list carry_out(executor& place, const primitive_job& job) {
         // A rehearsed write leaves the array as it is.
         return job.old_versions() > 0 ? sublist(job.operands, 0, job.old_versions()) : stand_ins;
     }
-    record(job);
+    const recorded_lowering lowering(job);
     return lower(place, job);
 }
 

@@ -9,7 +9,6 @@
 #include "lib/core/interruption.hpp"
 #include "lib/linalg/availability.hpp"
 #include "lib/linalg/built_with.hpp"
-#include "lib/prewarm/recording.hpp"
 #include "lib/prewarm/strict.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/vkfft.hpp"
@@ -105,7 +104,6 @@ private:
 
 void run_transform(queue& target, const transform_spec& spec, const storage& input, const storage& output) {
     static auto* const cache = new transform_cache;
-    if (recording_number() != 0) record(spec);
     const std::lock_guard lock(cache->mutex);
     const auto locked = without_reentry();
     cache->find(target, spec).run(input, output);

@@ -10,11 +10,15 @@
 #include "lib/graph/index_map.hpp"
 #include "lib/graph/node.hpp"
 
-// Factories for nodes. They check shapes, but trust the caller about types: promotion is done in lib/ops.
+// Factories for nodes. They throw if a node is not one that the planner can take, which also guards it from manifests.
+// They convert nothing: promotion is done in lib/ops.
 namespace lazy::detail {
 
 /// Whether this thread is inside a `fast_math` scope.
 bool& fast_math_enabled() noexcept;
+
+/// Throws `value_error`, starting with `name`, unless a rule for a node holds.
+void require_of(std::string_view name, bool holds, const char* rule);
 
 /// The bits of `value` as a kernel holds the real type `type`; a float16 is held as a float.
 /// Integers wrap; floats saturate on the way to integers, and NaN gives 0.
@@ -24,6 +28,7 @@ std::uint64_t bits_of(scalar value, type_id type);
 node_ref make_constant(scalar value, type_id type, shape extents = {});
 /// A number in the kernel's source. Only for values from a small fixed set, since each is another kernel.
 node_ref make_literal(scalar value, type_id type);
+node_ref make_literal_of_bits(std::uint64_t bits, type_id type);
 /// 0, 1, ... `count - 1`, as int32 if that holds them and int64 otherwise.
 node_ref make_position(std::int64_t count);
 /// The coordinate along `axis` in an array of `rank` axes, ready to broadcast.
@@ -40,6 +45,9 @@ node_ref make_call(std::string_view spelling, int cost, type_id result, node_lis
 /// It is a `call` that has the divisor too, so that a general kernel can divide instead.
 node_ref make_exact_quotient(node_ref dividend, double divisor);
 inline constexpr std::string_view exact_quotient_spelling = "{0} * {2}";
+/// One leaf of the result of a user's function. `text` is interned, from `foreign_text`.
+node_ref make_foreign(std::string_view name, const std::string* text, std::size_t leaf, type_id type,
+                      node_list operands);
 /// The address of a stored node's memory, as an operand of a call.
 node_ref make_pointer(node_ref stored, bool is_written);
 node_ref make_cast(node_ref input, type_id type);
@@ -50,6 +58,12 @@ node_ref make_copy(node_ref input);
 node_ref make_view(node_ref input, const index_map& map, shape extents);
 node_ref make_reshape(node_ref input, shape extents);
 node_ref make_broadcast(node_ref input, const shape& extents);
+/// A `view` or an `overhang`, and a `reshape`, of a real input. These stay pending whatever the input is.
+node_ref make_mapped(node_kind kind, node_ref input, const index_map& map, shape extents);
+node_ref make_pending_reshape(node_ref input, shape extents);
+/// Whether a map takes an array of shape `view` further than `margin` outside one of shape `source`, whose axes are
+/// the map's first.
+bool reaches_outside(const index_map& map, const shape& view, const shape& source, std::int64_t margin = 0);
 /// `input` placed at `origin` in an array at least as large, whose other elements are arbitrary and must be selected
 /// away.
 node_ref make_overhang(node_ref input, const shape& origin, const shape& extents);
@@ -87,6 +101,8 @@ node_ref make_reduce(const reducer& functions, const node_list& elements, axis_s
                      std::size_t result);
 /// What is left of `extents` after a reduction.
 shape reduced_shape(const shape& extents, axis_set axes, bool keepdims);
+/// The kernel of an algorithm; see `node_kind::step`.
+node_ref make_step(const step_form& form, std::int64_t extent, number_list launches, const node_list& inputs);
 /// The value that `operation` leaves any operand of `type` unchanged with.
 scalar identity_of(op operation, type_id type);
 

@@ -66,8 +66,6 @@ enum class node_kind : std::uint8_t {
     masked,
     /// One result of `call`, an algorithm, product or transform that takes the inputs; see `primitive.hpp`.
     primitive,
-    /// Writes inputs[0] to the stored inputs[1]. Only ever a root.
-    assign,
     /// Runs the kernel of an algorithm; `form` says which, and what the inputs are. Numbers: for each launch, its
     /// groups and then the form's numbers. Its one extent bounds every position. Only ever a root.
     step,

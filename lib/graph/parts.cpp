@@ -11,9 +11,7 @@ namespace lazy::detail {
 namespace {
 
 node_ref make_listed_view(node_ref source, const index_map& map, const shape& extents) {
-    node_ref part = make_node(node_kind::view, source->type, extents);
-    set_attributes(*part, map);
-    add_input(*part, std::move(source));
+    node_ref part = make_mapped(node_kind::view, std::move(source), map, extents);
     list_small_result(*part);
     return part;
 }

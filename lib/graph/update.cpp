@@ -31,7 +31,8 @@ bool fits(const update_attributes& written, const node& base, const node_list& l
     const std::size_t sources = place.seen.size() + place.inner_strides.size();
     if (place.seen.elements() != base.extents.elements() || leaves.empty() ||
         leaves.size() != written.leaf_offsets.size() || offsets.size() != place.device_offsets ||
-        offsets.size() > place.extents.size() || place.map.numbers().size() != sources * (place.extents.size() + 1))
+        offsets.size() > place.extents.size() || place.map.numbers().size() != sources * (place.extents.size() + 1) ||
+        reaches_outside(place.map, place.extents, place.seen))
         return false;
     const auto is_leaf = [&](const node_ref& each) {
         return !is_compound(each->type.id()) && broadcasts_to(each->extents, place.part_extents());

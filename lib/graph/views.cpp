@@ -21,12 +21,6 @@ node_ref make_unary(node_kind kind, node_ref input, shape extents) {
     return result;
 }
 
-node_ref make_mapped(node_kind kind, node_ref input, const index_map& map, shape extents) {
-    node_ref result = make_unary(kind, std::move(input), std::move(extents));
-    set_attributes(*result, map);
-    return result;
-}
-
 /// The layout under which a stored node has another shape, if strides can express that.
 std::optional<stored_layout> restride(const node& stored, const shape& extents) {
     const stored_layout old = as_stored(stored);
@@ -69,6 +63,34 @@ node_list pending_leaves(const node_ref& value) {
 
 }  // namespace
 
+bool reaches_outside(const index_map& map, const shape& view, const shape& source, std::int64_t margin) {
+    for (std::size_t along = 0; along < source.size() && view.elements() > 0; ++along) {
+        __int128_t low = map.start(along);
+        __int128_t high = low;
+        for (std::size_t axis = 0; axis < view.size(); ++axis) {
+            const __int128_t reach = __int128_t{map.step(along, axis)} * (view[axis] - 1);
+            (reach < 0 ? low : high) += reach;
+        }
+        if (low < -margin || high - margin >= source[along]) return true;
+    }
+    return false;
+}
+
+node_ref make_mapped(node_kind kind, node_ref input, const index_map& map, shape extents) {
+    require_of("view", map.numbers().size() == input->extents.size() * (extents.size() + 1),
+               "its map does not have the axes of its input");
+    const std::int64_t margin = kind == node_kind::overhang ? extents.elements() : 0;
+    require_of("view", !reaches_outside(map, extents, input->extents, margin), "it reaches outside its input");
+    node_ref result = make_unary(kind, std::move(input), std::move(extents));
+    set_attributes(*result, map);
+    return result;
+}
+
+node_ref make_pending_reshape(node_ref input, shape extents) {
+    require_of("reshape", extents.elements() == input->extents.elements(), "it changes the size");
+    return make_unary(node_kind::reshape, std::move(input), std::move(extents));
+}
+
 node_ref make_view(node_ref input, const index_map& map, shape extents) {
     if (input->is_stored()) {
         const stored_layout layout = as_stored(*input).through(map, extents.size());
@@ -92,7 +114,7 @@ node_ref make_reshape(node_ref input, shape extents) {
     if (is_compound(input->type.id())) {
         return map_leaves(input, input->type, [&](node_ref part) { return make_reshape(std::move(part), extents); });
     }
-    return make_unary(node_kind::reshape, std::move(input), std::move(extents));
+    return make_pending_reshape(std::move(input), std::move(extents));
 }
 
 node_ref make_broadcast(node_ref input, const shape& extents) {
@@ -124,6 +146,13 @@ node_ref make_gather(node_ref source, const node_list& indices, const shape& sou
             return make_gather(std::move(part), indices, sources, extents, checked);
         });
     }
+    const auto exists = [&](std::int64_t axis) { return axis >= -std::ssize(indices) && axis < std::ssize(extents); };
+    require_of("gather", sources.size() == source->extents.size() && std::ranges::all_of(sources, exists),
+               "it follows an axis or an index that it does not have");
+    for (const node_ref& index : indices) {
+        require_of("gather", is_integer(index->type.id()) && broadcasts_to(index->extents, extents),
+                   "its indices are no integers of its shape");
+    }
     node_ref result = make_unary(node_kind::gather, std::move(source), extents);
     set_attributes(*result, gather_attributes{checked, sources});
     for (const node_ref& index : indices) add_input(*result, index);
@@ -144,6 +173,8 @@ node_list leaves_of(const node_ref& value) {
 
 node_ref make_pack(dtype type, node_list leaves) {
     if (!is_compound(type.id())) return std::move(leaves[0]);
+    const auto is_alike = [](const leaf wanted, const node_ref& given) { return given->type == wanted.type; };
+    require_of("pack", std::ranges::equal(leaves_of(type), leaves, is_alike), "its inputs are not its type's leaves");
     node_ref result = make_node(node_kind::pack, type, {});
     for (node_ref& part : leaves) {
         broadcast_into("pack", result->extents, part->extents);

@@ -49,11 +49,8 @@ handle call_foreign(const foreign_function& function, std::span<operand> argumen
     const auto call = [&](node_list operands, node_ref last) {
         operands.push_back(std::move(last));
         node_list leaves;
-        for (const leaf part : leaves_of(function.result)) {
-            leaves.push_back(make_broadcasting(function.name, node_kind::foreign, part.type, operands));
-            leaves.back()->text = text;
-            set_attributes(*leaves.back(), foreign_attributes{.leaf = leaves.size() - 1});
-        }
+        for (const leaf part : leaves_of(function.result))
+            leaves.push_back(make_foreign(function.name, text, leaves.size(), part.type, operands));
         return make_pack(function.result, std::move(leaves));
     };
     if (!has_effects) return handle_of(call(std::move(inputs), make_literal(0, type_id::int32)));

@@ -6,16 +6,16 @@
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/transforms.hpp"
 #include "lib/ops/handles.hpp"
-#include "lib/prewarm/prewarming.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/prewarm/strict.hpp"
 #include "lib/runtime/ptx_assembler.hpp"
 
 namespace lazy::detail {
 
-rehearsed_work rehearse(const std::function<std::vector<any_array>()>& build, const device_traits& device) {
+prewarm_work rehearse(const std::function<std::vector<any_array>()>& build, const device_traits& device) {
     try_queued_writes();
     rehearsal trial(device);
+    trial.covers_other_sizes = true;
     node_list results;
     for (const any_array& array : build()) results.push_back(node_of(array));
     try_queued_writes();
@@ -25,22 +25,20 @@ rehearsed_work rehearse(const std::function<std::vector<any_array>()>& build, co
     // Several results may be evaluated together, or read one by one.
     for (std::size_t i = 0; results.size() > 1 && i < results.size(); ++i)
         store_dense(trial, trial.copies_of({results[i]})[0]);
-    return {trial.graphs(), trial.transforms()};
+    return work_to_prewarm(trial);
 }
 
 void precompile(const std::function<std::vector<any_array>()>& build) {
     hardware& device = current_queue().device();
     const device_traits traits = device.traits();
-    const rehearsed_work work = rehearse(build, traits);
+    const prewarm_work work = rehearse(build, traits);
     for (const transform_spec& transform : work.transforms) prepare_transform(current_queue(), transform);
     ptx_assembler assembler(device);
-    for (const flat_graph& graph : work.graphs) {
-        for (const auto& [spec, purpose] : kernels_to_prewarm(graph, traits)) {
-            if (find_kernel(device, traits, spec) != nullptr) continue;
-            refuse_compile_if_strict(purpose, device, "precompile was called in strict mode, and the cache lacks this");
-            kernel_for(device, traits, spec);
-            assembler.finish_entry(source_of(device, traits, spec));
-        }
+    for (const auto& [spec, purpose] : work.kernels) {
+        if (find_kernel(device, traits, spec) != nullptr) continue;
+        refuse_compile_if_strict(purpose, device, "precompile was called in strict mode, and the cache lacks this");
+        kernel_for(device, traits, spec);
+        assembler.finish_entry(source_of(device, traits, spec));
     }
 }
 

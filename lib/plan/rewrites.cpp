@@ -159,7 +159,7 @@ std::vector<bool> nodes_to_keep(const std::vector<symbolic_node>& nodes) {
     std::vector<bool> is_kept(nodes.size());
     for (std::size_t id = 0; id < nodes.size(); ++id) {
         is_kept[id] = nodes[id].is_root;
-        if (nodes[id].kind != node_kind::assign && nodes[id].kind != node_kind::update) continue;
+        if (nodes[id].kind != node_kind::update) continue;
         for (const int input : nodes[id].inputs) is_kept[input] = true;
     }
     return is_kept;

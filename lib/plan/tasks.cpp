@@ -37,8 +37,6 @@ private:
     /// All the users of a node come after it, so by now all its requests are known.
     void place(int id) {
         const merged_node& current = nodes_[id];
-        if (source(id).kind == node_kind::assign)
-            return add_store(start_task(source(id).extents, 0), current.inputs[0], source(current.inputs[1]));
         if (source(id).kind == node_kind::update) return start_update(current);
         if (source(id).kind == node_kind::step) return start_algorithm(current);
         const auto cut = is_staged_[id] ? store_reason::staged : rules_.reason_to_cut(current, requests_[id]);

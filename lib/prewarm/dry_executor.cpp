@@ -100,6 +100,11 @@ void dry_executor::rehearse_other_sizes(const primitive_job& job) {
 }
 
 node_list dry_executor::lower_and_note(const primitive_job& job) {
+    if (covers_other_sizes) {
+        dry_executor other(traits_);
+        other.rehearse_other_sizes(job);
+        std::ranges::move(other.graphs_, std::back_inserter(other_sizes_));
+    }
     called_.reset();
     waits_ = false;
     node_list results = lower(*this, job);
@@ -149,7 +154,7 @@ void dry_executor::note(const walk& nodes, const std::vector<bool>& is_chosen) {
         if (!is_chosen[i]) continue;
         node& target = *nodes.entries()[i].target;
         target.computed_through = true;
-        const bool has_value = target.kind() != node_kind::assign && target.kind() != node_kind::step;
+        const bool has_value = target.kind() != node_kind::step;
         if (nodes.entries()[i].is_root && has_value) results.push_back(node_ref(&target));
     }
     for (const node_ref& each : results) {

@@ -50,6 +50,10 @@ public:
     const std::vector<transform_spec>& transforms() const { return transforms_; }
     const std::vector<lowered_primitive>& primitives() const { return primitives_; }
 
+    /// Whether each primitive is also lowered for other sizes, and the graphs that this has given.
+    bool covers_other_sizes = false;
+    const std::vector<flat_graph>& other_sizes() const { return other_sizes_; }
+
 protected:
     /// Notes an evaluation, and makes the roots that `is_chosen` stand-ins. The caller holds `graph_mutex`.
     void note(const walk& nodes, const std::vector<bool>& is_chosen);
@@ -61,6 +65,7 @@ private:
 
     device_traits traits_;
     std::vector<flat_graph> graphs_;
+    std::vector<flat_graph> other_sizes_;
     std::vector<transform_spec> transforms_;
     std::vector<lowered_primitive> primitives_;
     std::vector<node_ref> held_nodes_;

@@ -1,198 +1,81 @@
-// Manifest entries as JSON.
+// A manifest's lines as JSON.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include <lazy_array/error.hpp>
-#include <nlohmann/json.hpp>
 
-#include "lib/core/extents.hpp"
-#include "lib/core/structs.hpp"
-#include "lib/core/time_type.hpp"
-#include "lib/prewarm/form_text.hpp"
+#include "lib/graph/axes.hpp"
+#include "lib/graph/walk.hpp"
 #include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/migration.hpp"
+#include "lib/prewarm/node_format.hpp"
 #include "lib/prewarm/summary.hpp"
+#include "lib/primitives/rules.hpp"
 
 namespace lazy::detail {
 namespace {
 
-using json = nlohmann::ordered_json;
+using method = factorisation_attributes::method;
 
-constexpr int most_nesting = 100;
-constexpr std::size_t most_members = 16;
-constexpr std::int64_t largest_struct = 1 << 20;
-
-/// JSON holds only UTF-8, and source must come back byte for byte, so any other text is a list of its bytes.
-json from_text(const std::string& text) {
-    try {
-        json result = text;
-        static_cast<void>(result.dump());
-        return result;
-    } catch (const json::type_error&) {
-        return std::vector<unsigned char>(text.begin(), text.end());
-    }
-}
-
-json from_type(dtype type) {  // NOLINT(misc-no-recursion)
-    if (type.id() < type_id::vector) return type.name();
-    if (type.id() == type_id::vector)
-        return {{"vector", type.fields()[0].type.name()}, {"count", type.fields().size()}};
-    if (is_time(type)) return dtype(type_id::int64).name();
-    json fields = json::array();
-    if (const sub_array* inner = sub_array_of(type)) {
-        for (std::size_t offset = 0; offset < type.itemsize(); offset += inner->element.itemsize())
-            fields.push_back(
-                {{"name", std::to_string(fields.size())}, {"type", from_type(inner->element)}, {"offset", offset}});
-    }
-    for (const field_info& field : type.fields()) {
-        fields.push_back({{"name", from_text(field.name)}, {"type", from_type(field.type)}, {"offset", field.offset}});
-    }
-    return {{"fields", std::move(fields)}, {"size", type.itemsize()}};
-}
-
-template <class Range>
-json from_list(const Range& numbers) {
-    return std::vector<std::int64_t>(numbers.begin(), numbers.end());
-}
-
-json from_node(const flat_node& each) {
-    json result = {{"kind", kind_names.at(static_cast<std::size_t>(each.kind))}};
-    const bool is_stored = each.kind == node_kind::stored;
-    if (!is_stored && each.operation != op::positive) result["op"] = info(each.operation).name;
-    result["type"] = from_type(each.type);
-    result["shape"] = from_list(each.extents);
-    if (!each.inputs.empty()) result["inputs"] = from_list(each.inputs);
-    if (!each.numbers.empty()) result["numbers"] = from_list(each.numbers);
-    if (is_stored) result["buffer"] = each.buffer;
-    if (!is_stored && each.text != nullptr) result["text"] = from_text(*each.text);
-    if (each.form != nullptr) result["text"] = form_text(*each.form);
-    if (!is_stored && each.fast_math) result["fast_math"] = true;
-    if (each.is_root) result["root"] = true;
+json primitive_to_json(recorded_primitive primitive) {
+    json attributes = json::object();
+    const auto write = [&]<class Field>(const char* name, const Field& field) {
+        if constexpr (std::same_as<Field, method>) {
+            attributes[name] = factorisation_attributes::method_names.at(static_cast<std::size_t>(field));
+        } else {
+            attributes[name] = field;
+        }
+    };
+    std::visit([&](auto& each) { each.fields(write); }, primitive.attributes);
+    json results = json::array();
+    for (const auto& [type, extents, is_wanted] : primitive.results)
+        results.push_back({{"type", type_to_json(type)}, {"shape", to_integers(extents)}, {"wanted", is_wanted}});
+    json result = {{"name", name_of(primitive.attributes)}, {"attributes", std::move(attributes)},
+                   {"results", std::move(results)},         {"operands", primitive.operands},
+                   {"functions", primitive.functions},      {"held", primitive.held},
+                   {"computed", primitive.computed}};
+    if (primitive.store) result["store"] = *primitive.store;
     return result;
 }
 
-/// The members of one object, each checked as it is read.
-class members {
-public:
-    members(const json& object, std::initializer_list<std::string_view> known) : object_(object) {
-        if (!object.is_object()) throw value_error(fmt::format("expected an object, not {}", object.type_name()));
-        for (const auto& item : object.items()) {
-            if (std::find(known.begin(), known.end(), item.key()) == known.end())
-                throw value_error(fmt::format("\"{:.40}\" is not a member here", item.key()));
+template <class... Attributes>
+primitive_attributes attributes_named(const std::string& name,
+                                      std::type_identity<std::variant<Attributes...>> /*all*/) {
+    for (const primitive_attributes& each : {primitive_attributes(Attributes())...}) {
+        if (name_of(each) == name) return each;
+    }
+    throw value_error(fmt::format("\"{:.40}\" is no primitive", name));
+}
+
+recorded_primitive primitive_from_json(const json& given) {
+    recorded_primitive primitive{
+        attributes_named(given.at("name").get<std::string>(), std::type_identity<primitive_attributes>())};
+    const auto read = [&]<class Field>(const char* name, Field& field) {
+        const json& value = given.at("attributes").at(name);
+        if constexpr (std::same_as<Field, method>) {
+            const auto& names = factorisation_attributes::method_names;
+            const auto* const found = std::ranges::find(names, value.get<std::string>());
+            if (found == names.end()) throw value_error(fmt::format("{:.40} is no factorisation", value.dump()));
+            field = static_cast<method>(found - names.begin());
+        } else {
+            value.get_to(field);
         }
+    };
+    std::visit([&](auto& each) { each.fields(read); }, primitive.attributes);
+    for (const json& each : given.at("results")) {
+        primitive.results.push_back(
+            {type_from_json(each.at("type")), each.at("shape").get<integers>(), each.at("wanted").get<bool>()});
     }
-
-    bool has(const char* name) const { return object_.contains(name); }
-
-    const json& any(const char* name) const {
-        if (!has(name)) throw value_error(fmt::format("\"{}\" is missing", name));
-        return object_.at(name);
-    }
-
-    const json& list(const char* name) const {
-        if (!any(name).is_array()) throw value_error(fmt::format("\"{}\" must be a list", name));
-        return any(name);
-    }
-
-    bool flag(const char* name) const {
-        if (has(name) && !any(name).is_boolean()) throw value_error(fmt::format("\"{}\" must be true or false", name));
-        return has(name) && any(name).get<bool>();
-    }
-
-    std::int64_t integer(const char* name, std::int64_t low, std::int64_t high) const {
-        return checked(any(name), name, low, high);
-    }
-
-    /// Empty if the member is absent.
-    std::vector<std::int64_t> integers(const char* name, std::int64_t low, std::int64_t high) const {
-        std::vector<std::int64_t> result;
-        if (!has(name)) return result;
-        for (const json& item : list(name)) result.push_back(checked(item, name, low, high));
-        return result;
-    }
-
-    std::string text(const char* name) const {
-        if (any(name).is_string()) return any(name).get<std::string>();
-        if (!any(name).is_array()) throw value_error(fmt::format("\"{}\" must be a string", name));
-        const std::vector<std::int64_t> bytes = integers(name, 0, 255);
-        return {bytes.begin(), bytes.end()};
-    }
-
-private:
-    static std::int64_t checked(const json& item, const char* name, std::int64_t low, std::int64_t high) {
-        const bool fits =
-            item.is_number_integer() && !(item.is_number_unsigned() && item.get<std::uint64_t>() >> 63 != 0);
-        if (!fits || item.get<std::int64_t>() < low || item.get<std::int64_t>() > high)
-            throw value_error(fmt::format("\"{}\" takes integers from {} to {}", name, low, high));
-        return item.get<std::int64_t>();
-    }
-
-    const json& object_;
-};
-
-dtype to_type(const json& given) {  // NOLINT(misc-no-recursion): the parser has bounded the nesting
-    if (given.is_string()) return dtype::from_name(given.get<std::string>());
-    if (given.contains("vector")) {
-        const members vector(given, {"vector", "count"});
-        return dtype::vector(dtype::from_name(vector.text("vector")), static_cast<int>(vector.integer("count", 2, 16)));
-    }
-    const members record(given, {"fields", "size"});
-    std::vector<field_info> fields;
-    for (const json& item : record.list("fields")) {
-        const members field(item, {"name", "type", "offset"});
-        fields.push_back({field.text("name"), to_type(field.any("type")),
-                          static_cast<std::size_t>(field.integer("offset", 0, largest_struct))});
-    }
-    return dtype::record(std::move(fields), static_cast<std::size_t>(record.integer("size", 1, largest_struct)));
+    given.at("operands").get_to(primitive.operands);
+    given.at("functions").get_to(primitive.functions);
+    given.at("held").get_to(primitive.held);
+    given.at("computed").get_to(primitive.computed);
+    if (given.contains("store")) primitive.store = given.at("store").get<int>();
+    return primitive;
 }
 
-template <class Table, class Name>
-std::ptrdiff_t position_in(const Table& table, std::string_view wanted, Name name, std::string_view what) {
-    const auto found = std::ranges::find(table, wanted, name);
-    if (found == std::end(table)) throw value_error(fmt::format("\"{:.40}\" is no {}", wanted, what));
-    return found - std::begin(table);
-}
-
-flat_node to_node(const json& given, std::int64_t node_count) {
-    const members read(given,
-                       {"kind", "op", "type", "shape", "inputs", "numbers", "buffer", "text", "fast_math", "root"});
-    flat_node each;
-    each.kind = static_cast<node_kind>(position_in(kind_names, read.text("kind"), std::identity(), "kind of node"));
-    if (read.has("op")) each.operation = static_cast<op>(position_in(op_table, read.text("op"), &op_info::name, "op"));
-    each.type = to_type(read.any("type"));
-    read.list("shape");
-    each.extents.append(read.integers("shape", 0, INT64_MAX));
-    for (const std::int64_t input : read.integers("inputs", 0, node_count - 1))
-        each.inputs.push_back(static_cast<int>(input));
-    each.numbers.append(read.integers("numbers", INT64_MIN, INT64_MAX));
-    if (each.kind == node_kind::stored) each.buffer = static_cast<int>(read.integer("buffer", 0, node_count - 1));
-    if (read.has("text") && each.kind == node_kind::step) {
-        each.form = intern_form(parse_form(read.text("text")));
-    } else if (read.has("text")) {
-        each.text = intern_text(read.text("text"));
-    }
-    each.fast_math = read.flag("fast_math");
-    each.is_root = read.flag("root");
-    return each;
-}
-
-flat_graph to_graph(const json& nodes) {
-    flat_graph graph;
-    int buffers = 0;
-    for (const json& item : nodes) {
-        try {
-            graph.nodes.push_back(to_node(item, static_cast<std::int64_t>(nodes.size())));
-        } catch (const error& failure) {
-            throw value_error(fmt::format("node {}: {}", graph.nodes.size(), failure.what()));
-        }
-        buffers = std::max(buffers, graph.nodes.back().buffer + 1);
-    }
-    graph.buffer_is_spent.resize(buffers);
-    validate(graph);
-    return graph;
-}
-
-json from_transform(const transform_spec& spec) {
+json transform_to_json(const transform_spec& spec) {
     return {{"shape", {spec.outer, spec.length, spec.inner}},
             {"real", spec.is_real},
             {"double", spec.is_double},
@@ -200,35 +83,93 @@ json from_transform(const transform_spec& spec) {
             {"divides", spec.divides}};
 }
 
-transform_spec to_transform(const json& given) {
-    const members read(given, {"shape", "real", "double", "inverse", "divides"});
-    const shape extents = read.integers("shape", 1, INT64_MAX);
-    if (extents.size() != 3) throw value_error("the \"shape\" of a transform has three extents");
+transform_spec transform_from_json(const json& given) {
+    const shape extents = given.at("shape").get<integers>();
     check_shape("fft", extents, size_of(type_id::complex128));
-    const transform_spec spec{extents[0],          extents[1],           extents[2],          read.flag("real"),
-                              read.flag("double"), read.flag("inverse"), read.flag("divides")};
+    if (extents.size() != 3 || extents.elements() == 0)
+        throw value_error("the \"shape\" of a transform has three extents above 0");
+    const transform_spec spec{extents[0],
+                              extents[1],
+                              extents[2],
+                              given.value("real", false),
+                              given.value("double", false),
+                              given.value("inverse", false),
+                              given.value("divides", false)};
     if (!is_supported(spec)) throw value_error(fmt::format("{} is not one that can be recorded", to_string(spec)));
     return spec;
 }
 
-json parse(std::string_view line) {
-    // Copying a value recurses, and an ordered object takes quadratic time to fill.
-    std::array<std::size_t, most_nesting + 2> keys{};
-    const auto limit = [&](int depth, json::parse_event_t event, const json& /*unused*/) {
-        if (depth > most_nesting) throw value_error(fmt::format("it is nested more than {} deep", most_nesting));
-        if (event == json::parse_event_t::object_start) keys[depth + 1] = 0;
-        if (event == json::parse_event_t::key && ++keys[depth] > most_members)
-            throw value_error(fmt::format("an object has more than {} members", most_members));
-        return true;
-    };
-    try {
-        return json::parse(line, limit);
-    } catch (const json::parse_error& failure) {
-        throw value_error(failure.byte > line.size() ? "the line ends too early"
-                                                     : fmt::format("it is not JSON at column {}", failure.byte));
-    } catch (const json::out_of_range&) {
-        throw value_error("a number is too large");
+/// The nodes in the order of the list, which decides the order of a kernel's arguments. None is a root yet.
+flat_graph flattened(const node_list& nodes) {
+    const std::lock_guard lock(graph_mutex());
+    walk all;
+    all.run(addresses_of(nodes), keep_held::none);
+    flat_graph graph = all.flatten();
+    for (flat_node& each : graph.nodes) each.is_root = false;
+    return graph;
+}
+
+void mark_roots(flat_graph& graph, const json& nodes) {
+    for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+        flat_node& each = graph.nodes[i];
+        const auto require = [&](bool holds, std::string_view otherwise) {
+            if (!holds) throw value_error(fmt::format("node {}: {}", i, otherwise));
+        };
+        each.is_root = nodes[i].value("root", false);
+        const bool writes = each.kind == node_kind::step || each.kind == node_kind::update;
+        require(!each.is_root || !each.open, "it depends on a free parameter");
+        require(!each.is_root || (each.kind != node_kind::stored && each.extents.elements() > 0),
+                "a root needs something to compute");
+        require(each.is_root || !writes, "it must be a root");
+        require(
+            !writes || (i + 1 == graph.nodes.size() && std::ranges::count(graph.nodes, true, &flat_node::is_root) == 1),
+            "it must be the last node, and the only root");
     }
+    if (std::ranges::none_of(graph.nodes, &flat_node::is_root)) throw value_error("no node is a root");
+}
+
+replayed_job job_over(const node_list& nodes, const recorded_primitive& primitive) {
+    const auto chosen = [&](const std::vector<int>& positions) {
+        node_list list;
+        for (const int position : positions) {
+            if (position < 0 || position >= std::ssize(nodes)) throw value_error("the primitive names no node");
+            list.push_back(nodes[position]);
+        }
+        return list;
+    };
+    if (std::ranges::any_of(nodes, [](const node_ref& each) {
+            return each->kind() == node_kind::step || each->kind() == node_kind::update;
+        }))
+        throw value_error("an operand of the primitive is not yet written");
+    for (const node_ref& each : chosen(primitive.computed)) each->computed_through = true;
+    return {
+        {std::string(name_of(primitive.attributes)), primitive.attributes, chosen(primitive.operands),
+         chosen(primitive.functions), primitive.results, primitive.store ? chosen({*primitive.store})[0] : node_ref()},
+        chosen(primitive.held)};
+}
+
+manifest_entry entry_from_json(const json& line) {
+    if (line.contains("fft")) return {.transform = transform_from_json(line.at("fft"))};
+    if (line.contains("kernel"))
+        return {.kernel_name = bytes_from_json(line.at("kernel")), .kernel_source = bytes_from_json(line.at("source"))};
+    const node_list nodes = nodes_from_json(line.at("nodes"));
+    manifest_entry entry{.graph = flattened(nodes), .schedule = line.value("schedule", "")};
+    if (!entry.schedule.empty() && entry.schedule != "cpu" && entry.schedule != "gpu" && entry.schedule != "nvidia")
+        throw value_error("\"schedule\" can be cpu, gpu or nvidia");
+    if (line.contains("primitive")) {
+        entry.primitive = primitive_from_json(line.at("primitive"));
+        check_primitive(job_over(nodes, *entry.primitive).job);
+    } else {
+        mark_roots(entry.graph, line.at("nodes"));
+    }
+    return entry;
+}
+
+std::string about(const manifest_entry& entry) {
+    if (!entry.primitive) return summary_of(entry.graph);
+    flat_graph operands = entry.graph;
+    for (const int position : entry.primitive->operands) operands.nodes[position].is_root = true;
+    return fmt::format("{} of {}", name_of(entry.primitive->attributes), summary_of(operands));
 }
 
 }  // namespace
@@ -236,35 +177,54 @@ json parse(std::string_view line) {
 std::string write_entry(const manifest_entry& entry) {
     json line = {{"version", manifest_version}};
     if (entry.transform) {
-        line["fft"] = from_transform(*entry.transform);
-        return line.dump();
+        line["fft"] = transform_to_json(*entry.transform);
+    } else if (entry.graph.nodes.empty()) {
+        line["kernel"] = bytes_to_json(entry.kernel_name);
+        line["source"] = bytes_to_json(entry.kernel_source);
+    } else {
+        line["about"] = bytes_to_json(about(entry));
+        if (!entry.schedule.empty()) line["schedule"] = entry.schedule;
+        if (entry.primitive) line["primitive"] = primitive_to_json(*entry.primitive);
+        line["nodes"] = nodes_to_json(entry.graph);
     }
-    if (entry.graph.nodes.empty()) {
-        line["kernel"] = from_text(entry.kernel_name);
-        line["source"] = from_text(entry.kernel_source);
-        return line.dump();
-    }
-    line["about"] = summary_of(entry.graph);
-    if (!entry.schedule.empty()) line["schedule"] = entry.schedule;
-    json& nodes = line["nodes"];
-    for (const flat_node& each : entry.graph.nodes) nodes.push_back(from_node(each));
-    return line.dump(-1, ' ', false, json::error_handler_t::replace);
+    return line.dump();
 }
 
-manifest_entry read_entry(std::string_view line) {
-    const json given = parse(line);
-    if (given.contains("version") && given["version"] != manifest_version) {
-        throw value_error(fmt::format("it is in format {:.20}, and this library reads format {}; record it again",
-                                      given["version"].dump(), manifest_version));
+manifest_entry read_entry(std::string_view line) try {
+    json given = parse_line(line);
+    if (given.at("version") == 1) given = migrate_format_1(given);
+    if (given.at("version") != manifest_version) {
+        throw value_error(fmt::format("it is in format {:.20}, and this library reads formats 1 to {}; record it again",
+                                      given.at("version").dump(), manifest_version));
     }
-    const members read(given, {"version", "about", "schedule", "nodes", "kernel", "source", "fft"});
-    read.any("version");
-    if (read.has("fft")) return {.transform = to_transform(read.any("fft"))};
-    if (read.has("kernel")) return {.kernel_name = read.text("kernel"), .kernel_source = read.text("source")};
-    const std::string schedule = read.has("schedule") ? read.text("schedule") : "";
-    if (!schedule.empty() && schedule != "cpu" && schedule != "gpu" && schedule != "nvidia")
-        throw value_error("\"schedule\" can be cpu, gpu or nvidia");
-    return {to_graph(read.list("nodes")), schedule};
+    return entry_from_json(given);
+} catch (const json::exception& failure) {
+    throw value_error(std::string(cause_of(failure)));
+}
+
+manifest_entry entry_of(const primitive_job& job) {
+    const node_list inputs = job.inputs();
+    const std::lock_guard lock(graph_mutex());
+    walk nodes;
+    nodes.run(addresses_of(inputs), keep_held::none);
+    manifest_entry entry{nodes.flatten()};
+    recorded_primitive& primitive = entry.primitive.emplace(recorded_primitive{job.attributes, job.results});
+    const auto position = [](const node_ref& each) { return static_cast<int>(each->walk_position); };
+    std::ranges::transform(job.operands, std::back_inserter(primitive.operands), position);
+    std::ranges::transform(job.functions, std::back_inserter(primitive.functions), position);
+    if (job.store) primitive.store = position(job.store);
+    for (int i = 0; i < std::ssize(entry.graph.nodes); ++i) {
+        const walk::entry& each = nodes.entries()[i];
+        entry.graph.nodes[i].is_root = false;
+        if (each.target->inputs.empty()) continue;
+        if (each.target->references > each.uses) primitive.held.push_back(i);
+        if (each.target->computed_through) primitive.computed.push_back(i);
+    }
+    return entry;
+}
+
+replayed_job job_of(const manifest_entry& entry) {
+    return job_over(nodes_from_json(nodes_to_json(entry.graph)), entry.primitive.value());
 }
 
 }  // namespace lazy::detail

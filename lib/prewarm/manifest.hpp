@@ -1,35 +1,37 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lib/core/device_traits.hpp"
 #include "lib/core/transform_spec.hpp"
 #include "lib/graph/flat_graph.hpp"
+#include "lib/graph/primitive.hpp"
 
 // One line of a manifest. docs/prewarming.md gives the format.
 namespace lazy::detail {
 
-inline constexpr int manifest_version = 1;
+inline constexpr int manifest_version = 2;
 
-/// By `node_kind`. A manifest holds names, so that the enumeration can change.
-inline constexpr std::array<std::string_view, 22> kind_names{
-    "stored",   "constant", "literal", "position", "elementwise", "cast",     "call", "view",
-    "overhang", "reshape",  "gather",  "reduce",   "parameter",   "carried",  "loop", "foreign",
-    "pointer",  "pack",     "masked",  "deferred", "assign",      "skeleton",
+/// A `primitive_job` whose nodes are positions in a flat graph.
+struct recorded_primitive {
+    primitive_attributes attributes;
+    std::vector<result_spec> results = {};
+    std::vector<int> operands = {};
+    std::vector<int> functions = {};
+    std::optional<int> store = {};
+    /// The pending nodes that the program still holds, and those that an earlier evaluation has computed. Together they
+    /// decide what is stored on the way.
+    std::vector<int> held = {};
+    std::vector<int> computed = {};
 };
-static_assert(kind_names.size() == static_cast<std::size_t>(node_kind::step) + 1);
 
-inline std::string_view kind_name(node_kind kind) {
-    return kind == node_kind::update ? "update" : kind_names.at(static_cast<std::size_t>(kind));
-}
-
-/// An evaluation, a whole kernel of the user's, or a Fourier transform.
+/// An evaluation, a primitive over a graph without roots, a whole kernel of the user's, or a Fourier transform.
 struct manifest_entry {
     flat_graph graph = {};
+    std::optional<recorded_primitive> primitive = {};
     /// For a step of an algorithm, the `schedule_name` of the devices that take it. Empty if all do.
     std::string schedule = {};
     std::string kernel_name = {};
@@ -44,10 +46,16 @@ inline std::string_view schedule_name(const device_traits& device) {
 
 /// The line, without its end.
 std::string write_entry(const manifest_entry& entry);
-/// Reads a line whose graph is then safe to plan. Throws `value_error` or `type_error` with the cause.
+/// Reads a line of any format, whose graph is then safe to plan. Throws `value_error` with the cause.
+/// Call it without `graph_mutex`.
 manifest_entry read_entry(std::string_view line);
 
-/// Throws `value_error` unless the graph is one that the node factories could have built. Works out `open`.
-void validate(flat_graph& graph);
+/// The entry for a job, and back to a job over stand-ins. Call them without `graph_mutex`.
+manifest_entry entry_of(const primitive_job& job);
+struct replayed_job {
+    primitive_job job;
+    node_list held;
+};
+replayed_job job_of(const manifest_entry& entry);
 
 }  // namespace lazy::detail

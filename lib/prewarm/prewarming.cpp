@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/graph/axes.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/graph/update.hpp"
 #include "lib/graph/walk.hpp"
 #include "lib/plan/plan.hpp"
-#include "lib/prewarm/dry_executor.hpp"
 #include "lib/prewarm/summary.hpp"
 
 namespace lazy::detail {
@@ -14,6 +15,13 @@ namespace {
 
 /// What a scalar exponent can turn `pow` into. The powers 3 and 4 are squares and products.
 constexpr std::array power_operations{op::pow, op::square, op::sqrt, op::reciprocal};
+
+flat_graph graph_of(const node_list& roots) {
+    const std::lock_guard lock(graph_mutex());
+    walk nodes;
+    nodes.run(addresses_of(roots), keep_held::none);
+    return nodes.flatten();
+}
 
 /// Operations that a graph does not have, but that the same program takes at other sizes or values.
 class related_operations {
@@ -24,14 +32,7 @@ public:
         }
     }
 
-    flat_graph graph() const {
-        std::vector<node*> roots;
-        for (const node_ref& each : roots_) roots.push_back(each.get());
-        const std::lock_guard lock(graph_mutex());
-        walk nodes;
-        nodes.run(roots, keep_held::none);
-        return nodes.flatten();
-    }
+    flat_graph graph() const { return graph_of(roots_); }
 
 private:
     static node_ref column(dtype type) { return make_stand_in(type, {2, 1}); }
@@ -68,45 +69,92 @@ private:
     }
 
     std::vector<dtype> copied_;
-    std::vector<node_ref> roots_;
+    node_list roots_;
 };
 
-/// The graph as recorded, and if it writes, with the old version both dead and still held.
-std::vector<flat_graph> with_each_placement(const flat_graph& graph) {
-    std::vector<flat_graph> variants{graph};
-    const flat_node& last = graph.nodes.back();
-    if (last.kind == node_kind::update && graph.nodes[last.inputs[0]].kind == node_kind::stored)
-        variants.emplace_back(graph).buffer_is_spent[graph.nodes[last.inputs[0]].buffer].flip();
-    return variants;
+/// A write like the graph's. It waits for a verdict if any index on the way to it is checked, which depends on what the
+/// program has evaluated before.
+flat_graph similar_write(const flat_graph& graph, bool is_checked) {
+    const flat_node& update = graph.nodes.back();
+    update_attributes written = as_update(update);
+    written.passes_faults = !is_checked;
+    node_list operands;
+    for (const int input : std::span(update.inputs).subspan(1))
+        operands.push_back(make_stand_in(graph.nodes[input].type, {}));
+    operands[0] = make_gather(make_stand_in(operands[0]->type, 2), {make_stand_in(type_id::int32, {})}, -1, {}, true);
+    const std::size_t leaves = written.leaf_offsets.size();
+    return graph_of({make_update(make_stand_in(update.type, update.extents), written, sublist(operands, 0, leaves),
+                                 sublist(operands, leaves, written.place.device_offsets))});
 }
+
+class kernel_list {
+public:
+    explicit kernel_list(const device_traits& device) : device_(device) {}
+
+    void add_all(const flat_graph& graph) {
+        const std::string summary = summary_of(graph);
+        add_level(graph, generality::none, summary);
+        add_level(graph, generality::kernels, "other sizes of " + summary);
+        if (graph.nodes.back().kind != node_kind::step)
+            add_level(graph, generality::cuts, "other fusions of " + summary);
+        add_operations(graph);
+    }
+
+    void add_operations(const flat_graph& graph) {
+        for (const flat_graph& each : {graph, related_operations(graph).graph()}) {
+            for (plan_step& step : make_plan(each, device_, generality::operations).steps) add_operation(step, each);
+        }
+        if (graph.nodes.back().kind != node_kind::update) return;
+        for (const bool is_checked : {false, true}) {
+            const flat_graph write = similar_write(graph, is_checked);
+            for (plan_step& step : make_plan(write, device_, generality::operations).steps) {
+                if (step.outputs.empty()) add_operation(step, write);
+            }
+        }
+    }
+
+    std::vector<prewarmed_kernel> kernels;
+
+private:
+    void add_operation(plan_step& step, const flat_graph& graph) {
+        kernels.push_back({std::move(step.spec), "any " + operation_of(graph, main_node_of(step, graph))});
+    }
+
+    /// A write takes other kernels if something still holds its old version.
+    void add_level(flat_graph graph, generality level, const std::string& purpose) {
+        const flat_node& last = graph.nodes.back();
+        const int buffer = last.kind == node_kind::update ? graph.nodes[last.inputs[0]].buffer : -1;
+        for (const bool is_spent : {true, false}) {
+            if (buffer >= 0) graph.buffer_is_spent[buffer] = is_spent;
+            for (plan_step& step : make_plan(graph, device_, level).steps)
+                kernels.push_back({std::move(step.spec), purpose});
+            if (buffer < 0) break;
+        }
+    }
+
+    device_traits device_;
+};
 
 }  // namespace
 
-std::vector<prewarmed_kernel> operations_to_prewarm(const flat_graph& graph, const device_traits& device) {
-    std::vector<flat_graph> variants = with_each_placement(graph);
-    variants.push_back(related_operations(graph).graph());
-    std::vector<prewarmed_kernel> kernels;
-    for (const flat_graph& variant : variants) {
-        for (plan_step& step : make_plan(variant, device, generality::operations).steps)
-            kernels.push_back({std::move(step.spec), "any " + operation_of(variant, main_node_of(step, variant))});
-    }
-    return kernels;
+prewarm_work work_to_prewarm(const dry_executor& finished) {
+    kernel_list list(finished.traits());
+    for (const flat_graph& graph : finished.graphs()) list.add_all(graph);
+    for (const flat_graph& graph : finished.other_sizes()) list.add_operations(graph);
+    return {std::move(list.kernels), finished.transforms()};
 }
 
-std::vector<prewarmed_kernel> kernels_to_prewarm(const flat_graph& graph, const device_traits& device) {
-    const std::string summary = summary_of(graph);
-    std::vector<prewarmed_kernel> kernels;
-    const auto add = [&](generality level, const std::string& purpose) {
-        for (const flat_graph& variant : with_each_placement(graph)) {
-            for (plan_step& step : make_plan(variant, device, level).steps)
-                kernels.push_back({std::move(step.spec), purpose});
-        }
-    };
-    add(generality::none, summary);
-    add(generality::kernels, "other sizes of " + summary);
-    if (graph.nodes.back().kind != node_kind::step) add(generality::cuts, "other fusions of " + summary);
-    std::ranges::move(operations_to_prewarm(graph, device), std::back_inserter(kernels));
-    return kernels;
+prewarm_work work_to_prewarm(const manifest_entry& entry, const device_traits& device) {
+    if (entry.transform) return {{}, {*entry.transform}};
+    if (entry.primitive) {
+        dry_executor dry(device);
+        dry.covers_other_sizes = true;
+        dry.rehearse(job_of(entry).job);
+        return work_to_prewarm(dry);
+    }
+    kernel_list list(device);
+    if (entry.schedule.empty() || entry.schedule == schedule_name(device)) list.add_all(entry.graph);
+    return {std::move(list.kernels), {}};
 }
 
 }  // namespace lazy::detail

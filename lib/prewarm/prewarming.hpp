@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "codegen/kernel_spec.hpp"
-#include "lib/graph/flat_graph.hpp"
+#include "lib/prewarm/dry_executor.hpp"
+#include "lib/prewarm/manifest.hpp"
 
 namespace lazy::detail {
 
@@ -14,10 +15,15 @@ struct prewarmed_kernel {
     std::string purpose;
 };
 
-/// The kernels of a graph's own plan, and their general twins, which serve it at other sizes and values and as part of
-/// other graphs. Some may repeat. Call it without `graph_mutex`.
-std::vector<prewarmed_kernel> kernels_to_prewarm(const flat_graph& graph, const device_traits& device);
-/// Only the kernels of its single operations.
-std::vector<prewarmed_kernel> operations_to_prewarm(const flat_graph& graph, const device_traits& device);
+/// The kernels of some evaluations' own plans, and their general twins, which serve them at other sizes and values and
+/// as parts of other graphs. Some may repeat.
+struct prewarm_work {
+    std::vector<prewarmed_kernel> kernels;
+    std::vector<transform_spec> transforms;
+};
+
+/// For all that a dry run has noted, and for a line that is no user's kernel. Call them without `graph_mutex`.
+prewarm_work work_to_prewarm(const dry_executor& finished);
+prewarm_work work_to_prewarm(const manifest_entry& entry, const device_traits& device);
 
 }  // namespace lazy::detail

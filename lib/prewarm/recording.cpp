@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,27 +13,57 @@
 #include <lazy_array/prewarm.hpp>
 
 #include "lib/core/file.hpp"
+#include "lib/core/leaves.hpp"
 #include "lib/core/log.hpp"
+#include "lib/core/settings.hpp"
+#include "lib/prewarm/hidden_offsets.hpp"
 #include "lib/prewarm/lines.hpp"
 #include "lib/prewarm/manifest.hpp"
-#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy {
 namespace detail {
 namespace {
 
-/// A program that walks through sizes or offsets would fill the file with lines that need the same kernels.
-constexpr int most_alike = 8;
+/// A program that walks through sizes would fill the file with lines that need the same kernels.
+constexpr std::size_t most_alike = 8;
+
+thread_local bool is_lowering = false;
+
+/// What tells a line from others.
+struct line_key {
+    explicit line_key(const flat_graph& graph) {
+        for (flat_node each : graph.nodes) {
+            const bool is_stored = each.kind == node_kind::stored;
+            structure.add(each.kind, is_stored ? op::positive : each.operation, each.extents.size(), each.is_root);
+            structure.add_address(leaves_of(each.type).data());
+            structure.add_address(is_stored ? nullptr : each.text);
+            structure.add_list(each.inputs);
+            for_each_offset(each, [](std::int64_t& offset) { offset = 0; });
+            sizes.add_list(each.extents);
+            sizes.add_list(each.numbers);
+        }
+    }
+
+    /// With the kernels, or a primitive's attributes.
+    structural_key structure;
+    structural_key sizes;
+};
 
 class manifest_file {
 public:
     explicit manifest_file(const std::string& path) : path_(std::filesystem::absolute(path)) {}
 
-    /// Whether another line with this key is worth adding.
-    bool wants(const structural_key& key) { return alike_[key] < most_alike && ++alike_[key] > 0; }
+    /// Whether a line is worth adding. Of those that differ only in offsets and need the same kernels, one is.
+    bool wants(const line_key& key) {
+        std::vector<structural_key>& seen = alike_[key.structure];
+        if (seen.size() == most_alike || std::ranges::count(seen, key.sizes) > 0) return false;
+        seen.push_back(key.sizes);
+        return true;
+    }
 
-    void add(const manifest_entry& entry) {
+    void add(manifest_entry entry) {
         try {
+            hide_offsets(entry.graph);
             append(write_entry(entry));
         } catch (const std::exception& failure) {
             if (!std::exchange(warned_, true))
@@ -61,17 +90,14 @@ private:
     }
 
     std::string path_;
-    std::unordered_map<structural_key, int, structural_key::hash> alike_;
+    std::unordered_map<structural_key, std::vector<structural_key>, structural_key::hash> alike_;
     std::unordered_set<std::string> lines_;
     off_t known_bytes_ = 0;
     bool warned_ = false;
 };
 
 struct recorder {
-    recorder() {
-        const char* const path = std::getenv("LAZY_ARRAY_RECORD");
-        start(path != nullptr ? path : "");
-    }
+    recorder() { start(std::string(setting("LAZY_ARRAY_RECORD"))); }
 
     void start(const std::string& path) {
         target = path.empty() ? nullptr : std::make_unique<manifest_file>(path);
@@ -89,25 +115,21 @@ recorder& the_recorder() {
     return *instance;
 }
 
-void add_graph(const flat_graph& graph, const plan& planned, std::string_view schedule) {
-    structural_key key;
-    key.add_list(schedule);
-    for (const flat_node& each : graph.nodes) {
-        key.add(each.kind, each.extents.size());
-        key.add_list(each.inputs);
-    }
-    for (const plan_step& step : planned.steps) describe(step.spec, key);
+void add_if_new(const line_key& key, const manifest_entry& entry) {
     recorder& state = the_recorder();
     const std::lock_guard lock(state.mutex);
-    if (state.target && state.target->wants(key)) state.target->add({graph, std::string(schedule)});
+    if (state.target && state.target->wants(key)) state.target->add(entry);
 }
 
 }  // namespace
 
 std::uint32_t recording_number() noexcept { return the_recorder().number.load(std::memory_order_relaxed); }
 
-void record(const flat_graph& graph, const plan& planned, const device_traits& device) {
-    if (recording_number() != 0) add_graph(graph, planned, has_algorithm(graph) ? schedule_name(device) : "");
+void record(const flat_graph& graph, const plan& planned) {
+    if (recording_number() == 0 || is_lowering) return;
+    line_key key(graph);
+    for (const plan_step& step : planned.steps) describe(step.spec, key.structure);
+    add_if_new(key, {graph});
 }
 
 void record(const kernel_source& users_kernel) {
@@ -116,29 +138,29 @@ void record(const kernel_source& users_kernel) {
     if (state.target) state.target->add({.kernel_name = users_kernel.name, .kernel_source = users_kernel.text});
 }
 
-void record(const transform_spec& transform) {
-    recorder& state = the_recorder();
-    const std::lock_guard lock(state.mutex);
-    if (state.target) state.target->add({.transform = transform});
+recorded_lowering::recorded_lowering(const primitive_job& job) : was_lowering_(is_lowering) {
+    if (recording_number() != 0) {
+        manifest_entry entry = entry_of(job);
+        recorded_primitive& primitive = entry.primitive.value();
+        line_key key(entry.graph);
+        const auto add_field = [&](const char* /*name*/, auto value) { key.structure.add(value); };
+        std::visit([&](auto& attributes) { attributes.fields(add_field); }, primitive.attributes);
+        key.structure.add(primitive.attributes.index(), primitive.store.has_value());
+        key.structure.add_list(primitive.operands);
+        key.structure.add_list(primitive.functions);
+        for (const result_spec& result : primitive.results) {
+            key.structure.add(result.is_wanted);
+            key.structure.add_address(leaves_of(result.type).data());
+            key.sizes.add_list(result.extents);
+        }
+        key.sizes.add_list(primitive.held);
+        key.sizes.add_list(primitive.computed);
+        add_if_new(key, entry);
+    }
+    is_lowering = true;
 }
 
-void record(const primitive_job& job) {
-    if (recording_number() == 0) return;
-    const device_traits cpu{.compute_units = 8};
-    const device_traits gpu{.gpu_schedule = true, .is_cpu = false, .compute_units = 64};
-    const device_traits nvidia{.gpu_schedule = true, .is_cpu = false, .is_nvidia = true, .compute_units = 128};
-    for (const device_traits& device : {cpu, gpu, nvidia}) {
-        dry_executor trial(device);
-        try {
-            trial.rehearse(job);
-        } catch (const std::exception& failure) {
-            // Dry values can mislead an algorithm. The steps up to there are still right.
-            if (log_enabled()) log_line(fmt::format("an algorithm is recorded only in part: {}", failure.what()));
-        }
-        for (const flat_graph& graph : trial.graphs())
-            add_graph(graph, make_plan(graph, device), schedule_name(device));
-    }
-}
+recorded_lowering::~recorded_lowering() { is_lowering = was_lowering_; }
 
 }  // namespace detail
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "lib/core/transform_spec.hpp"
 #include "lib/graph/primitive.hpp"
 #include "lib/plan/plan.hpp"
 #include "lib/runtime/program.hpp"
@@ -13,11 +12,21 @@ namespace lazy::detail {
 /// 0 while nothing is recorded, and another number for each manifest.
 std::uint32_t recording_number() noexcept;
 
-void record(const flat_graph& graph, const plan& planned, const device_traits& device);
+/// `planned` is the graph's plan on any device.
+void record(const flat_graph& graph, const plan& planned);
 void record(const kernel_source& users_kernel);
-void record(const transform_spec& transform);
-/// A primitive picks its kernels by the device, so it is rehearsed for each class of device, on copies of its inputs.
-/// Call it without `graph_mutex`.
-void record(const primitive_job& job);
+
+/// Records a primitive, and while it lives none of this thread's evaluations: those are the primitive's lowering for
+/// one device, which prewarming does again for its own. Make it without `graph_mutex`.
+class recorded_lowering {
+public:
+    explicit recorded_lowering(const primitive_job& job);
+    recorded_lowering(const recorded_lowering&) = delete;
+    recorded_lowering& operator=(const recorded_lowering&) = delete;
+    ~recorded_lowering();
+
+private:
+    bool was_lowering_;
+};
 
 }  // namespace lazy::detail

@@ -38,8 +38,4 @@ void rehearsal::take(const walk& nodes) {
     note(nodes, lacks_data);
 }
 
-bool has_algorithm(const flat_graph& graph) {
-    return std::ranges::any_of(graph.nodes, [](const flat_node& each) { return each.kind == node_kind::step; });
-}
-
 }  // namespace lazy::detail

@@ -26,7 +26,4 @@ private:
     rehearsal* outer_;
 };
 
-/// Whether the graph is one step of an algorithm.
-bool has_algorithm(const flat_graph& graph);
-
 }  // namespace lazy::detail

@@ -6,7 +6,7 @@
 #include "lib/core/step_form.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
-#include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/kind_names.hpp"
 
 namespace lazy::detail {
 namespace {

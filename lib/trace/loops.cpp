@@ -167,6 +167,8 @@ private:
 }  // namespace
 
 node_ref make_carried(int level, std::int64_t position, type_id type) {
+    require_of("loop", level >= 0 && level < deepest_loop && position >= carried_attributes::counter,
+               "its level or its part is out of range");
     node_ref result = make_node(node_kind::carried, type, {});
     set_attributes(*result, carried_attributes{level, position});
     result->open = open_loop(level);
@@ -174,6 +176,10 @@ node_ref make_carried(int level, std::int64_t position, type_id type) {
 }
 
 node_ref make_loop(int level, std::int64_t position, node_list inputs) {
+    require_of("loop",
+               level >= 0 && level < deepest_loop && inputs.size() % 2 == 1 && position >= 0 &&
+                   position < std::ssize(inputs) / 2,
+               "its level or its part is out of range");
     const type_id type = inputs[position + 1]->type.id();
     node_ref result = make_broadcasting("loop", node_kind::loop, type, std::move(inputs));
     set_attributes(*result, loop_attributes{level, position});

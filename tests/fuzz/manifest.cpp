@@ -1,4 +1,5 @@
-// Reads arbitrary text as a manifest. A line that is accepted must survive being written and read again, and planning.
+// Reads arbitrary text as a manifest of either format.
+// A line that is accepted must survive being written and read again, and planning.
 #include <algorithm>
 #include <cstdlib>
 #include <random>
@@ -7,19 +8,18 @@
 #include <lazy_array/error.hpp>
 
 #include "codegen/generate.hpp"
-#include "lib/plan/plan.hpp"
+#include "lib/prewarm/kind_names.hpp"
 #include "lib/prewarm/lines.hpp"
-#include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/prewarming.hpp"
 
 namespace {
 
 using namespace lazy::detail;
 
-void plan_for_each_device(const flat_graph& graph) {
-    for (const generality level : {generality::none, generality::cuts}) {
-        const device_traits device{.gpu_schedule = graph.nodes.size() % 2 == 0};
-        for (const plan_step& step : make_plan(graph, device, level).steps) generate_kernel(step.spec, device);
-    }
+void plan_for_a_device(const manifest_entry& entry) {
+    if (entry.graph.nodes.empty()) return;
+    const device_traits device{.gpu_schedule = entry.graph.nodes.size() % 2 == 0};
+    for (const prewarmed_kernel& each : work_to_prewarm(entry, device).kernels) generate_kernel(each.spec, device);
 }
 
 void check(std::string_view line) {
@@ -32,7 +32,7 @@ void check(std::string_view line) {
         std::abort();
     }
     try {
-        plan_for_each_device(entry.graph);
+        plan_for_a_device(entry);
     } catch (const std::logic_error&) {  // NOLINT(bugprone-empty-catch): a text that names no template, or the like
     }
 }
@@ -44,7 +44,7 @@ std::string stand_in_for(std::string_view old, std::minstd_rand& random) {
         constexpr std::int64_t edges[] = {-1, 16, 17, 65536, INT32_MAX, std::int64_t{1} << 40, INT64_MAX, INT64_MIN};
         return std::to_string(random() % 4 == 0 ? pick(edges) : static_cast<std::int64_t>(random() % 9));
     }
-    if (std::ranges::count(kind_names, old) > 0) return std::string(pick(kind_names));
+    if (std::ranges::count(kind_names, old, &named_kind::name) > 0) return std::string(pick(kind_names).name);
     if (std::ranges::count(op_table, old, &op_info::name) > 0) return std::string(pick(op_table).name);
     return lazy::dtype(static_cast<lazy::type_id>(random() % static_cast<int>(lazy::type_id::vector))).name();
 }

@@ -119,7 +119,7 @@ TEST_SUITE("linalg") {
     TEST_CASE("a transform keeps its line in a manifest") {
         using lazy::detail::read_entry;
         const std::string line =
-            R"({"version":1,"fft":{"shape":[4,12,1],"real":true,"double":false,"inverse":true,"divides":true}})";
+            R"({"version":2,"fft":{"shape":[4,12,1],"real":true,"double":false,"inverse":true,"divides":true}})";
         CHECK((read_entry(line).transform == lazy::detail::transform_spec{4, 12, 1, true, false, true, true}));
         CHECK(write_entry(read_entry(line)) == line);
         for (const std::string rest : {"[4,12]", "[0,12,1]", "[4,1,1]", R"([4,12,2],"real":true)"})

@@ -125,7 +125,7 @@ TEST_SUITE("precompile") {
         CHECK(capped.to_vector() == std::vector{4, 5, 6});
         lazy::set_record("");
         CHECK(sums.to_vector() == std::vector<std::int64_t>{1, 3, 6});
-        CHECK(read_file(scratch / "app.manifest").find("\"nvidia\"") != std::string::npos);
+        CHECK(read_file(scratch / "app.manifest").find(R"("name":"scan")") != std::string::npos);
     }
 
     TEST_CASE_FIXTURE(temporary_cache, "in strict mode the operations of one graph serve any other") {

@@ -49,14 +49,15 @@ void add_file(const std::string& path, std::vector<prewarm_job>& jobs) {
     }
 }
 
-void add_kernels(const detail::flat_graph& graph, const detail::hardware& device, job_kernels& result) {
-    for (auto& [spec, purpose] : detail::kernels_to_prewarm(graph, device.traits()))
-        result.push_back({detail::source_of(device, device.traits(), spec), std::move(purpose)});
-}
-
-void add_kernels(const detail::transform_spec& transform, job_kernels& result) {
-    for (detail::kernel_source& source : detail::transform_sources(detail::current_queue(), transform))
-        result.push_back({std::move(source), to_string(transform)});
+job_kernels sources_of(const detail::prewarm_work& work, const detail::hardware& device) {
+    job_kernels result;
+    for (const auto& [spec, purpose] : work.kernels)
+        result.push_back({detail::source_of(device, device.traits(), spec), purpose});
+    for (const detail::transform_spec& transform : work.transforms) {
+        for (detail::kernel_source& source : detail::transform_sources(detail::current_queue(), transform))
+            result.push_back({std::move(source), to_string(transform)});
+    }
+    return result;
 }
 
 }  // namespace
@@ -82,25 +83,12 @@ std::vector<prewarm_job> read_jobs(const prewarm_options& options) {
 
 job_kernels kernels_of(const prewarm_job& job, const detail::hardware& device) {
     if (!job.defect.empty()) throw value_error(job.defect);
-    job_kernels result;
-    if (job.recorded.empty()) {
-        const auto build = [&] { return arrays_of(job.request); };
-        const detail::rehearsed_work work = detail::rehearse(build, device.traits());
-        for (const detail::flat_graph& graph : work.graphs) add_kernels(graph, device, result);
-        for (const detail::transform_spec& transform : work.transforms) add_kernels(transform, result);
-        return result;
-    }
+    if (job.recorded.empty())
+        return sources_of(detail::rehearse([&] { return arrays_of(job.request); }, device.traits()), device);
     const detail::manifest_entry entry = detail::read_entry(job.recorded);
-    if (entry.transform) {
-        add_kernels(*entry.transform, result);
-        return result;
-    }
-    if (entry.graph.nodes.empty()) {
-        return {{{.text = entry.kernel_source, .name = entry.kernel_name, .is_generated = false}, "a lazy::kernel"}};
-    }
-    if (entry.schedule.empty() || entry.schedule == detail::schedule_name(device.traits()))
-        add_kernels(entry.graph, device, result);
-    return result;
+    if (entry.transform || !entry.graph.nodes.empty())
+        return sources_of(detail::work_to_prewarm(entry, device.traits()), device);
+    return {{{.text = entry.kernel_source, .name = entry.kernel_name, .is_generated = false}, "a lazy::kernel"}};
 }
 
 }  // namespace lazy::cli
