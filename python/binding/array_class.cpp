@@ -74,6 +74,7 @@ const module_part part([](nb::module_& module) {
             [](const array_object& array) { return array.base.is_valid() ? array.base : nb::object(nb::none()); },
             "For a view, the array whose writes it shares; otherwise None.");
     bind_raw(module, "set_array_class", set_array_class);
+    bind_raw(module, "to_array", to_array);
     bind_raw(module, "is_scalar", is_scalar);
     bind_raw(module, "as_writable", as_writable);
     bind_raw(module, "is_writable", [](nb::handle array) { return !await(array).is_read_only && !is_scalar(array); });

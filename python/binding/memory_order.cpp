@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <vector>
 
-#include "lib/core/extents.hpp"
 #include "python/binding/bind.hpp"
 
 namespace lazy::python {
@@ -74,6 +73,12 @@ std::size_t place_of_picked_axes(const index_list& items, std::size_t rank) {
     return place - 1 + rank;
 }
 
+/// The items of a list or a tuple; any other object by itself.
+std::span<PyObject* const> spread(PyObject* const& object) {
+    if (!PyList_Check(object) && !PyTuple_Check(object)) return {&object, 1};
+    return {PySequence_Fast_ITEMS(object), static_cast<std::size_t>(PySequence_Fast_GET_SIZE(object))};
+}
+
 /// A copy in another type, or with None in the same.
 nb::object converted(nb::handle object, nb::handle type, nb::handle letter) {
     const nb::object array = to_array(object);
@@ -102,9 +107,7 @@ const module_part part([](nb::module_& module) {
     });
     bind_raw(module, "in_order", [](nb::handle result, nb::handle order) {
         if (await(result).base.is_valid()) throw value_error("a view has the memory order of its base");
-        const auto chosen = from_python<shape>(order);
-        detail::normalize_axes("order", chosen, chosen.size());
-        set_order(result, chosen);
+        set_order(result, from_python<axis_order>(order));
         return nb::borrow(result);
     });
     bind_raw(module, "is_contiguous", [](nb::handle array, bool is_column_major) {
@@ -161,6 +164,8 @@ axis_order order_of_copy(const spacing& source, std::string_view letter) {
 void set_order(nb::handle result, axis_order order) {
     array_object& state = state_of(result);
     const bool applies = !std::ranges::is_sorted(order) && std::ssize(order) == state.value.ndim();
+    if (applies && !std::ranges::is_permutation(order, axes_upto(order.size())))
+        throw value_error(fmt::format("{} is no order of axes", to_string(order)));
     state.order = applies ? std::move(order) : axis_order();
 }
 
@@ -178,6 +183,20 @@ void follow_operands(nb::handle result, std::span<PyObject* const> operands) {
     };
     const bool is_fortran = !all.empty() && all[0].extents.size() == rank && std::ranges::all_of(all, is_column_major);
     set_order(result, is_fortran ? axes_upto(rank, order::column_major) : iteration_order(rank, all));
+}
+
+void follow_call(nb::handle result, nb::handle ordering, bool always, std::span<PyObject* const> arguments,
+                 PyObject* names) {
+    const auto reorders = [](PyObject* const& each) { return std::ranges::any_of(spread(each), may_reorder); };
+    const auto has_order = [](PyObject* each) { return is_array(each) && state_of(each).value.ndim() > 1; };
+    PyObject* const made = result.ptr();
+    if (std::ranges::none_of(spread(made), has_order) || (!always && std::ranges::none_of(arguments, reorders))) return;
+    const std::size_t positional = arguments.size() - (names != nullptr ? PyTuple_GET_SIZE(names) : 0);
+    const auto order =
+        from_python<axis_order>(checked(PyObject_Vectorcall(ordering.ptr(), arguments.data(), positional, names)));
+    for (PyObject* each : spread(made)) {
+        if (has_order(each)) set_order(each, order);
+    }
 }
 
 void follow_index(nb::handle result, nb::handle source, const index_list& items, std::span<PyObject* const> objects) {

@@ -23,6 +23,10 @@ axis_order order_of_copy(const spacing& source, std::string_view letter);
 void set_order(nb::handle result, axis_order order);
 /// Gives the result of an elementwise function the order of its operands.
 void follow_operands(nb::handle result, std::span<PyObject* const> operands);
+/// Gives a function's result, or each of a tuple, the order that `ordering` gives for the arguments of its vector call.
+/// Unless `always` is set, operands that are all row-major give a row-major result without that.
+void follow_call(nb::handle result, nb::handle ordering, bool always, std::span<PyObject* const> arguments,
+                 PyObject* names);
 /// Gives the result of an index with arrays in it its order: their axes first, and then the others as in the source.
 void follow_index(nb::handle result, nb::handle source, const detail::index_list& items,
                   std::span<PyObject* const> objects);

@@ -9,6 +9,7 @@
 
 #include "python/binding/bind.hpp"
 #include "python/binding/deferral.hpp"
+#include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
 #include "python/binding/values.hpp"
 
@@ -30,6 +31,10 @@ struct function_object {
     const registry::function* row;
     /// The class of a named tuple, or None.
     PyObject* result_class;
+    /// The function of the same arguments that gives the result's memory order, or None for row-major.
+    PyObject* ordering;
+    /// Whether to ask it also about operands that are all row-major.
+    bool always_orders;
     PyObject* attributes;
     PyObject* weak_references;
 };
@@ -139,6 +144,7 @@ PyObject* call_slot(PyObject* self, PyObject* const* given, std::size_t count, P
         if (target.place) result.content = without_gil([&] { return moved_to(*target.place, result.content); });
         const bool is_named = function.result_class != Py_None && result.content.as<registry::sequence>() != nullptr;
         nb::object made = from_value(std::move(result.content), result.keeps_arrays);
+        if (function.ordering != Py_None) follow_call(made, function.ordering, function.always_orders, objects, names);
         return is_named ? checked(PyObject_CallObject(function.result_class, made.ptr())) : made;
     });
 }
@@ -181,7 +187,7 @@ nb::handle function_type() {
     return type;
 }
 
-nb::object make_function(nb::handle name, nb::handle result_class) {
+nb::object make_function(nb::handle name, nb::handle result_class, nb::handle ordering, bool always_orders) {
     const registry::function* const row = registry::find(from_python<std::string>(name));
     if (row == nullptr) throw value_error("the registry has no such function");
     nb::object made = checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(function_type().ptr()), 0));
@@ -189,6 +195,8 @@ nb::object make_function(nb::handle name, nb::handle result_class) {
     function.call = call_slot;
     function.row = row;
     function.result_class = result_class.inc_ref().ptr();
+    function.ordering = ordering.inc_ref().ptr();
+    function.always_orders = always_orders;
     return made;
 }
 

@@ -107,7 +107,9 @@ class op_function:
 class registry_function:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
 
-def make_function(name: str, result_class: type | None, /) -> registry_function: ...
+def make_function(
+    name: str, result_class: type | None, ordering: object, always_orders: bool, /
+) -> registry_function: ...
 def registry_rows() -> list[tuple[Any, ...]]: ...
 
 class deferring_function:
@@ -167,6 +169,7 @@ load: _One
 reshape: _One
 strided_view: _One
 to_device: _One
+to_array: _One
 transpose: _One
 upload: _One
 windows_view: _One

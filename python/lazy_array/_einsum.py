@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _functions
+from . import _core, _functions, _memory_order
 from ._creation import asarray
 from ._dtypes import result_type
 from ._typing import DTypeLike, ndarray
@@ -48,6 +48,8 @@ def einsum(
         optimize, _ = np.einsum_path(subscripts, *outlines, optimize=optimize)
     converted = (each.astype(common, casting=casting, copy=False) for each in arrays)
     result = _functions.einsum(subscripts, *converted, optimize=optimize)
+    if result.ndim > 1 and not optimize:
+        _core.in_order(result, _memory_order.of_einsum(subscripts, arrays))
     return result if out is None else delivered(result.astype(out.dtype, casting=casting, copy=False), out)
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import collections
 import inspect
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import _core
+from . import _core, _memory_order
 
 # For each kind of parameter and of result, its annotation. `_typing` has the names.
 PARAMETER_TYPES = {
@@ -21,6 +22,7 @@ RESULT_TYPES = {
     "array": "ndarray", "ndarray": "ndarray", "arrays": "tuple[ndarray, ...]", "ndarrays": "tuple[ndarray, ...]",
     "bool": "bool", "shape": "tuple[int, ...]", "any": "Any",
 }  # fmt: skip
+_ARRAY_KINDS = ("array", "operand", "comparand", "inexact", "arrays", "operands")
 _TAKE_NONE = ("DTypeLike", "DeviceLike", "object")
 _PASSINGS = (
     inspect.Parameter.POSITIONAL_ONLY,
@@ -90,9 +92,34 @@ def _result_class(row: Row, module: str) -> type | None:
     return _result_classes[name]
 
 
+def _ordering(row: Row) -> Callable[..., _memory_order.Order] | None:
+    """What gives the memory order of a call's result, from the same arguments."""
+    rule = _memory_order.rule_for(row.names[0], row.subject, [each.name for each in row.parameters])
+
+    def order(*arguments: Any, **keywords: Any) -> _memory_order.Order:
+        given: dict[str, Any] = {}
+        operands: list[Any] = []
+        for place, each in enumerate(row.parameters):
+            is_rest = _PASSINGS[each.passing] == inspect.Parameter.VAR_POSITIONAL
+            if is_rest:
+                value, arguments = arguments[place:], ()
+            elif place < len(arguments):
+                value = arguments[place]
+            else:
+                value = keywords.get(each.name, keywords.get(each.other_name, each.default))
+            given[each.name] = value
+            if each.kind in _ARRAY_KINDS and value is not None:
+                operands += value if is_rest or each.kind in ("arrays", "operands") else [value]
+        return rule([_memory_order.with_strides(each) for each in operands], given)  # type: ignore[misc]
+
+    return None if rule is None else order
+
+
 def _function(row: Row) -> _core.registry_function:
     module, _, name = f"lazy_array.{row.names[0]}".rpartition(".")
-    function = _core.make_function(row.names[0], _result_class(row, module))
+    function = _core.make_function(
+        row.names[0], _result_class(row, module), _ordering(row), row.names[0] in _memory_order.ALWAYS_ASKED
+    )
     vars(function).update(
         __name__=name, __qualname__=name, __module__=module, __doc__=row.documentation, __signature__=row.signature()
     )

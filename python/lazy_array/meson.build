@@ -18,6 +18,7 @@ package_files = [
   '_functions.pyi',
   '_indices.py',
   '_info.py',
+  '_memory_order.py',
   '_numpy_names.py',
   '_operators.py',
   '_printing.py',

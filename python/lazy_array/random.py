@@ -17,6 +17,7 @@ import numpy as np
 
 from . import _core, _functions, _views
 from ._creation import asarray
+from ._memory_order import picked_along
 from ._typing import ArrayLike, DTypeLike, ShapeLike, ndarray
 from ._views import ndim
 
@@ -97,7 +98,9 @@ class Generator:
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The array in random order along an axis; for an integer, the numbers below it."""
         is_count = ndim(x) == 0 and np.asarray(x).dtype.kind in "iu"
-        return self._draw(_core.random_permutation, np.asarray(x).item() if is_count else asarray(x), axis)
+        values: Any = np.asarray(x).item() if is_count else asarray(x)
+        result = self._draw(_core.random_permutation, values, axis)
+        return _core.in_order(result, picked_along(values, axis)) if result.ndim > 1 else result
 
     def shuffle(self, x: ndarray | MutableSequence[Any], axis: int = 0) -> None:
         """Puts an array in random order along an axis, or a list."""

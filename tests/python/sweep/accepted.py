@@ -1,4 +1,4 @@
-"""The differences from NumPy that are meant. Views, strides and memory order are not compared."""
+"""The differences from NumPy that are meant."""
 
 import fnmatch
 import re
@@ -62,6 +62,10 @@ def _has_two_faults(found):
         and is_at_edge
         and not _overflows(found)
     )
+
+
+def _is_copy(found):
+    return found.ours == (True, [])
 
 
 def _overflows(found):
@@ -135,6 +139,10 @@ ACCEPTED = [
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
     ("gradient", "exception", _they_say("out of bounds for axis"), "NumPy fails before its own check"),
+    ("fft.* *matrix_power histogram diff", "view", _is_copy, "NumPy hands an argument back where it has nothing to do"),
+    ("linalg.* cross", "order", lambda found: True, "Matrices and vectors are row-major"),
+    ("einsum", "order", _gives("optimize", bool), "NumPy's order depends on the products that it chooses"),
+    ("trapezoid", "order", lambda found: 1 in found.call.operands[0].shape, "NumPy sums an empty array"),
     ("*", "exception", _has_two_faults, "Either of two faults may be named"),
     ("*", "accepted refused", _casts_python_number, "A Python number has no type for `casting` to judge"),
     ("cross", "refused", _says("must have extent 3"), "NumPy has deprecated vectors of two components"),

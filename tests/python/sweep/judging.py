@@ -20,6 +20,7 @@ class Outcome:
 
     error: Exception | None
     results: dict
+    arguments: dict = dataclasses.field(default_factory=dict)
 
     def arrays(self):
         return [leaf for _, leaf in _leaves(list(self.results.values()), "") if isinstance(leaf, xp.ndarray)]
@@ -54,12 +55,13 @@ class Call:
         if scope["r"] is None and module is xp:
             # A write reports a bad index when its array is read.
             written = [*written, *(name for name in self.given if isinstance(scope.get(name), xp.ndarray))]
-        return Outcome(None, {name: scope[name] for name in ("r", *written, *changed)})
+        arguments = {name: scope[name] for name in self.given if name in scope}
+        return Outcome(None, {name: scope[name] for name in ("r", *written, *changed)}, arguments)
 
 
 @dataclasses.dataclass
 class Difference:
-    """`kind` is "refused", "accepted", "exception", "structure", "shape", "dtype", "scalar" or "values"."""
+    """`kind` is one of refused, accepted, exception, structure, shape, dtype, scalar, values, view and order."""
 
     call: Call
     kind: str
@@ -138,6 +140,36 @@ def _compare(call, place, ours, theirs, reads):
         yield Difference(call, "values", np.asarray(ours), np.asarray(theirs), place)
 
 
+def _owner(array):
+    while getattr(array, "base", None) is not None:
+        array = array.base
+    return array
+
+
+def _sharing(array, outcome):
+    """Whether the array takes writes, and the arguments that they would reach."""
+    return array.flags.writeable, [name for name, each in outcome.arguments.items() if _owner(each) is _owner(array)]
+
+
+def _memory_order(array):
+    return sorted((axis for axis in range(array.ndim) if array.shape[axis] > 1), key=lambda at: -abs(array.strides[at]))
+
+
+def _compare_memory(call, ours, theirs):
+    """Arguments on the host are copied, so nothing is a view of those."""
+    is_all_ours = all(isinstance(each, xp.ndarray) for each in ours.arguments.values())
+    for (place, one), (_, other) in zip(
+        _leaves(ours.results["r"], "r"), _leaves(theirs.results["r"], "r"), strict=True
+    ):
+        if not isinstance(one, xp.ndarray) or not isinstance(other, np.ndarray) or other.size == 0:
+            continue
+        is_view = _sharing(other, theirs) != (True, [])
+        if is_all_ours and ours.arguments and _sharing(one, ours) != _sharing(other, theirs):
+            yield Difference(call, "view", _sharing(one, ours), _sharing(other, theirs), place)
+        elif (is_all_ours or not is_view) and _memory_order(one) != _memory_order(other):
+            yield Difference(call, "order", one.strides, other.strides, place)
+
+
 def difference(call, ours, theirs, *, reads):
     """The first difference between two outcomes, or None. Values are compared only if `reads` is set."""
     try:
@@ -155,6 +187,10 @@ def difference(call, ours, theirs, *, reads):
                 ):
                     for found in _compare(call, place, one, other, reads):
                         return found
+        # NumPy warns of the flags of a broadcast that takes writes.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)
+            return next(_compare_memory(call, ours, theirs), None)
     except Exception as error:
         if theirs.error is None:
             return Difference(call, "refused", error, theirs.results["r"])
