@@ -19,7 +19,7 @@ public:
 
     node_list inputs() const { return job_.inputs(); }
 
-    /// Makes the node stored, or the root that is fused into its store; for a leaf, its input. `lower` gets the job
+    /// Makes the node stored, or the root that is fused into its store. `lower` gets the job
     /// once any old versions can be overwritten. Call it without `graph_mutex`.
     void run(executor& place, const std::function<node_list(const primitive_job&)>& lower);
 
