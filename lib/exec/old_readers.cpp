@@ -96,16 +96,16 @@ void move_readers_of(const overwritten& target) {
     }
 }
 
+/// Null past the last one, or if another thread has run the write.
+node_ref old_version_of(const node& write, std::size_t position) {
+    const std::lock_guard lock(graph_mutex());
+    return write.is_stored() || position == old_version_count(write) ? node_ref() : write.inputs[position];
+}
+
 }  // namespace
 
 void move_readers_away(node& write) {
-    for (std::size_t i = 0;; ++i) {
-        node_ref old;
-        {
-            const std::lock_guard lock(graph_mutex());
-            if (write.is_stored() || i == old_version_count(write)) return;
-            old = write.inputs[i];
-        }
+    for (std::size_t i = 0; const node_ref old = old_version_of(write, i); ++i) {
         if (old->is_stored()) move_readers_of({*old, &write});
     }
 }
