@@ -26,8 +26,6 @@ std::string listed(const std::vector<std::string_view>& words, std::string_view 
     return text;
 }
 
-constexpr std::uint64_t bit_of(const parameter& target) { return std::uint64_t{1} << target.slot; }
-
 }  // namespace
 
 outcome::outcome(std::pair<detail::handle, detail::handle> both)
@@ -35,8 +33,6 @@ outcome::outcome(std::pair<detail::handle, detail::handle> both)
 outcome::outcome(std::vector<detail::handle> arrays) : content(tuple_of(std::move(arrays))) {}
 outcome::outcome(std::vector<any_array> arrays) : content(tuple_of(std::move(arrays))) {}
 outcome::outcome(std::vector<lazy_array<std::int64_t>> arrays) : content(tuple_of(std::move(arrays))) {}
-
-arguments::arguments(const function& called) : called_(&called), values_(called.parameters.size()) {}
 
 const parameter& arguments::by_position(std::size_t position, std::size_t count) const {
     std::size_t most = 0;
@@ -64,26 +60,31 @@ const parameter& arguments::by_name(std::string_view keyword) const {
         fmt::format("{} has no parameter '{}'; it has {}", called_->name(), keyword, listed(names, " and ")));
 }
 
-void arguments::set(const parameter& target, value given) {
+void arguments::set(const parameter& target, value&& given) {
     if (target.passed == passing::rest) return rest_.push_back(std::move(given));
-    if ((are_given_ & bit_of(target)) != 0)
+    if (places_[target.slot] != 0)
         throw type_error(fmt::format("{}: '{}' is given twice", called_->name(), target.name));
     if (!target.choices.empty() && !(target.takes_none && given.is_none())) choice(target, given);
-    are_given_ |= bit_of(target);
-    values_[target.slot] = std::move(given);
+    add(target, std::move(given));
 }
 
-void arguments::fill_in_defaults() {
-    for (const parameter& each : called_->parameters) {
-        if ((are_given_ & bit_of(each)) != 0) continue;
-        if (!each.otherwise)
-            throw type_error(fmt::format("{}: the argument '{}' is missing", called_->name(), each.name));
-        values_[each.slot] = each.passed == passing::rest ? make_sequence(std::move(rest_), false) : *each.otherwise;
-    }
+void arguments::add(const parameter& target, value&& given) {
+    given_.push_back(std::move(given));
+    places_[target.slot] = static_cast<std::uint8_t>(given_.size());
+}
+
+const value& arguments::default_in(std::size_t slot) const {
+    const parameter& target = in_slot(slot);
+    if (target.otherwise) return *target.otherwise;
+    throw type_error(fmt::format("{}: the argument '{}' is missing", called_->name(), target.name));
 }
 
 outcome arguments::run() && {
-    fill_in_defaults();
+    for (const parameter& each : called_->parameters) {
+        if (each.passed == passing::rest) add(each, make_sequence(std::move(rest_), false));
+        // The first one that is missing is the one to name, in whatever order the implementation takes them.
+        if (!each.otherwise) at(each.slot);
+    }
     try {
         outcome result = called_->body(*this);
         result.keeps_arrays |= called_->gives == result_kind::ndarray || called_->gives == result_kind::ndarrays;
@@ -109,9 +110,7 @@ void arguments::rethrow_for_parameter() const {
     }
 }
 
-const parameter& arguments::in_slot(std::size_t slot) const {
-    return *std::ranges::find(called_->parameters, slot, &parameter::slot);
-}
+const parameter& arguments::in_slot(std::size_t slot) const { return called_->parameters[called_->in_slots[slot]]; }
 
 std::size_t arguments::choice(const parameter& target, const value& given) const {
     const auto* const text = given.as<std::string>();

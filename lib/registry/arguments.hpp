@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -19,7 +21,7 @@ using detail::untyped;
 
 /// What an implementation gives: a value, and what a language that imitates NumPy needs to know of it.
 struct outcome {
-    outcome(value result) : content(std::move(result)) {}
+    outcome(value&& result) : content(std::move(result)) {}
     outcome(detail::handle array) : content(untyped(std::move(array))) {}
     template <class T>
     outcome(lazy_array<T> array) : content(untyped(std::move(array))) {}
@@ -55,22 +57,29 @@ inline outcome fallible(outcome result, bool condition = true) {
 /// failure on the way names the function and the parameter.
 class arguments {
 public:
-    explicit arguments(const function& called);
+    static constexpr std::size_t most_parameters = 16;
+
+    explicit arguments(const function& called) : called_(&called) {}
 
     /// The parameter for argument `position` of the `count` that are given by position.
     const parameter& by_position(std::size_t position, std::size_t count) const;
     const parameter& by_name(std::string_view keyword) const;
     /// Gives a parameter its argument, or one more if it gathers the rest.
-    void set(const parameter& target, value given);
+    void set(const parameter& target, value&& given);
     outcome run() &&;
 
     const function& called() const { return *called_; }
-    /// For the implementation: moves an argument out, as a `T`. An `optional` stands for None, and an enum for the
-    /// position among the parameter's choices.
+    /// The argument in a slot, or else its default. Throws if there is neither.
+    const value& at(std::size_t slot) const {
+        return places_[slot] != 0 ? given_[places_[slot] - 1] : default_in(slot);
+    }
+    /// For the implementation: an argument as a `T`, which consumes an array. An `optional` stands for None, and an
+    /// enum for the position among the parameter's choices.
     template <class T>
     T take(std::size_t slot) {
+        const value& given = at(slot);
         converting_ = slot;
-        T result = convert<T>(slot);
+        T result = convert<T>(slot, given);
         converting_.reset();
         return result;
     }
@@ -82,56 +91,72 @@ private:
     };
 
     template <class T>
-    T convert(std::size_t slot) {
-        if constexpr (is_optional<T>) {
-            return values_[slot].is_none() ? T() : T(convert<typename T::value_type>(slot));
+    static constexpr bool holds_array =
+        std::is_same_v<T, value> || std::is_same_v<T, detail::operand> || std::is_base_of_v<detail::handle, T>;
+
+    template <class T>
+    T convert(std::size_t slot, const value& given) {
+        if constexpr (std::is_same_v<T, const value&>) {
+            return given;
+        } else if constexpr (is_optional<T>) {
+            return given.is_none() ? T() : T(convert<typename T::value_type>(slot, given));
         } else if constexpr (std::is_enum_v<T>) {
-            return static_cast<T>(choice(in_slot(slot), values_[slot]));
+            return static_cast<T>(choice(in_slot(slot), given));
         } else {
-            return read(std::move(values_[slot]), std::type_identity<T>{});
+            if constexpr (holds_array<T>) {
+                if (any_array* const array = array_in(slot)) return T(std::move(*array));
+            }
+            return read(given, std::type_identity<T>{});
         }
     }
 
     // The types that an implementation's parameters can have.
     template <class T>
     using as = std::type_identity<T>;
-    static value read(value&& given, as<value> /*unused*/) { return std::move(given); }
-    static detail::handle read(value&& given, as<detail::handle> /*unused*/) { return to_array(std::move(given)); }
-    static any_array read(value&& given, as<any_array> /*unused*/) { return to_array(std::move(given)); }
-    static detail::operand read(value&& given, as<detail::operand> /*unused*/) { return to_operand(std::move(given)); }
-    static std::vector<detail::handle> read(value&& given, as<std::vector<detail::handle>> /*unused*/) {
+    static value read(const value& given, as<value> /*unused*/) { return given; }
+    static detail::handle read(const value& given, as<detail::handle> /*unused*/) { return to_array(given); }
+    static any_array read(const value& given, as<any_array> /*unused*/) { return to_array(given); }
+    static detail::operand read(const value& given, as<detail::operand> /*unused*/) {
+        return given.is_number() ? detail::operand(to_scalar(given)) : to_array(given);
+    }
+    static std::vector<detail::handle> read(const value& given, as<std::vector<detail::handle>> /*unused*/) {
         return to_arrays(given);
     }
-    static std::vector<detail::operand> read(value&& given, as<std::vector<detail::operand>> /*unused*/) {
+    static std::vector<detail::operand> read(const value& given, as<std::vector<detail::operand>> /*unused*/) {
         return to_operands(given);
     }
-    static host_numbers read(value&& given, as<host_numbers> /*unused*/) { return to_host_numbers(given); }
-    static scalar read(value&& given, as<scalar> /*unused*/) { return to_scalar(given); }
-    static double read(value&& given, as<double> /*unused*/) { return to_real(given); }
-    static std::int64_t read(value&& given, as<std::int64_t> /*unused*/) { return to_integer(given); }
-    static detail::optional_integer read(value&& given, as<detail::optional_integer> /*unused*/) {
+    static host_numbers read(const value& given, as<host_numbers> /*unused*/) { return to_host_numbers(given); }
+    static scalar read(const value& given, as<scalar> /*unused*/) { return to_scalar(given); }
+    static double read(const value& given, as<double> /*unused*/) { return to_real(given); }
+    static std::int64_t read(const value& given, as<std::int64_t> /*unused*/) { return to_integer(given); }
+    static detail::optional_integer read(const value& given, as<detail::optional_integer> /*unused*/) {
         return given.is_none() ? detail::optional_integer() : to_integer(given);
     }
-    static bool read(value&& given, as<bool> /*unused*/) { return to_truth(given); }
-    static std::string read(value&& given, as<std::string> /*unused*/) { return to_text(given); }
-    static shape read(value&& given, as<shape> /*unused*/) { return to_shape(given); }
-    static axes read(value&& given, as<axes> /*unused*/) { return to_axes(given); }
-    static dtype read(value&& given, as<dtype> /*unused*/) { return to_dtype(given); }
-    static callback read(value&& given, as<callback> /*unused*/) { return to_callback(given); }
+    static bool read(const value& given, as<bool> /*unused*/) { return to_truth(given); }
+    static std::string read(const value& given, as<std::string> /*unused*/) { return to_text(given); }
+    static shape read(const value& given, as<shape> /*unused*/) { return to_shape(given); }
+    static axes read(const value& given, as<axes> /*unused*/) { return to_axes(given); }
+    static dtype read(const value& given, as<dtype> /*unused*/) { return to_dtype(given); }
+    static callback read(const value& given, as<callback> /*unused*/) { return to_callback(given); }
 
     /// A callback, or the name of a function.
     static callback to_callback(const value& given);
     const parameter& in_slot(std::size_t slot) const;
     std::size_t choice(const parameter& target, const value& given) const;
-    void fill_in_defaults();
+    const value& default_in(std::size_t slot) const;
+    any_array* array_in(std::size_t slot) {
+        return places_[slot] != 0 ? std::get_if<any_array>(&given_[places_[slot] - 1]) : nullptr;
+    }
+    void add(const parameter& target, value&& given);
     /// Throws the error that is being handled again, as one about the parameter that was being converted.
     [[noreturn]] void rethrow_for_parameter() const;
 
     const function* called_;
-    std::vector<value> values_;
+    /// Defaults are not copied here, so that a call costs only what it is given.
+    detail::small_vector<value, 4> given_;
+    /// For each slot, its position in `given_` from 1 on, or 0.
+    std::array<std::uint8_t, most_parameters> places_{};
     std::vector<value> rest_;
-    /// One bit for each slot.
-    std::uint64_t are_given_ = 0;
     std::optional<std::size_t> converting_;
 };
 

@@ -57,14 +57,14 @@ std::vector<function> elementwise_functions() {
         }
         std::string documentation = fmt::format(
             "`{}` of each element, with NumPy 2's broadcasting and types. It fuses with the work around it.", row.name);
-        list.push_back({std::move(form), "Elementwise ops", std::move(documentation), call_op, operation, true});
+        list.push_back({std::move(form), "Elementwise ops", std::move(documentation), call_op, operation, never_waits});
     }
     return list;
 }
 
 any_array apply_op(op operation, std::span<value> operands) {
     const bool has_array = !std::ranges::all_of(operands, &value::is_number);
-    std::vector<detail::operand> converted;
+    detail::small_vector<detail::operand, 3> converted;
     for (value& each : operands) converted.push_back(has_array ? to_operand(std::move(each)) : to_array(each));
     return untyped(detail::apply(operation, converted));
 }

@@ -14,7 +14,9 @@ namespace {
 
 function read_row(const row& given, std::string_view subject) {
     function result{
-        parse_signature(given.signature), subject, std::string(given.documentation), given.body, {}, given.never_waits};
+        parse_signature(given.signature), subject, std::string(given.documentation), given.body, {}, given.waits};
+    if (result.parameters.size() > arguments::most_parameters)
+        throw std::logic_error(fmt::format("registry: {} has too many parameters", result.name()));
     const auto needed = static_cast<std::size_t>(
         std::ranges::count_if(result.parameters, [](const parameter& each) { return !is_destination(each.takes); }));
     const std::size_t taken = given.body.arity().value_or(needed);

@@ -20,7 +20,7 @@ struct function : signature {
     implementation body;
     /// Set if it is one row of the op table, and no more.
     std::optional<detail::op> operation;
-    bool never_waits = false;
+    wait_test waits = may_wait;
 
     std::string_view name() const { return names.front(); }
 };

@@ -38,6 +38,8 @@ public:
 
 private:
     using erased = void (*)();
+    template <class A>
+    using taken_as = std::conditional_t<std::is_same_v<A, const value&>, A, std::remove_cvref_t<A>>;
 
     template <class R, class... A>
     static outcome run_as(erased typed, arguments& given) {
@@ -45,7 +47,7 @@ private:
     }
     template <class R, class... A, std::size_t... Slot>
     static outcome run_with(R (*typed)(A...), arguments& given, std::index_sequence<Slot...> /*unused*/) {
-        return typed(given.take<std::remove_cvref_t<A>>(Slot)...);
+        return typed(given.take<taken_as<A>>(Slot)...);
     }
 
     erased typed_;
@@ -53,8 +55,11 @@ private:
     std::optional<std::size_t> arity_;
 };
 
-/// For the last field of a row.
-inline constexpr bool never_waits = true;
+/// Whether a call with these arguments can compile or wait, even if its arrays are cheap to build on. Where it cannot,
+/// Python keeps its lock.
+using wait_test = bool (*)(const arguments&);
+inline bool may_wait(const arguments& /*given*/) { return true; }
+inline bool never_waits(const arguments& /*given*/) { return false; }
 
 /// All that is said of a function, once.
 struct row {
@@ -63,8 +68,7 @@ struct row {
     /// One or two sentences of Markdown, for the reference and for Python's `help`.
     std::string_view documentation;
     implementation body;
-    /// Whether on one array that is cheap to build on, it only makes nodes. Python then keeps its lock.
-    bool never_waits = false;
+    wait_test waits = may_wait;
 };
 
 }  // namespace lazy::registry

@@ -95,13 +95,17 @@ std::vector<parameter> parse_parameters(string_view text) {
         if (each != "*") list.push_back(parse_parameter(each, passed));
         if (each.starts_with('*')) passed = passing::by_keyword;
     }
-    std::size_t slot = 0;
+    return list;
+}
+
+void assign_slots(signature& form) {
     for (const bool destinations : {false, true}) {
-        for (parameter& each : list) {
-            if (is_destination(each.takes) == destinations) each.slot = slot++;
+        for (std::size_t position = 0; position < form.parameters.size(); ++position) {
+            if (is_destination(form.parameters[position].takes) != destinations) continue;
+            form.parameters[position].slot = form.in_slots.size();
+            form.in_slots.push_back(position);
         }
     }
-    return list;
 }
 
 result_kind parse_result(string_view word) {
@@ -116,6 +120,7 @@ signature parse_signature(string_view text) {
     signature result;
     result.names = split(cut(text, "("), "|");
     result.parameters = parse_parameters(cut(text, ") -> "));
+    assign_slots(result);
     string_view usual = cut(text, ", or ");
     if (usual.ends_with(')')) {
         result.result_names.push_back(cut(usual, "("));

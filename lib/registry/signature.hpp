@@ -101,6 +101,8 @@ struct signature {
     /// The name and then the aliases, each with its module if it has one: "linalg.inv".
     std::vector<std::string_view> names;
     std::vector<parameter> parameters;
+    /// For each slot, the position of its parameter.
+    std::vector<std::size_t> in_slots;
     result_kind gives = result_kind::array;
     /// For a named tuple, its name and then its fields.
     std::vector<std::string_view> result_names;

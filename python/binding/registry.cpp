@@ -82,7 +82,7 @@ void evaluate_all(const value& result) {
 registry::outcome run(const registry::function& row, object_span objects, PyObject* names, destination& target) {
     registry::arguments bound(row);
     const std::size_t positional = objects.size() - (names != nullptr ? PyTuple_GET_SIZE(names) : 0);
-    bool blocks = !row.never_waits;
+    bool blocks = false;
     for (std::size_t i = 0; i < objects.size(); ++i) {
         const parameter& each =
             i < positional ? bound.by_position(i, positional) : bound.by_name(keyword_at(names, i - positional));
@@ -95,13 +95,13 @@ registry::outcome run(const registry::function& row, object_span objects, PyObje
             }
         }();
         if (const auto* const array = given.as<any_array>()) {
-            blocks = blocks || i > 0 || may_block(*array);
+            blocks = blocks || may_block(*array);
             if (registry::is_destination(each.takes)) target.out = objects[i];
             target.broadcasts = target.broadcasts || each.takes == kind::broadcast_out;
         }
         bound.set(each, std::move(given));
     }
-    return without_gil_if(blocks, [&] {
+    return without_gil_if(blocks || row.waits(bound), [&] {
         registry::outcome result = std::move(bound).run();
         if (result.can_fail) evaluate_all(result.content);
         if (row.gives == registry::result_kind::truth) result.content = registry::to_array(result.content).item<bool>();
@@ -216,7 +216,7 @@ nb::object describe(const parameter& each) {
     return nb::make_tuple(text(each.name), text(each.other_name), static_cast<int>(each.passed),
                           text(registry::kind_table[static_cast<std::size_t>(each.takes)].word), each.takes_none,
                           words(each.choices), has_default,
-                          has_default ? from_value(*each.otherwise, false) : nb::object(nb::none()));
+                          has_default ? from_value(value(*each.otherwise), false) : nb::object(nb::none()));
 }
 
 /// Each in the order of the fields of `Row` there.

@@ -146,14 +146,14 @@ value to_value(nb::handle object, const registry::parameter& target, object_span
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): results and defaults are sequences of one or two levels
-nb::object from_value(value given, bool keeps_arrays) {
+nb::object from_value(value&& given, bool keeps_arrays) {
     if (auto* const array = std::get_if<any_array>(&given)) {
         nb::object result = new_array(std::move(*array));
         return keeps_arrays ? as_writable(result) : result;
     }
     if (const auto* const list = given.as<registry::sequence>()) {
         nb::list items;
-        for (const value& each : *list->items) items.append(from_value(each, keeps_arrays));
+        for (const value& each : *list->items) items.append(from_value(value(each), keeps_arrays));
         return checked(PyList_AsTuple(items.ptr()));
     }
     if (given.is_none()) return nb::none();

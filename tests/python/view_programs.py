@@ -55,8 +55,15 @@ class Program(random.Random):
     def permutation(self, count):
         return self.sample(range(count), count)
 
+    def go_on(self, count):
+        weights = {self.view: 8, self.reader: 4, self.write: 11, self.bad_write: 1, self.observe: 2}
+        for step in self.choices(list(weights), weights.values(), k=count):
+            step()
+
     def start(self, kinds=("numbers",)):
         shape, kind = self.choice(SHAPES), self.choice(kinds)
+        # A device cannot read packed structs where they lie.
+        self.borrows = self.borrows and kind != "structs"
         host = f"(numpy.arange({math.prod(shape)}) * 7 % 31).reshape({shape})"
         if kind == "complex":
             host = f"({host} * (1 + 2j))"
@@ -193,6 +200,14 @@ class Program(random.Random):
             if array.ndim > 0 and array.dtype.kind == "i":
                 ways.append(f"np.add.at({name}, {[each % len(array) for each in places]}, 5)")
         self.state(self.choice(ways))
+
+    def bad_write(self):
+        """It raises by the time that the array is read, and changes nothing."""
+        name, array = self.pick(lambda array: array.flags.writeable and array.ndim > 0 and array.size > 0)
+        if name is not None and not array.dtype.names:
+            beyond = self.choice([len(array), -len(array) - 1])
+            index = self.choice([f"np.array([0, {beyond}])", f"np.array([{beyond}])[0]"])
+            self.state(f"{name}[{index}] {self.choice(['=', '+='])} 99; numpy.array({name})")
 
     def observe(self):
         """Runs, exports or drops an array, each of which changes who holds which memory."""

@@ -64,10 +64,9 @@ def test_chains_of_views_have_numpys_strides_flags_and_bases():
 
 @pytest.mark.parametrize("seed", range(PROGRAMS))
 def test_writes_reach_the_arrays_that_they_reach_in_numpy(seed):
-    program = Program(f"writes {seed}")
+    program = Program(f"writes {seed}", borrows=seed % 4 == 3)
     program.start(("numbers",) * 6 + ("complex", "structs"))
-    for step in program.choices([program.view, program.reader, program.write, program.observe], [4, 2, 5, 1], k=16):
-        step()
+    program.go_on(16)
     scope = run(program)
     arrays = [name for name in program.names if isinstance(scope[name], xp.ndarray)]
     assert layouts(scope, arrays, xp) == layouts(program.scope, arrays, np), str(program)

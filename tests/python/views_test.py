@@ -281,8 +281,10 @@ def test_a_small_write_costs_one_launch_and_no_copy():
     a[:, -1] = a[:, -2] * 2
     a[0] += 1
     a.reshape(-1)[:512] += 1
+    xp.eval(a)
     assert xp.stats().kernels_launched - before.kernels_launched == 3
     a[1] += 2 * a[2]
+    xp.eval(a)
     assert xp.stats().peak_bytes - before.peak_bytes < a.nbytes / 8
     assert (a[0, 0].item(), a[0, -1].item(), a[1, -1].item()) == (3, 4, 6)
 

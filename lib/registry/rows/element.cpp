@@ -8,7 +8,6 @@
 #include <lazy_array/reductions.hpp>
 #include <lazy_array/selecting.hpp>
 
-#include "lib/registry/registry.hpp"
 #include "lib/registry/rows/subjects.hpp"
 
 namespace lazy::registry {
@@ -16,12 +15,14 @@ namespace {
 
 using detail::op;
 
-outcome where(value condition, value if_true, value if_false) {
-    if (if_true.is_none() && if_false.is_none()) return detail::nonzero(to_array(std::move(condition)));
-    if (if_true.is_none() || if_false.is_none()) throw value_error("where: give both x1 and x2, or neither");
-    std::array operands{std::move(condition), std::move(if_true), std::move(if_false)};
-    return as_ndarray(apply_op(op::where, operands));
+outcome where(operand condition, optional_operand if_true, optional_operand if_false) {
+    if (!if_true && !if_false) return detail::nonzero(detail::as_array(std::move(condition)));
+    if (!if_true || !if_false) throw value_error("where: give both x1 and x2, or neither");
+    operand operands[] = {std::move(condition), std::move(*if_true), std::move(*if_false)};
+    return as_ndarray(detail::apply(op::where, operands));
 }
+
+bool is_nonzero(const arguments& given) { return given.at(1).is_none(); }
 
 handle clip(handle array, optional_operand low, optional_operand high, optional_operand other_low,
             optional_operand other_high) {
@@ -60,7 +61,7 @@ std::vector<row> element_rows() {
     return {
         {"where(condition|condition: operand, x1|x1: operand = None, x2|x2: operand = None, /) -> arrays, or ndarray "
          "by x1|x2",
-         "`x1` where the condition is true, else `x2`. Without those two, `nonzero`.", where},
+         "`x1` where the condition is true, else `x2`. Without those two, `nonzero`.", where, is_nonzero},
         {"clip(x|a: array, /, min: operand = None, max: operand = None, out: broadcast_out = None, *, "
          "a_min: operand = None, a_max: operand = None) -> array",
          "The values held between two bounds, either of which may be None.", clip},

@@ -65,16 +65,16 @@ handle reduce_into(reduction kind, handle array, const reduce_options& options, 
     return detail::astype(std::move(result), out.dtype());
 }
 
-handle reduced(reduction kind, handle array, const value& axis, reduce_options options, optional_type type,
+handle reduced(reduction kind, handle array, const value& axis, reduce_options&& options, optional_type type,
                const optional_array& out) {
     options.axis = axes_for(kind, array, axis);
     return out ? reduce_into(kind, std::move(array), options, type, *out)
                : reduce(kind, std::move(array), options, type);
 }
 
-optional_array mask_of(value where) {
+optional_array mask_of(const value& where) {
     const bool takes_all = where.is_none() || (where.as<bool>() != nullptr && *where.as<bool>());
-    return takes_all ? optional_array() : to_array(std::move(where));
+    return takes_all ? optional_array() : to_array(where);
 }
 
 // Reductions have six signatures between them. Each is a macro below, and the template of its name takes its
@@ -82,36 +82,35 @@ optional_array mask_of(value where) {
 
 template <reduction Kind>
 handle total(handle array, const value& axis, optional_type type, bool keepdims, std::optional<scalar> initial,
-             value where, const optional_array& out) {
-    return reduced(Kind, std::move(array), axis,
-                   {.keepdims = keepdims, .where = mask_of(std::move(where)), .initial = initial}, type, out);
+             const value& where, const optional_array& out) {
+    return reduced(Kind, std::move(array), axis, {.keepdims = keepdims, .where = mask_of(where), .initial = initial},
+                   type, out);
 }
 
 template <reduction Kind>
-handle extreme(handle array, const value& axis, bool keepdims, std::optional<scalar> initial, value where,
+handle extreme(handle array, const value& axis, bool keepdims, std::optional<scalar> initial, const value& where,
                const optional_array& out) {
-    return total<Kind>(std::move(array), axis, {}, keepdims, initial, std::move(where), out);
+    return total<Kind>(std::move(array), axis, {}, keepdims, initial, where, out);
 }
 
 template <reduction Kind>
-handle average(handle array, const value& axis, optional_type type, bool keepdims, value where,
+handle average(handle array, const value& axis, optional_type type, bool keepdims, const value& where,
                const optional_array& out) {
-    return total<Kind>(std::move(array), axis, type, keepdims, {}, std::move(where), out);
+    return total<Kind>(std::move(array), axis, type, keepdims, {}, where, out);
 }
 
 template <reduction Kind>
-handle truth(handle array, const value& axis, bool keepdims, value where, const optional_array& out) {
-    return total<Kind>(std::move(array), axis, {}, keepdims, {}, std::move(where), out);
+handle truth(handle array, const value& axis, bool keepdims, const value& where, const optional_array& out) {
+    return total<Kind>(std::move(array), axis, {}, keepdims, {}, where, out);
 }
 
 template <reduction Kind>
-handle spread(handle array, const value& axis, optional_type type, double ddof, bool keepdims, value where,
+handle spread(handle array, const value& axis, optional_type type, double ddof, bool keepdims, const value& where,
               std::optional<double> correction, const optional_array& out) {
     if (correction && ddof != 0)
         throw value_error(fmt::format("{}: give ddof or correction, not both", info(Kind).name));
     return reduced(Kind, std::move(array), axis,
-                   {.keepdims = keepdims, .ddof = correction.value_or(ddof), .where = mask_of(std::move(where))}, type,
-                   out);
+                   {.keepdims = keepdims, .ddof = correction.value_or(ddof), .where = mask_of(where)}, type, out);
 }
 
 template <reduction Kind>
