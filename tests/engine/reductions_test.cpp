@@ -45,7 +45,7 @@ CHILD_PROGRAM(print_bits_of_sums) {
     for (const int size : {262'145, 1'000'003, 4'799'999}) print("scan", cumsum(x(slice(size))));
     for (const int axis : {0, 1}) print("scan of lines", cumsum(x.reshape({3, -1}), axis));
     print("scan of columns", cumsum(x.reshape({1200, -1}), 0));
-    print("fold in order", reduce(x, [](auto a, auto b) { return a * 1.0F + b; }));
+    print("fold in order", reduce(x, 0.0F, [](auto a, auto b) { return a * 1.0F + b; }));
     const auto table = x.reshape({1200, -1});
     for (const int axis : {0, 1}) print("two passes", table - sum(table, {.axis = axis, .keepdims = true}));
     return 0;
