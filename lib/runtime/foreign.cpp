@@ -163,16 +163,25 @@ std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes) {
 
 std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, std::int64_t offset, std::int64_t bytes,
                                        bool writable) {
+    // PoCL finds the mapping to end by its address. It may thus free another thread's, which that one has yet to read.
+    static std::mutex mutex;
     cl_command_queue commands = native_queue(*memory->owner);
     memory->owner->wait_interruptibly();
     cl_int status = CL_SUCCESS;
+    cl::Event mapped;
+    std::unique_lock lock(mutex);
     void* const start =
-        clEnqueueMapBuffer(commands, memory->buffer, CL_TRUE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), offset,
-                           bytes, 0, nullptr, nullptr, &status);
+        clEnqueueMapBuffer(commands, memory->buffer, CL_FALSE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), offset,
+                           bytes, 0, nullptr, &mapped(), &status);
+    lock.unlock();
     check_status(status, "mapping an array into host memory");
-    return {static_cast<std::byte*>(start), [memory, commands](std::byte* mapped) {
-                if (!is_forked_child()) clEnqueueUnmapMemObject(commands, memory->buffer, mapped, 0, nullptr, nullptr);
-            }};
+    std::shared_ptr<std::byte> result(static_cast<std::byte*>(start), [memory, commands](std::byte* ending) {
+        if (is_forked_child()) return;
+        const std::lock_guard alone(mutex);
+        clEnqueueUnmapMemObject(commands, memory->buffer, ending, 0, nullptr, nullptr);
+    });
+    check_status(mapped.wait(), "mapping an array into host memory");
+    return result;
 }
 
 class pending_copy {

@@ -1,5 +1,6 @@
 """Errors, threads and the end of the process."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -73,6 +74,19 @@ def test_threads_may_write_to_and_read_one_array():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
     assert np.asarray(shared).min() == 100
+
+
+def test_threads_may_map_one_array_at_once():
+    program = """if True:
+        from concurrent.futures import ThreadPoolExecutor
+        import numpy as np, lazy_array as xp
+
+        shared = xp.asarray(np.full(100_000, 7))
+        print(*ThreadPoolExecutor(4).map(lambda _: min(np.asarray(shared)[5] for _ in range(3000)), range(4)))
+    """
+    # The driver's freed memory is overwritten, so that any use of it shows.
+    environment = os.environ | {"MALLOC_PERTURB_": "9", "LAZY_ARRAY_HOST": "never"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == "7 7 7 7\n"
 
 
 def test_a_device_scope_places_new_arrays():
