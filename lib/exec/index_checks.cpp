@@ -120,11 +120,14 @@ void index_checks::wait() const {
 }
 
 void index_checks::verify() const {
+    wait();
+    // One error reports all the writes that were left out, as `a[i] += x` in Python is two.
+    verdict* failed = nullptr;
     for (const entry& each : entries_) {
-        each.of->wait();
-        if (each.of->current == verdict::good) continue;
-        if (!each.is_notice() || !each.is_raised->exchange(true)) each.of->raise();
+        if (each.of->current == verdict::good || (each.is_notice() && each.is_raised->exchange(true))) continue;
+        if (failed == nullptr) failed = each.of.get();
     }
+    if (failed != nullptr) failed->raise();
 }
 
 }  // namespace lazy::detail

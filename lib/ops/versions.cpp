@@ -8,6 +8,7 @@
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/pending.hpp"
+#include "lib/runtime/foreign.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -19,6 +20,16 @@ void replace_with_copy(handle& array) {
     // The old value is let go first, so that the copy can take its memory if nothing else has it.
     rebind(array, copy);
     evaluate(copy);
+}
+
+/// After an error, the user's memory is theirs to change again without `synchronize`.
+void verify_shared_write(const node& written) {
+    try {
+        verify_indices(written);
+    } catch (const error&) {
+        finish_and_write_back(*written.memory->owner);
+        throw;
+    }
 }
 
 }  // namespace
@@ -50,7 +61,7 @@ void take_versions(std::span<handle* const> arrays, node_list writes, bool at_on
     }
     // The user need never read such an array through the library, so a bad index cannot wait for that.
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        if (!is_rebound[i]) verify_indices(*writes[i]);
+        if (!is_rebound[i]) verify_shared_write(*writes[i]);
     }
 }
 

@@ -117,7 +117,12 @@ OVERRIDES = {
     "quantile": {"q": _fractions(1), "method": word("linear")},
     "percentile": {"q": _fractions(100), "method": word("linear")},
     # Sorting, searching and sets
-    "sort argsort": {"axis": axis_or_none, "kind": word("stable", "mergesort"), "stable": among(True)},
+    "sort argsort": {
+        "axis": axis_or_none,
+        "kind": word("stable", "mergesort"),
+        "stable": among(True),
+        "descending": among(False, True),
+    },
     "argsort": {"FIRST": ["x", "self", "kind"]},
     "ndarray.sort": {"self": own_array, "axis": one_axis},
     "lexsort": {"keys": lambda d: [d.array(), _like_first()(d)], "axis": one_axis},
