@@ -45,7 +45,7 @@ embedded_kernels = custom_target(
   command: [find_program('python3'), files('../tools/embed_kernels.py'), '@OUTPUT@', '@INPUT@'],
 )
 
-codegen_sources = [embedded_kernels] + files(
+codegen_sources = [
   'accesses.cpp',
   'algorithm_kernel.cpp',
   'expressions.cpp',
@@ -60,4 +60,4 @@ codegen_sources = [embedded_kernels] + files(
   'snippets.cpp',
   'statements.cpp',
   'text_template.cpp',
-)
+]

@@ -1,4 +1,5 @@
-library_sources = files(
+# Relative to this folder.
+library_sources = [
   'algorithms/compact.cpp',
   'algorithms/counting.cpp',
   'algorithms/executor.cpp',
@@ -208,16 +209,31 @@ library_sources = files(
   'trace/guards.cpp',
   'trace/loops.cpp',
   'trace/rewrite.cpp',
-)
+]
 
 subdir('linalg')
 subdir('registry')
+foreach name : codegen_sources
+  library_sources += '../codegen' / name
+endforeach
+
+if get_option('batch')
+  includes_by_folder = {}
+  foreach path : library_sources
+    folder = import('fs').parent(path).underscorify()
+    includes_by_folder += {folder: includes_by_folder.get(folder, '') + '#include "lib/@0@"\n'.format(path)}
+  endforeach
+  library_sources = []
+  foreach folder, includes : includes_by_folder
+    library_sources += configure_file(input: 'batch.cpp.in', output: folder + '.cpp', configuration: {'includes': includes})
+  endforeach
+endif
 
 # Calls inside the library bind directly, which the warm path depends on.
 compiler = meson.get_compiler('cpp')
 lazy_array_library = library(
   'lazy_array',
-  library_sources + codegen_sources,
+  library_sources + embedded_kernels,
   include_directories: [public_include, private_include],
   cpp_args: [internal_flag, '-DLAZY_ARRAY_VERSION="@0@"'.format(meson.project_version())]
   + compiler.get_supported_arguments('-fno-semantic-interposition', '-ffp-contract=off'),

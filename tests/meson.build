@@ -118,6 +118,8 @@ test_environment = {
   'LAZY_ARRAY_CACHE_DIR': meson.current_build_dir() / 'cache',
   'LAZY_ARRAY_BUILT_WITHOUT': ' '.join(built_without),
   'LAZY_ARRAY_SOURCE_DIR': meson.project_source_root(),
+  # Meson would set this, and PoCL would then take half as long again for each compile.
+  'MALLOC_PERTURB_': '0',
 }
 if get_option('test_data') != ''
   test_environment += {'LAZY_ARRAY_TEST_DATA': meson.project_source_root() / get_option('test_data')}

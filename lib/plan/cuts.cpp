@@ -11,8 +11,6 @@
 namespace lazy::detail {
 namespace {
 
-constexpr const cut_tuning_table& tuning = cut_tuning;
-
 bool is_too_large_to_store(const merged_node& needed) {
     const auto itemsize = static_cast<std::int64_t>(needed.source->type.itemsize());
     return is_oversize(needed.source->extents.elements() * itemsize, needed.largest_source);
@@ -23,9 +21,9 @@ bool row_fits_kernel(const shape& input, axis_set axes) {
     const std::int64_t length = extents_in(input, axes).elements();
     const std::size_t first = std::countr_zero(axes);
     const bool is_trailing = extents_in(input, ~(axis_bit(first) - 1)).elements() == length;
-    if (length <= tuning.short_row) return true;
-    const bool has_enough_rows = input.elements() / length >= tuning.enough_rows;
-    return is_trailing && length <= (has_enough_rows ? tuning.longest_row : tuning.long_row);
+    if (length <= cut_tuning.short_row) return true;
+    const bool has_enough_rows = input.elements() / length >= cut_tuning.enough_rows;
+    return is_trailing && length <= (has_enough_rows ? cut_tuning.longest_row : cut_tuning.long_row);
 }
 
 }  // namespace
@@ -84,10 +82,11 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
         return {brings_loops ? reduction_placement::in_loops : reduction_placement::impossible};
     }
 
-    const std::int64_t most = (used & user.reduced) != 0 ? tuning.unrolled_inner_reduction : tuning.unrolled_reduction;
+    const std::int64_t most =
+        (used & user.reduced) != 0 ? cut_tuning.unrolled_inner_reduction : cut_tuning.unrolled_reduction;
     const bool can_write_out =
         as_reduce(source).state == 0 && extents.elements() <= most &&
-        (repeats(reduction, wanted) <= tuning.most_unrolled_repeats || source.extents.elements() == 1);
+        (repeats(reduction, wanted) <= cut_tuning.most_unrolled_repeats || source.extents.elements() == 1);
     bool fits_loops = is_alone && extents_in(user.extents, used).elements() <= source.extents.elements();
     if (unused != 0 || user.reduced != 0) {
         fits_loops =
@@ -104,9 +103,9 @@ bool cut_rules::repeats_work(const merged_node& needed, std::span<const request>
     const auto most_at = [&](const request& each) {
         const std::size_t loops = tasks_[each.task].own_loops;
         const bool is_per_column =
-            loops > 1 && contains(pool_.loops_of(each.at), loops - 1) && repeats(needed, each) > tuning.short_row;
+            loops > 1 && contains(pool_.loops_of(each.at), loops - 1) && repeats(needed, each) > cut_tuning.short_row;
         const bool is_hoisted = needed.source->extents.elements() == 1 || (needed.has_reduction && !is_per_column);
-        return is_hoisted ? 1.0 : tuning.most_broadcast_repeats;
+        return is_hoisted ? 1.0 : cut_tuning.most_broadcast_repeats;
     };
     double times = 0;
     std::set<int> generations;
@@ -116,22 +115,22 @@ bool cut_rules::repeats_work(const merged_node& needed, std::span<const request>
             std::none_of(requests.data(), &each, [&](const request& other) { return coincide(each, other); });
         if (is_first) times += std::min(repeats(needed, each), most_at(each));
     }
-    if (times < tuning.least_oversize_repeats && is_too_large_to_store(needed)) return false;
+    if (times < cut_tuning.least_oversize_repeats && is_too_large_to_store(needed)) return false;
     // Without the second rule, each round of a loop with a reduction in it would redo all the rounds before it.
-    return (times >= tuning.least_repeats && (times - 1) * needed.cost >= tuning.cost_of_storing) ||
-           (generations.size() > tuning.most_generations && needed.cost > tuning.trivial_cost);
+    return (times >= cut_tuning.least_repeats && (times - 1) * needed.cost >= cut_tuning.cost_of_storing) ||
+           (generations.size() > cut_tuning.most_generations && needed.cost > cut_tuning.trivial_cost);
 }
 
 bool cut_rules::overflows(const merged_node& needed, std::span<const request> requests) const {
-    const int slack = is_too_large_to_store(needed) ? tuning.oversize_slack : 1;
+    const int slack = is_too_large_to_store(needed) ? cut_tuning.oversize_slack : 1;
     return std::any_of(requests.begin(), requests.end(), [&](const request& each) {
         const footprint size = tasks_[each.task].budget.taken_before(needed.equals[0]);
         const auto locations = static_cast<int>(std::count_if(
             requests.begin(), requests.end(), [&](const request& other) { return other.task == each.task; }));
-        const bool is_full = size.cost + locations * own_cost(*needed.source) > slack * tuning.most_task_cost ||
-                             size.argument_bytes > slack * tuning.most_argument_bytes;
-        return (is_full && needed.cost > tuning.load_sized_cost) ||
-               (needed.inputs.size() > 1 && size.buffers >= tuning.most_buffers);
+        const bool is_full = size.cost + locations * own_cost(*needed.source) > slack * cut_tuning.most_task_cost ||
+                             size.argument_bytes > slack * cut_tuning.most_argument_bytes;
+        return (is_full && needed.cost > cut_tuning.load_sized_cost) ||
+               (needed.inputs.size() > 1 && size.buffers >= cut_tuning.most_buffers);
     });
 }
 

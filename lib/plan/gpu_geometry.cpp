@@ -9,8 +9,6 @@
 namespace lazy::detail {
 namespace {
 
-constexpr const gpu_tuning_table& tuning = gpu_tuning;
-
 std::int64_t power_of_two_for(std::int64_t count) {
     return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count));
 }
@@ -23,8 +21,8 @@ std::int64_t group_for(const draft& kernel, const loop_layout& layout, const wor
     if (!device.is_nvidia || kernel.is_general || layout.kind != skeleton::rows || !work.has_several_passes)
         return device.group_size;
     const std::int64_t vectors = divide_up(work.columns, layout.lanes) * work.reduced;
-    return std::clamp<std::int64_t>(power_of_two_for(divide_up(vectors, tuning.kept_vectors_when_wide)),
-                                    device.group_size, tuning.widest_group);
+    return std::clamp<std::int64_t>(power_of_two_for(divide_up(vectors, gpu_tuning.kept_vectors_when_wide)),
+                                    device.group_size, gpu_tuning.widest_group);
 }
 
 class gpu_dealer {
@@ -34,21 +32,22 @@ public:
           work_(kernel, layout),
           group_(group_for(kernel, layout, work_, device)),
           is_wide_(group_ > device.group_size),
-          resident_(tuning.resident_per_unit * device.compute_units),
+          resident_(gpu_tuning.resident_per_unit * device.compute_units),
           vectors_(divide_up(work_.columns, layout.lanes)),
           has_lines_(kernel.extents.size() - layout.kept_loops > 1) {}
 
     geometry map() const {
-        const std::int64_t tall = layout_.tiled ? std::min(power_of_two_for(work_.kept), tuning.tile_rows) : 1;
+        const std::int64_t tall = layout_.tiled ? std::min(power_of_two_for(work_.kept), gpu_tuning.tile_rows) : 1;
         const std::int64_t narrowest =
-            layout_.interleaved ? tuning.least_interleaved_tile_width : tuning.items_per_line;
-        const std::int64_t widest =
-            !layout_.tiled || work_.lane_stride <= tuning.access_bytes ? group_ : std::max(group_ / tall, narrowest);
+            layout_.interleaved ? gpu_tuning.least_interleaved_tile_width : gpu_tuning.items_per_line;
+        const std::int64_t widest = !layout_.tiled || work_.lane_stride <= gpu_tuning.access_bytes
+                                        ? group_
+                                        : std::max(group_ / tall, narrowest);
         const std::int64_t width = std::min({power_of_two_for(vectors_), widest, group_});
         const std::int64_t span = lane_span(width);
         const std::int64_t column_tiles = divide_up(slots_for(span), width);
-        const std::int64_t repeats = std::clamp<std::int64_t>(work_.kept * vectors_ / (tuning.waves * resident_), 1,
-                                                              layout_.tiled ? 1 : tuning.most_rows_per_item);
+        const std::int64_t repeats = std::clamp<std::int64_t>(work_.kept * vectors_ / (gpu_tuning.waves * resident_), 1,
+                                                              layout_.tiled ? 1 : gpu_tuning.most_rows_per_item);
         const std::int64_t tile_rows = std::max(group_ / width * repeats, tall);
         const gpu_map_arguments arguments{.rows = work_.kept,
                                           .columns = work_.columns,
@@ -65,7 +64,7 @@ public:
         const std::int64_t slots_per_line = slots_for(span);
         const std::int64_t slots = slots_per_line * work_.reduced;
         const std::int64_t per_split =
-            team * serial_share(divide_up(slots, team), work_.kept * team, tuning.most_row_splits);
+            team * serial_share(divide_up(slots, team), work_.kept * team, gpu_tuning.most_row_splits);
         const std::int64_t splits = divide_up(slots, per_split);
         const auto launch = [&](std::int64_t units, std::int64_t size, std::int64_t finishing) {
             const gpu_rows_arguments arguments{.columns = work_.columns,
@@ -87,10 +86,10 @@ public:
         }
         // Spare vectors cost loads, which only a large array would notice.
         const std::int64_t fewest =
-            work_.kept >= loop_tuning.many_rows && slots <= team ? 1 : tuning.least_kept_vectors;
+            work_.kept >= loop_tuning.many_rows && slots <= team ? 1 : gpu_tuning.least_kept_vectors;
         const std::int64_t kept_vectors = std::max(power_of_two_for(divide_up(slots, team)), fewest);
-        const bool has_registers = kept_vectors * layout_.lanes <= tuning.most_kept_elements &&
-                                   (!is_wide_ || kept_vectors <= tuning.kept_vectors_when_wide);
+        const bool has_registers = kept_vectors * layout_.lanes <= gpu_tuning.most_kept_elements &&
+                                   (!is_wide_ || kept_vectors <= gpu_tuning.kept_vectors_when_wide);
         const bool has_whole_vectors = layout_.interleaved || work_.columns % layout_.lanes == 0;
         if (work_.has_several_passes && !has_lines_ && has_registers && has_whole_vectors)
             result.kept_vectors = static_cast<int>(kept_vectors);
@@ -102,21 +101,21 @@ public:
         // If memory runs along the rows, neighbouring work-items take short neighbouring stretches of one column.
         const bool runs_down = layout_.lanes == 1 && (work_.columns == 1 || work_.last_stride < work_.lane_stride);
         const bool has_enough_columns = !runs_down && work_.kept * vectors_ >= resident_ &&
-                                        vectors_ >= tuning.items_per_line &&
-                                        work_.reduced <= tuning.longest_whole_column;
+                                        vectors_ >= gpu_tuning.items_per_line &&
+                                        work_.reduced <= gpu_tuning.longest_whole_column;
         const std::int64_t width =
-            runs_down ? 1 : std::min(power_of_two_for(vectors_), has_enough_columns ? group_ : tuning.warp);
+            runs_down ? 1 : std::min(power_of_two_for(vectors_), has_enough_columns ? group_ : gpu_tuning.warp);
         const std::int64_t height =
             has_enough_columns
                 ? 1
-                : std::min(group_ / width, power_of_two_for(divide_up(work_.reduced, tuning.rows_per_item)));
+                : std::min(group_ / width, power_of_two_for(divide_up(work_.reduced, gpu_tuning.rows_per_item)));
         const std::int64_t span = lane_span(width);
         const std::int64_t slots = slots_for(span);
         const std::int64_t steps = divide_up(work_.reduced, height);
-        std::int64_t share = serial_share(steps, work_.kept * slots * height, tuning.most_column_splits);
+        std::int64_t share = serial_share(steps, work_.kept * slots * height, gpu_tuning.most_column_splits);
         if (runs_down && !work_.has_several_passes)
-            share =
-                std::min(share, std::max(tuning.least_split_steps, divide_up(steps, tuning.most_splits_along_memory)));
+            share = std::min(
+                share, std::max(gpu_tuning.least_split_steps, divide_up(steps, gpu_tuning.most_splits_along_memory)));
         const std::int64_t per_split = height * share;
         const std::int64_t splits = divide_up(work_.reduced, per_split);
         const auto launch = [&](std::int64_t across, std::int64_t down, std::int64_t finishing) {
@@ -138,9 +137,9 @@ public:
         };
         geometry result{{launch(width, height, 0)}, !work_.has_several_passes};
         if (splits > 1) {
-            const std::int64_t across = std::min(width, tuning.items_per_line);
+            const std::int64_t across = std::min(width, gpu_tuning.items_per_line);
             result.launches.push_back(launch(
-                across, std::min(group_ / across, power_of_two_for(divide_up(splits, tuning.slots_per_item))), 1));
+                across, std::min(group_ / across, power_of_two_for(divide_up(splits, gpu_tuning.slots_per_item))), 1));
             result.partial_bytes = splits * work_.kept * slots * work_.state_bytes * layout_.lanes;
         }
         return result;
@@ -149,25 +148,25 @@ public:
 private:
     /// The distance between the lanes of a work-item, when this many work side by side.
     std::int64_t lane_span(std::int64_t width) const {
-        return layout_.interleaved ? std::min({tuning.warp, width, power_of_two_for(vectors_)}) : 1;
+        return layout_.interleaved ? std::min({gpu_tuning.warp, width, power_of_two_for(vectors_)}) : 1;
     }
     std::int64_t slots_for(std::int64_t span) const { return divide_up(vectors_, span) * span; }
 
     /// A few slots for each work-item, but no fewer work-items than read whole cache lines.
     std::int64_t team_for(std::int64_t slots) const {
-        return std::min(group_, std::max(power_of_two_for(divide_up(slots, tuning.slots_per_item)),
-                                         std::min(power_of_two_for(slots), tuning.items_per_line)));
+        return std::min(group_, std::max(power_of_two_for(divide_up(slots, gpu_tuning.slots_per_item)),
+                                         std::min(power_of_two_for(slots), gpu_tuning.items_per_line)));
     }
 
     /// How many of its `steps` one of `threads` work-items takes before the rest go to other splits: few enough to
     /// fill the device and to keep a sum accurate, and enough to be worth a second launch.
     std::int64_t serial_share(std::int64_t steps, std::int64_t threads, std::int64_t most_splits) const {
         const std::int64_t unsplit =
-            threads >= resident_ ? tuning.unsplit_steps_when_full : tuning.unsplit_steps_when_idle;
+            threads >= resident_ ? gpu_tuning.unsplit_steps_when_full : gpu_tuning.unsplit_steps_when_idle;
         if (work_.has_several_passes || steps <= unsplit) return steps;
-        const std::int64_t filling = power_of_two_for(steps * threads / (tuning.waves * resident_));
-        return std::max(std::clamp(filling, tuning.least_split_steps, tuning.most_split_steps),
-                        divide_up(steps, tuning.unrolled_rounds * most_splits) * tuning.unrolled_rounds);
+        const std::int64_t filling = power_of_two_for(steps * threads / (gpu_tuning.waves * resident_));
+        return std::max(std::clamp(filling, gpu_tuning.least_split_steps, gpu_tuning.most_split_steps),
+                        divide_up(steps, gpu_tuning.unrolled_rounds * most_splits) * gpu_tuning.unrolled_rounds);
     }
 
     loop_layout layout_;

@@ -131,7 +131,8 @@ class Subproject(Case):
         (self.folder / "meson.build").write_text(MESON_PROJECT)
         (self.folder / "subprojects").mkdir()
         (self.folder / "subprojects/lazy_array.wrap").write_text(WRAP.format(url=origin.as_uri()))
-        self.execute("meson", "setup", "out", "--buildtype=plain", "--force-fallback-for=lazy_array")
+        options = ["--buildtype=plain", "--force-fallback-for=lazy_array", "-Dlazy_array:batch=true"]
+        self.execute("meson", "setup", "out", *options)
         self.execute("meson", "compile", "-C", "out", "-j", "2")
         self.assertEqual(self.execute("out/user").stdout, OUTPUT)
         self.assertEqual(list(self.folder.glob("out/**/lazy_array_tests")), [])

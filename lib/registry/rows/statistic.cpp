@@ -13,7 +13,7 @@ handle ptp(handle array, const axes& axis, bool keepdims, const optional_array& 
     return detail::ptp(std::move(array), axis, keepdims, out ? optional_type(out->dtype()) : std::nullopt);
 }
 
-outcome average(handle array, const axes& axis, optional_array weights, bool returned, bool keepdims) {
+outcome weighted_average(handle array, const axes& axis, optional_array weights, bool returned, bool keepdims) {
     return one_or_tuple(detail::average(std::move(array), axis, std::move(weights), returned, keepdims));
 }
 
@@ -84,7 +84,7 @@ std::vector<row> statistic_rows() {
          "keepdims: bool = False) -> array, or arrays by returned",
          "The weighted mean, and with `returned` the total weight too. The weights have the array's shape, or that of "
          "the given axes. Waits to see that their total is not 0.",
-         average},
+         weighted_average},
         {"median(a: array, axis: axes = None, *, keepdims: bool = False) -> array",
          "The middle element, or the mean of the middle two; NaN if there is one.", median},
         {"quantile(a: array, q: numbers, axis: axes = None, *, method: 'linear' = 'linear', "
