@@ -5,6 +5,7 @@
 
 #include "codegen/generate.hpp"
 #include "codegen/scope.hpp"
+#include "lib/core/calls.hpp"
 #include "lib/core/cpu_tuning.hpp"
 
 namespace lazy::detail {
@@ -128,7 +129,7 @@ std::string scope::load_along_lanes(int id, const term& part) {
     }
     if (is_adjacent(part)) {
         const bool streams = std::ranges::any_of(kernel_->spec.values, [&](const value& user) {
-            return user.code == opcode::call && *user.as<call_value>().spelling == streaming_spelling &&
+            return user.code == opcode::call && *user.as<call_value>().spelling == calls::streaming &&
                    user.operands[0] == id;
         });
         return fmt::format("@load{}({} + ({}), count)", streams ? "_streaming" : "", buffer, first);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "codegen/conversions.hpp"
 #include "codegen/scope.hpp"
 
 namespace lazy::detail {
@@ -29,23 +30,6 @@ std::string literal_text(type_id type, std::int64_t bits) {
                                    : fmt::format("{:a}", number);
     return fmt::format("{}{}{}{}", digits[0] == '-' ? "(" : "", digits, is_double ? "" : "f",
                        digits[0] == '-' ? ")" : "");
-}
-
-/// A mask as wide as `from` elements, made as wide as `to` elements.
-std::string resize_mask(std::string mask, type_id from, type_id to, int lanes) {
-    if (lanes == 1 || size_of(from) == size_of(to)) return mask;
-    return fmt::format("convert_{}({})", opencl_type(integer_type(true, size_of(to)), lanes), mask);
-}
-
-/// OpenCL's own saturating conversions differ between drivers for NaN and at the ends of the range.
-std::string saturate(const std::string& number, type_id from, type_id to, int lanes) {
-    const int bits = static_cast<int>(8 * size_of(to)) - (is_signed(to) ? 1 : 0);
-    const std::string past = fmt::format("($S)0x1p{}f", bits);
-    const std::string inside =
-        fmt::format("@truncatable({}, {}, {})", number, is_signed(to) ? "-" + past : "($S)0", past);
-    const std::string type = opencl_type(to, lanes);
-    return fmt::format("{} ? ({})(({}){:#x}) : convert_{}({})", resize_mask(number + " >= " + past, from, to, lanes),
-                       type, opencl_type(to), ~std::uint64_t{0} >> (64 - bits), type, inside);
 }
 
 std::string_view fast_spelling(op operation) {
@@ -129,22 +113,7 @@ std::string scope::apply(const value& computed, int lanes) {
 
 std::string scope::cast(const value& computed, int lanes) {
     const type_id from = kernel_->spec.values[computed.operands[0]].type;
-    const type_id held = register_type(from);
-    const type_id to = register_type(computed.type);
-    prelude& snippets = kernel_->snippets;
-    std::string text = at(computed.operands[0], lanes);
-    if (computed.type == type_id::bool_) {
-        return resize_mask(fmt::format("{} != ({})0", text, opencl_type(held)), held, to, lanes);
-    }
-    if (from == type_id::bool_) text += " & 1";
-    if (is_floating(held) && is_integer(to)) return snippets.expand(saturate(text, held, to, lanes), held, lanes);
-    if (computed.type == type_id::float16 && from == type_id::float64) {
-        text = snippets.expand(fmt::format("@round_to_odd_float({})", text), held, lanes);
-    } else if (held != to) {
-        text = fmt::format("convert_{}({})", opencl_type(to, lanes), text);
-    }
-    if (computed.type != type_id::float16) return text;
-    return snippets.expand(fmt::format("@from_half(@to_half({}))", text), to, lanes);
+    return conversion(kernel_->snippets, at(computed.operands[0], lanes), from, computed.type, lanes);
 }
 
 }  // namespace lazy::detail

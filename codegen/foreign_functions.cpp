@@ -84,6 +84,8 @@ std::string foreign_text(const foreign_signature& signature) {
                        signature.source);
 }
 
+std::string_view foreign_name(std::string_view text) { return text.substr(0, text.find(' ')); }
+
 std::string foreign_wrapper_name(std::string_view text) { return "call_" + short_hash(text); }
 
 std::vector<type_id> foreign_result_types(std::string_view text) {

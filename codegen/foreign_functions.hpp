@@ -21,6 +21,7 @@ struct foreign_signature {
 
 /// The source and its wrapper as one text, for a node. Throws for a name or a type that OpenCL C cannot have.
 std::string foreign_text(const foreign_signature& signature);
+std::string_view foreign_name(std::string_view text);
 std::string foreign_wrapper_name(std::string_view text);
 /// The type of each leaf of the result.
 std::vector<type_id> foreign_result_types(std::string_view text);

@@ -78,9 +78,6 @@ enum class opcode : std::uint8_t {
     pointer,
 };
 
-/// The text of a `call` that changes nothing, but marks the load that is its operand as read only once.
-inline constexpr std::string_view streaming_spelling = "{0} /* streaming */";
-
 struct value {
     opcode code = opcode::alias;
     type_id type = type_id::int64;

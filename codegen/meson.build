@@ -48,6 +48,7 @@ embedded_kernels = custom_target(
 codegen_sources = [
   'accesses.cpp',
   'algorithm_kernel.cpp',
+  'conversions.cpp',
   'expressions.cpp',
   'foreign_functions.cpp',
   'generate.cpp',

@@ -138,7 +138,7 @@ std::string prelude::require(std::string_view name, type_id type, int lanes) {
     served.is_cpu |=
         device_.is_nvidia && type == type_id::float64 && (name == "sin" || name == "cos" || name == "atan2");
     const snippet* found = find_snippet(name, type, served);
-    if (found == nullptr) return std::string(name);
+    if (found == nullptr || name == built_in_) return std::string(name);
     std::string mangled = fmt::format("{}_{}", name, opencl_type(type, lanes));
     if (included_.insert(mangled).second) {
         std::swap(device_, served);

@@ -30,7 +30,9 @@ std::string_view find_template(std::string_view name, const device_traits& devic
 /// Collects the snippets that one kernel needs.
 class prelude {
 public:
-    explicit prelude(const device_traits& device) : device_(device) {}
+    /// `built_in` names a snippet that the reader of the text defines for itself.
+    explicit prelude(const device_traits& device, std::string_view built_in = {})
+        : device_(device), built_in_(built_in) {}
 
     /// Fills the holes of `text` for a register type, and adds the snippets that it names.
     std::string expand(std::string_view text, type_id type, int lanes);
@@ -41,6 +43,7 @@ private:
     std::string require(std::string_view name, type_id type, int lanes);
 
     device_traits device_;
+    std::string_view built_in_;
     std::set<std::string> included_;
     std::string text_;
 };

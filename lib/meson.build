@@ -3,6 +3,7 @@ library_sources = [
   'algorithms/compact.cpp',
   'algorithms/counting.cpp',
   'algorithms/executor.cpp',
+  'algorithms/host_sorts.cpp',
   'algorithms/operands.cpp',
   'algorithms/radix_select.cpp',
   'algorithms/scan_passes.cpp',
@@ -34,6 +35,7 @@ library_sources = [
   'core/time_type.cpp',
   'core/transform_spec.cpp',
   'exec/device_executor.cpp',
+  'exec/earned_kernels.cpp',
   'exec/engine.cpp',
   'exec/evaluate.cpp',
   'exec/explain.cpp',
@@ -48,6 +50,8 @@ library_sources = [
   'exec/plan_runner.cpp',
   'exec/queues.cpp',
   'exec/run_primitive.cpp',
+  'exec/shortcuts.cpp',
+  'exec/tiers.cpp',
   'exec/transfer.cpp',
   'exec/transforms.cpp',
   'graph/axes.cpp',
@@ -138,6 +142,7 @@ library_sources = [
   'ops/reducers.cpp',
   'ops/reductions.cpp',
   'ops/regions.cpp',
+  'ops/small_arrays.cpp',
   'ops/take.cpp',
   'ops/ties.cpp',
   'ops/times.cpp',
@@ -189,6 +194,7 @@ library_sources = [
   'primitives/primitive_run.cpp',
   'primitives/rules.cpp',
   'primitives/table.cpp',
+  'runtime/background_compiler.cpp',
   'runtime/buffer_pool.cpp',
   'runtime/check_process.cpp',
   'runtime/devices.cpp',
@@ -199,10 +205,13 @@ library_sources = [
   'runtime/event_wait.cpp',
   'runtime/foreign.cpp',
   'runtime/hardware.cpp',
+  'runtime/helper_program.cpp',
+  'runtime/host_pages.cpp',
   'runtime/process_life.cpp',
   'runtime/program.cpp',
   'runtime/ptx_assembler.cpp',
   'runtime/queue.cpp',
+  'runtime/residence.cpp',
   'runtime/signal_handlers.cpp',
   'runtime/work_groups.cpp',
   'trace/batch.cpp',
@@ -211,6 +220,9 @@ library_sources = [
   'trace/rewrite.cpp',
 ]
 
+# Parts of the library that are compiled with options of their own.
+separate_parts = []
+subdir('host')
 subdir('linalg')
 subdir('registry')
 foreach name : codegen_sources
@@ -229,6 +241,12 @@ if get_option('batch')
   endforeach
 endif
 
+# Linking the archives instead would make the optional libraries requirements in lazy_array.pc.
+separate_objects = []
+foreach archive : separate_parts
+  separate_objects += archive.extract_all_objects(recursive: false)
+endforeach
+
 # Calls inside the library bind directly, which the warm path depends on.
 compiler = meson.get_compiler('cpp')
 lazy_array_library = library(
@@ -239,7 +257,7 @@ lazy_array_library = library(
   + compiler.get_supported_arguments('-fno-semantic-interposition', '-ffp-contract=off'),
   cpp_pch: 'pch/standard_headers.hpp',
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
-  objects: connector_objects,
+  objects: separate_objects,
   gnu_symbol_visibility: 'default',
   dependencies: [opencl, fmt, threads, xxhash, libzip, dl, json.partial_dependency(compile_args: true, includes: true)],
   version: meson.project_version(),
@@ -253,9 +271,9 @@ lazy_array = declare_dependency(
 )
 
 # The library looks for this program in its own folder.
-check_driver = executable(
-  'lazy-array-check-driver',
-  files('../tools/check_driver/known_answers.cpp', '../tools/check_driver/main.cpp'),
+helper_program = executable(
+  'lazy-array-helper',
+  files('../tools/helper/check.cpp', '../tools/helper/compile.cpp', '../tools/helper/known_answers.cpp', '../tools/helper/main.cpp'),
   include_directories: private_include,
   dependencies: lazy_array,
   install: true,

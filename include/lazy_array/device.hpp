@@ -40,6 +40,7 @@ private:
 /// Every OpenCL device of every platform; empty if there is none.
 std::vector<device> devices();
 /// The device that "gpu", "cpu", an index into `devices()`, or part of a name selects. Throws `device_error`.
+/// "host" is the device without a driver, whose work all runs on the host.
 device find_device(std::string_view selector);
 /// Where this thread's new arrays go: the innermost `device_scope`, else the device from `set_device`, else
 /// `LAZY_ARRAY_DEVICE`, else the best GPU with float64, else the CPU. A device whose driver is refused is passed over.

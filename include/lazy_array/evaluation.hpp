@@ -84,6 +84,8 @@ struct statistics {
     std::int64_t bytes_pooled = 0;
     /// Evaluations whose plan had to be made rather than looked up.
     std::int64_t plans_made = 0;
+    /// Evaluations that the host ran in place of kernels.
+    std::int64_t host_evaluations = 0;
 };
 
 /// The counters as they stand.

@@ -15,6 +15,16 @@ void set_record(const std::string& path);
 /// Makes any compile a `compile_error` that names the expression, as `LAZY_ARRAY_STRICT=1` does.
 void set_strict(bool enabled);
 
+/// What happens to work whose kernel is in no cache.
+enum class strictness {
+    /// The kernel is compiled.
+    off,
+    error,
+    /// It runs on the host, with one warning, as under `LAZY_ARRAY_STRICT=host`.
+    host,
+};
+void set_strict(strictness chosen);
+
 namespace detail {
 
 template <class>

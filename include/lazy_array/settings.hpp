@@ -21,6 +21,18 @@ void set_cache_limit(std::int64_t bytes);
 /// Reports compiles, cache hits and launches on standard error, as `LAZY_ARRAY_LOG=1` does.
 void set_log(bool enabled);
 
+/// When the host does the work instead of a kernel.
+enum class host_use {
+    /// For small work, and on a CPU for large work whose kernels are still being compiled.
+    automatic,
+    never,
+    /// If this is set before the first array is made, no OpenCL driver is needed.
+    always,
+};
+
+/// As `LAZY_ARRAY_HOST=auto`, `never` or `always`.
+void set_host(host_use chosen);
+
 /// The shape of generated kernels.
 enum class schedule {
     /// The one that suits the device.

@@ -36,6 +36,8 @@ public:
     virtual ~executor() = default;
 
     virtual const device_traits& traits() const = 0;
+    /// Whether all its work runs on the host, which sorts by other means than the kernels.
+    virtual bool is_host() const { return false; }
     /// Gives `holds`, a fact about sizes by which the lowering picks its kernels. Prewarming also goes on as if it
     /// were the other way, so that the kernels for all sizes are built. `choice` names the question.
     virtual bool by_size(std::string_view /*choice*/, bool holds) { return holds; }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "lib/algorithms/host_sorts.hpp"
 #include "lib/algorithms/lowerings.hpp"
 #include "lib/algorithms/sort_keys.hpp"
 #include "lib/algorithms/sort_passes.hpp"
@@ -161,6 +162,27 @@ private:
     node_list bounds_;
 };
 
+/// The key's word at a rank of each line, ready to broadcast to the lines.
+node_ref word_at_rank(executor& place, const node_ref& lines, std::int64_t rank) {
+    if (!place.is_host()) return bound_search(place, lines, rank + 1, false, false).bound();
+    const node_ref elements = flatten(lines);
+    const node_ref found = pick(elements, positions_in_order(place, {elements}, lines->extents[1], {}, rank, 1));
+    return make_reshape(key_word(found, false), {lines->extents[0], 1});
+}
+
+/// As `bound_search::collect`.
+node_list first_on_host(executor& place, const node_ref& lines, const primitive_job& job, bool descending) {
+    const node_ref elements = flatten(lines);
+    const node_ref positions = positions_in_order(place, {elements}, lines->extents[1], {.descending = descending}, 0,
+                                                  job.results[0].extents[1]);
+    const type_id type = job.results[1].type.id();
+    node_list columns{
+        pick(elements, positions),
+        make_elementwise(op::multiply, {make_cast(positions, type), make_constant(descending ? -1 : 1, type)})};
+    place.launch(columns, keep_held::none);
+    return columns;
+}
+
 }  // namespace
 
 bool suits_radix_select(const node_ref& lines) {
@@ -178,8 +200,8 @@ node_list lower_select_neighbours(executor& place, const primitive_job& job) {
     const auto along_lines = [](op operation, node_ref terms) {
         return make_reduce(operation, std::move(terms), axis_bit(1), false);
     };
-    const node_ref is_reached = make_elementwise(
-        op::less_equal, {key_word(lines, false), bound_search(place, lines, wanted, false, false).bound()});
+    const node_ref is_reached =
+        make_elementwise(op::less_equal, {key_word(lines, false), word_at_rank(place, lines, wanted - 1)});
     const node_ref values = make_cast(lines, type);
     const node_ref last = along_lines(op::maximum, choose(is_reached, values, make_constant(-infinity, type)));
     const node_ref next = along_lines(op::minimum, choose(is_reached, make_constant(infinity, type), values));
@@ -194,7 +216,9 @@ node_list lower_select_neighbours(executor& place, const primitive_job& job) {
 node_list lower_select_first(executor& place, const primitive_job& job) {
     const shape& extents = job.results[0].extents;
     const bool descending = job.as<select_first_attributes>().descending;
-    const node_list columns = bound_search(place, job.operands[0], extents[1], descending, true).collect();
+    const node_list columns = place.is_host()
+                                  ? first_on_host(place, job.operands[0], job, descending)
+                                  : bound_search(place, job.operands[0], extents[1], descending, true).collect();
     return {make_reshape(columns[0], extents), make_reshape(columns[1], extents)};
 }
 

@@ -1,5 +1,6 @@
 #include "lib/algorithms/sort_keys.hpp"
 
+#include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
 
 namespace lazy::detail {
@@ -20,7 +21,7 @@ node_ref ordered_bits(const node_ref& key, bool descending) {
         return make_elementwise(op::bitwise_xor, {make_cast(key, word), make_constant(flipped, word)});
     }
     const node_ref number = make_cast(key, register_type(type));
-    const node_ref bits = make_call("@ordered_bits({0})", 4, word, {number});
+    const node_ref bits = make_call(calls::ordered_bits, 4, word, {number});
     if (!descending) return bits;
     return make_elementwise(op::where, {make_elementwise(op::isnan, {number}), make_literal(all, word),
                                         make_elementwise(op::invert, {bits})});
@@ -34,7 +35,7 @@ node_ref words_precede(const node_ref& a, const node_ref& b, const node_ref& on_
 node_ref bit_field(const node_ref& word, std::int64_t first, std::int64_t count) {
     const type_id type = word->type.id();
     const std::uint64_t mask = count > 0 ? ~std::uint64_t{0} >> (64 - count) : 0;
-    return make_call("{0} >> {1} & {2}", 2, type, {word, make_constant(first, type), make_constant(mask, type)});
+    return make_call(calls::bit_field, 2, type, {word, make_constant(first, type), make_constant(mask, type)});
 }
 
 }  // namespace lazy::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/algorithms/host_sorts.hpp"
 #include "lib/algorithms/scan_passes.hpp"
 #include "lib/algorithms/sort_keys.hpp"
 #include "lib/core/cpu_tuning.hpp"
@@ -20,13 +21,6 @@ constexpr std::int64_t least_inspected_bits = 32;
 constexpr std::int64_t least_inspected_keys = 1 << 16;
 /// A radix pass stages whole elements in a small memory.
 constexpr std::int64_t widest_radix_bytes = 32;
-
-/// The bits of a key of this type that count, as the first and the end.
-std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& order) {
-    const auto [first, width] = key_bits(type);
-    const std::int64_t end = std::min(order.end_bit, width);
-    return {std::min(std::max(first, order.begin_bit), end), end};
-}
 
 /// `bit_range`, less the bits at either end that all keys share. Integers seldom fill their type, so for many of
 /// them one more read and a wait tend to save several passes.
@@ -225,8 +219,15 @@ private:
 
 }  // namespace
 
+std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& order) {
+    const auto [first, width] = key_bits(type);
+    const std::int64_t end = std::min(order.end_bit, width);
+    return {std::min(std::max(first, order.begin_bit), end), end};
+}
+
 node_list sort_columns(executor& place, const node_list& columns, std::int64_t length, const ordering& order,
                        const node_list& written) {
+    if (place.is_host()) return sort_on_host(place, columns, length, order, written);
     table_sorter sorter(place, columns, length, written);
     if (order.has_rows && !order.less && order.keys == 1 && !place.traits().gpu_schedule &&
         place.by_size("network", suits_network(columns, length, order)))

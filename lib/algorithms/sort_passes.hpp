@@ -22,6 +22,9 @@ struct ordering {
     bool merges_if_short = false;
 };
 
+/// The bits of a key of this type that count, as the first and the end.
+std::pair<std::int64_t, std::int64_t> bit_range(type_id type, const ordering& order);
+
 /// Several rows that are shorter than this are merged, since a radix pass costs a table of digits for each row.
 inline constexpr std::int64_t shortest_radix_row = 256;
 

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include <lazy_array/settings.hpp>
+
 namespace lazy::detail {
 
 /// The value of an environment variable; empty if it is not set.
@@ -13,5 +15,9 @@ bool is_switched_on(const char* name) noexcept;
 
 /// Whether strict mode is on, in which a compile is an error.
 bool is_strict();
+/// Whether the host then takes over from that error.
+bool is_strict_with_host();
+
+host_use host_setting();
 
 }  // namespace lazy::detail

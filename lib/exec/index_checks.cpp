@@ -9,6 +9,7 @@
 
 #include "lib/core/numpy_class.hpp"
 #include "lib/exec/value_faults.hpp"
+#include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 
@@ -18,16 +19,16 @@ void index_checks::verdict::wait() {
     if (!unread) return;
     // A signal handler that runs during the wait may ask too.
     lock.unlock();
-    decltype(fault) found{};
-    unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(found)));
+    fault read{};
+    unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(read)));
     lock.lock();
     if (!std::exchange(report, nullptr)) return;
-    std::ranges::copy(found, fault);
-    current = fault[0] != 0 ? bad : good;
+    found = read;
+    current = found[0] != 0 ? bad : good;
 }
 
 void index_checks::verdict::raise() {
-    const auto [extent, index] = fault;
+    const auto [extent, index] = found;
     if (extent == value_fault_extent && index >= first_value_fault &&
         index < first_value_fault + std::ssize(value_fault_messages)) {
         const std::string message(value_fault_messages[index - first_value_fault]);
@@ -44,7 +45,9 @@ void index_checks::verdict::raise() {
 bool index_checks::entry::still_matters() const { return of->current != verdict::good && !(is_notice() && *is_raised); }
 
 std::shared_ptr<storage> index_checks::make_report(queue& target) {
-    std::shared_ptr<storage> report = target.pool().allocate_at_once(sizeof(verdict::fault));
+    std::shared_ptr<storage> report = target.pool().allocate_at_once(sizeof(fault));
+    // So that clearing it is queued, and waits for nothing.
+    buffer_to_write(*report);
     target.clear(*report, report->bytes);
     return report;
 }
@@ -53,6 +56,14 @@ index_checks::pointer index_checks::of_report(std::shared_ptr<storage> report) {
     auto pending = std::make_shared<verdict>();
     pending->report = std::move(report);
     return share({{std::move(pending)}});
+}
+
+index_checks::pointer index_checks::of_fault(const fault& found) {
+    if (found[0] == 0) return nullptr;
+    auto failed = std::make_shared<verdict>();
+    failed->found = found;
+    failed->current = verdict::bad;
+    return share({{std::move(failed)}});
 }
 
 index_checks::pointer index_checks::share(std::vector<entry> entries) {

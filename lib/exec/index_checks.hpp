@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -16,11 +17,15 @@ namespace lazy::detail {
 class index_checks {
 public:
     using pointer = std::shared_ptr<const index_checks>;
+    /// What a launch reports: the extent, which is 0 if all was well, and the index.
+    using fault = std::array<std::int64_t, 2>;
 
     /// A cleared buffer for launches to report a bad index to.
     static std::shared_ptr<storage> make_report(queue& target);
     /// The check whose verdict launches leave in `report`.
     static pointer of_report(std::shared_ptr<storage> report);
+    /// The check whose verdict is known already.
+    static pointer of_fault(const fault& found);
     /// The checks of both that still matter.
     static pointer join(const pointer& a, const pointer& b);
     static pointer as_notices(const pointer& checks);
@@ -46,8 +51,7 @@ private:
         std::atomic<state> current{unknown};
         std::mutex mutex;
         std::shared_ptr<storage> report;
-        /// The extent, which is 0 if all was well, and the index.
-        std::int64_t fault[2] = {};
+        fault found = {};
     };
 
     struct entry {

@@ -66,6 +66,17 @@ void log_choice(const flat_graph& graph, generality level) {
 }
 
 cached_plan with_kernels_for_traits(const cached_plan& wanted, hardware& device) {
+    if (std::optional<cached_plan> found = with_cached_kernels(wanted, device)) return std::move(*found);
+    cached_plan own{wanted.planned, wanted.traits, {}};
+    std::vector<kernel_spec> specs;
+    for (const plan_step& step : own.planned.steps) specs.push_back(step.spec);
+    own.kernels = kernels_for(device, own.traits, specs);
+    return own;
+}
+
+}  // namespace
+
+std::optional<cached_plan> with_cached_kernels(const cached_plan& wanted, hardware& device) {
     for (const auto [level, needs_read_only_cache] : candidates_for(wanted.graph, is_strict())) {
         cached_plan tried{level == generality::none ? wanted.planned : make_plan(wanted.graph, wanted.traits, level),
                           wanted.traits,
@@ -77,12 +88,8 @@ cached_plan with_kernels_for_traits(const cached_plan& wanted, hardware& device)
         }
         if (level == generality::operations) refuse_compile(wanted.graph, main_node_of(*missing, wanted.graph), device);
     }
-    cached_plan own{wanted.planned, wanted.traits, {}};
-    for (const plan_step& step : own.planned.steps) own.kernels.push_back(&kernel_for(device, own.traits, step.spec));
-    return own;
+    return std::nullopt;
 }
-
-}  // namespace
 
 cached_plan with_kernels(const cached_plan& wanted, hardware& device) {
     // Only a compiled kernel tells how wide its groups can be.

@@ -7,5 +7,7 @@ namespace lazy::detail {
 /// Finds or compiles a plan's kernels. If some are not in the cache and all those of a more general plan are, as after
 /// prewarming at another size, it may give that plan instead. Call it without `graph_mutex`.
 cached_plan with_kernels(const cached_plan& wanted, hardware& device);
+/// The same without compiling. In strict mode it throws rather than find nothing.
+std::optional<cached_plan> with_cached_kernels(const cached_plan& wanted, hardware& device);
 
 }  // namespace lazy::detail

@@ -9,6 +9,7 @@
 #include <lazy_array/error.hpp>
 
 #include "codegen/generate.hpp"
+#include "lib/core/blocked_signals.hpp"
 #include "lib/core/interruption.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/prewarm/strict.hpp"
@@ -28,19 +29,18 @@ struct kernel_entry {
         if (built) return built.get();
         std::unique_ptr<program> made = make();
         if (!built) built = std::move(made);
+        ready = built.get();
         return built.get();
     }
 
     /// A signal handler that runs during `make` may need this very kernel, and make it first.
     std::recursive_mutex building;
     std::unique_ptr<program> built;
+    /// The same, for a thread that must not wait.
+    std::atomic<program*> ready{nullptr};
 };
 
-kernel_entry& entry_for(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
-    structural_key key;
-    key.add_address(&device);
-    describe(traits, key);
-    describe(spec, key);
+kernel_entry& entry_for(const structural_key& key) {
     static std::mutex mutex;
     static auto* const entries = new std::unordered_map<structural_key, kernel_entry, structural_key::hash>;
     const std::lock_guard lock(mutex);
@@ -56,6 +56,11 @@ void refuse_float64(const hardware& device) {
         device.name));
 }
 
+void refuse_users_code(std::string_view name) {
+    throw device_error(fmt::format(
+        "{} is OpenCL C, which the host cannot run; use an OpenCL device, without LAZY_ARRAY_HOST=always", name));
+}
+
 kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
     if (!traits.has_float64 && uses_float64(spec)) refuse_float64(device);
     generated_kernel kernel = generate_kernel(spec, traits);
@@ -64,8 +69,20 @@ kernel_source source_of(const hardware& device, const device_traits& traits, con
             static_cast<std::size_t>(spec.group_on(traits))};
 }
 
+structural_key kernel_key(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
+    structural_key key;
+    key.add_address(&device);
+    describe(traits, key);
+    describe(spec, key);
+    return key;
+}
+
+program* kernel_in_memory(const structural_key& key) { return entry_for(key).ready; }
+
 program* find_kernel(hardware& device, const device_traits& traits, const kernel_spec& spec) {
-    return entry_for(device, traits, spec).get([&] { return program::load(device, source_of(device, traits, spec)); });
+    return entry_for(kernel_key(device, traits, spec)).get([&] {
+        return program::load(device, source_of(device, traits, spec));
+    });
 }
 
 std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_source& source) {
@@ -78,7 +95,28 @@ std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_sourc
 program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec) {
     if (program* const found = find_kernel(device, traits, spec)) return *found;
     const auto compile = [&] { return program::compile(device, source_of(device, traits, spec)); };
-    return *entry_for(device, traits, spec).get(compile);
+    return *entry_for(kernel_key(device, traits, spec)).get(compile);
+}
+
+std::vector<program*> kernels_for(hardware& device, const device_traits& traits, std::span<const kernel_spec> specs) {
+    // PoCL compiles under one lock, and no other driver but NVIDIA's is known to gain.
+    const std::size_t threads =
+        traits.is_nvidia ? std::min<std::size_t>(specs.size(), std::thread::hardware_concurrency()) : 1;
+    // They only get ahead of the loop below, which waits for what they have begun, and meets any error again.
+    std::vector<std::jthread> ahead;
+    for (std::size_t first = 1; first < threads; ++first) {
+        const blocked_signals inherited;
+        ahead.emplace_back([&, first](const std::stop_token& caller) {
+            try {
+                for (std::size_t i = first; i < specs.size() && !caller.stop_requested(); i += threads)
+                    kernel_for(device, traits, specs[i]);
+            } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+            }
+        });
+    }
+    std::vector<program*> kernels;
+    for (const kernel_spec& spec : specs) kernels.push_back(&kernel_for(device, traits, spec));
+    return kernels;
 }
 
 }  // namespace lazy::detail

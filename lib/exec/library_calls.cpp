@@ -8,15 +8,19 @@
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/tiers.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/exec/transforms.hpp"
+#include "lib/linalg/availability.hpp"
 #include "lib/linalg/built_with.hpp"
 #include "lib/linalg/factorise.hpp"
 #include "lib/linalg/gemm.hpp"
+#include "lib/linalg/host_transform.hpp"
 #include "lib/linalg/openblas.hpp"
 #include "lib/prewarm/strict.hpp"
 #include "lib/runtime/clblast.hpp"
 #include "lib/runtime/foreign.hpp"
+#include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -65,6 +69,13 @@ void run(queue& target, const lapack_call& call, const node_list& inputs, const 
 }
 
 void run(queue& target, const transform_spec& spec, const node_list& inputs, const node_list& results) {
+    if (is_host_forced(target.device())) {
+        if constexpr (is_built_with(library::kissfft)) {
+            const auto input = map_to_host(inputs[0]->memory, 0, inputs[0]->bytes(), false);
+            return transform_on_host(spec, input.get(), results[0]->memory->host);
+        }
+        refuse_missing("fft on the host", library::kissfft);
+    }
     if (spec.is_double && !target.device().traits().has_float64) refuse_float64(target.device());
     run_transform(target, spec, *inputs[0]->memory, *results[0]->memory);
 }
@@ -81,14 +92,19 @@ node_list call_library(queue& target, const library_call& wanted, const node_lis
         const std::lock_guard lock(graph_mutex());
         checks = index_checks::join(checks, each->memory->checks);
     }
-    const queue_hand_over ordered(target, owners);
+    const bool is_on_device = !is_host_forced(target.device()) && !std::holds_alternative<lapack_call>(wanted);
+    // A copy from the host goes by the owner's queue, so it comes before the hand-over.
+    for (const node_ref& each : inputs) {
+        if (is_on_device && !target.device().shares_memory) buffer_to_read(*each->memory);
+    }
+    const queue_hand_over ordered(target, is_host_forced(target.device()) ? std::span<queue* const>() : owners);
     node_list stored;
     for (const result_spec& each : results) {
         stored.push_back(allocate(target, each.type, each.extents));
         if (each.extents.elements() > 0) index_checks::attach(*stored.back()->memory, checks);
     }
     std::visit([&](const auto& call) { run(target, call, inputs, stored); }, wanted);
-    target.flush();
+    if (target.is_busy()) target.flush();
     return stored;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/core/host_tuning.hpp"
 #include "lib/core/settings.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/runtime/counters.hpp"
@@ -15,16 +16,29 @@ constexpr std::size_t most_words = 1 << 20;
 /// A lookup may try each sibling in turn, which with more would cost as much as planning.
 constexpr std::size_t most_siblings = 128;
 
+void assess_for_host(cached_plan& made) {
+    made.fitness = host::fitness::exact;
+    for (const plan_step& step : made.planned.steps) {
+        made.fitness = std::min(made.fitness, host::fitness_for(step));
+        made.host_work += host::work_in(step);
+    }
+}
+
 }  // namespace
 
-const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device) {
-    const device_traits traits = device.traits();
+bool is_small_and_from_host(const cached_plan& entry, const walk& nodes) {
+    const auto is_from_host = [](const walk::buffer_entry& each) { return (*each.memory)->is_from_host.load(); };
+    return entry.host_work <= host_tuning.small_work && std::ranges::all_of(nodes.buffers(), is_from_host);
+}
+
+const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device, tier chosen) {
+    const device_traits traits = chosen == tier::host ? host_traits : device.traits();
     key_.clear();
     offsets_.clear();
     key_.add_address(&device);
     // Strict mode may settle for general kernels, which must not outlast it.
-    key_.add(std::uint64_t{recording_number()} << 32 | traits.group_size << 2 | int{is_strict()} << 1 |
-             traits.gpu_schedule);
+    key_.add(std::uint64_t{recording_number()} << 32 | traits.group_size << 5 | static_cast<int>(chosen) << 3 |
+             int{is_strict_with_host()} << 2 | int{is_strict()} << 1 | traits.gpu_schedule);
     nodes.describe(key_, offsets_);
     if (const entry* const found = find_sibling()) return found->cached;
 
@@ -32,6 +46,7 @@ const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const ha
     made->planned = make_plan(made->graph, traits);
     record(made->graph, made->planned);
     ++counters.plans_made;
+    if (chosen != tier::kernels) assess_for_host(*made);
     return insert(std::move(made)).cached;
 }
 

@@ -5,7 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "lib/exec/tiers.hpp"
 #include "lib/graph/walk.hpp"
+#include "lib/host/step_program.hpp"
 #include "lib/plan/plan.hpp"
 #include "lib/runtime/program.hpp"
 
@@ -18,7 +20,21 @@ struct cached_plan {
     std::vector<program*> kernels;
     /// Until the kernels are built.
     flat_graph graph = {};
+
+    /// What the host would make of it, if it is allowed to run it.
+    host::fitness fitness = host::fitness::none;
+    double host_work = 0;
+    /// One for each step, once the host has run it.
+    std::shared_ptr<const std::vector<host::step_program>> programs = nullptr;
+    /// The steps' kernels, for use without the lock, once they have been looked for.
+    std::shared_ptr<const std::vector<kernel_spec>> specs = nullptr;
+    /// Whether strict mode has found no kernels for it, and leaves it to the host.
+    bool is_refused = false;
+
+    bool has_kernels() const { return kernels.size() == planned.steps.size(); }
 };
+
+bool is_small_and_from_host(const cached_plan& entry, const walk& nodes);
 
 /// Plans by the structure, shapes and strides of their graphs. The plans under one key are siblings, whose guards admit
 /// different offsets. Guarded by `graph_mutex`.
@@ -26,7 +42,7 @@ class plan_cache {
 public:
     /// The plan for the graph that `nodes` has walked, made now if need be. Its arguments hold that graph's offsets
     /// until the next call.
-    const std::shared_ptr<cached_plan>& find(const walk& nodes, const hardware& device);
+    const std::shared_ptr<cached_plan>& find(const walk& nodes, const hardware& device, tier chosen);
 
 private:
     struct entry {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "lib/graph/update.hpp"
 #include "lib/runtime/foreign.hpp"
+#include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 
-index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target) {
+index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target, bool on_host) {
     const auto finish = [&] {
         slots_.clear();
         outputs_.clear();
@@ -18,6 +20,9 @@ index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nod
     };
     try {
         gather_inputs(ready.planned, nodes);
+        on_host_ = on_host;
+        stays_from_host_ = on_host && is_small_and_from_host(ready, nodes);
+        host_report_ = {};
         shares_report_ = ready.planned.update.has_value();
         if (ready.planned.update) {
             run_update(ready, *nodes.entries().back().target, target);
@@ -32,7 +37,7 @@ index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nod
 }
 
 void plan_runner::run_steps(const cached_plan& ready, queue& target) {
-    for (std::size_t i = 0; i < ready.kernels.size(); ++i) run_step(ready.planned.steps[i], *ready.kernels[i], target);
+    for (std::size_t i = 0; i < ready.planned.steps.size(); ++i) run_step(ready, i, target);
 }
 
 // The update is stored only after its last kernel. Any before that one can run twice without harm.
@@ -68,43 +73,85 @@ void plan_runner::gather_inputs(const plan& planned, const walk& nodes) {
 std::shared_ptr<storage> plan_runner::memory_for(const plan_output& output, queue& target) {
     if (output.donor >= 0) {
         const std::shared_ptr<storage>& spent = slots_[output.donor];
-        if (spent->bytes == output.bytes && spent->owner == &target && spent->capacity > 0) return spent;
+        if (spent->bytes == output.bytes && spent->owner == &target && spent->capacity > 0 &&
+            (!on_host_ || is_on_host(*spent)))
+            return spent;
     }
-    return target.pool().allocate_at_once(output.bytes);
+    return target.pool().allocate_at_once(output.bytes, on_host_);
 }
 
-void plan_runner::run_step(const plan_step& step, program& kernel, queue& target) {
-    for (const plan_output& output : step.outputs) {
-        if (!slots_[output.slot]) slots_[output.slot] = memory_for(output, target);
-    }
+void plan_runner::bind_constants(const plan_step& step, const plan_launch& launch) {
+    arguments_ = launch.arguments;
+    for (const constant_binding& each : step.constants)
+        std::memcpy(&arguments_[each.offset], &bits_[each.node], each.size);
+}
+
+void plan_runner::launch(const plan_step& step, program& kernel, queue& target) {
     const auto partials = step.partial_bytes > 0 ? target.pool().allocate_at_once(step.partial_bytes) : nullptr;
-    const bool reports = step.spec.fault_buffer >= 0;
-    if (reports && !(shares_report_ && report_)) {
+    if (step.spec.fault_buffer >= 0 && !(shares_report_ && report_)) {
         report_ = index_checks::make_report(target);
         reported_ = index_checks::of_report(report_);
     }
-    index_checks::pointer checks;
     buffers_.clear();
     for (const int slot : step.slots) {
         const storage* memory = slot >= 0 ? slots_[slot].get() : slot == fault_slot ? report_.get() : partials.get();
+        const auto buffer_of = step.spec.buffers[buffers_.size()].written ? buffer_to_write : buffer_to_read;
         // A kernel that does not split never touches its partials, so any buffer will do for them.
-        buffers_.push_back(memory != nullptr ? memory->buffer : buffers_.front());
-        if (memory != nullptr && memory->checks) checks = index_checks::join(checks, memory->checks);
+        buffers_.push_back(memory != nullptr ? buffer_of(*memory) : buffers_.front());
     }
-    for (const plan_launch& launch : step.launches) {
-        arguments_ = launch.arguments;
-        for (const constant_binding& each : step.constants)
-            std::memcpy(&arguments_[each.offset], &bits_[each.node], each.size);
+    for (const plan_launch& each : step.launches) {
+        bind_constants(step, each);
         if (step.spec.spilled) {
             const auto spill = constant_buffer(target, arguments_);
             buffers_.push_back(spill->buffer);
-            kernel.launch(target, buffers_, {}, launch.groups);
+            kernel.launch(target, buffers_, {}, each.groups);
             buffers_.pop_back();
         } else {
-            kernel.launch(target, buffers_, arguments_, launch.groups);
+            kernel.launch(target, buffers_, arguments_, each.groups);
         }
     }
-    if (reports) checks = index_checks::join(checks, reported_);
+}
+
+void plan_runner::run_on_host(const plan_step& step, const host::step_program& code) {
+    if (!shares_report_) host_report_ = {};
+    // Only a host that is forced to meets memory that the device alone has. It works on a copy.
+    std::map<int, std::vector<std::byte>> copies;
+    addresses_.clear();
+    for (const int slot : step.slots) {
+        const storage* const memory = slot >= 0 ? slots_[slot].get() : nullptr;
+        if (memory == nullptr || memory->owner == nullptr || is_on_host(*memory)) {
+            addresses_.push_back(memory != nullptr ? memory->host : reinterpret_cast<std::byte*>(host_report_.data()));
+            continue;
+        }
+        const auto [copy, is_new] = copies.try_emplace(slot, memory->bytes);
+        if (is_new) memory->owner->read(*memory, 0, copy->second);
+        addresses_.push_back(copy->second.data());
+    }
+    for (const plan_launch& each : step.launches) {
+        bind_constants(step, each);
+        code.run(machine_, addresses_.data(), arguments_.data(), each.groups);
+        if (code.needs_one_launch()) break;
+    }
+    for (std::size_t i = 0; i < step.slots.size(); ++i) {
+        if (step.slots[i] < 0 || !step.spec.buffers[i].written) continue;
+        const storage& memory = *slots_[step.slots[i]];
+        note_host_write(memory);
+        if (!stays_from_host_) memory.is_from_host = false;
+        if (const auto copy = copies.extract(step.slots[i])) memory.owner->write(memory, 0, copy.mapped());
+    }
+    if (!(shares_report_ && reported_)) reported_ = index_checks::of_fault(host_report_);
+}
+
+void plan_runner::run_step(const cached_plan& ready, std::size_t position, queue& target) {
+    const plan_step& step = ready.planned.steps[position];
+    for (const plan_output& output : step.outputs) {
+        if (!slots_[output.slot]) slots_[output.slot] = memory_for(output, target);
+    }
+    on_host_ ? run_on_host(step, (*ready.programs)[position]) : launch(step, *ready.kernels[position], target);
+    index_checks::pointer checks = step.spec.fault_buffer >= 0 ? reported_ : nullptr;
+    for (const int slot : step.slots) {
+        if (slot >= 0 && slots_[slot]->checks) checks = index_checks::join(slots_[slot]->checks, checks);
+    }
     if (checks && checks->is_crowded()) crowded_ = checks;
     for (std::size_t i = 0; checks && i < step.slots.size(); ++i) {
         if (step.slots[i] >= 0 && step.spec.buffers[i].written) index_checks::attach(*slots_[step.slots[i]], checks);

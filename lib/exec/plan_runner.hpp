@@ -10,16 +10,20 @@
 
 namespace lazy::detail {
 
-/// Binds a plan to the graph that it was looked up for, and queues its kernels. After each kernel its outputs are
-/// stored nodes, so that a failure leaves a graph that can be evaluated again. Guarded by `graph_mutex`.
+/// Binds a plan to the graph that it was looked up for, and queues its kernels or runs them on the host. After each its
+/// outputs are stored nodes, so that a failure leaves a graph that can be evaluated again. Guarded by `graph_mutex`.
 class plan_runner {
 public:
     /// It never waits. Gives the index checks of the results if the caller should now wait for them, and else null.
-    index_checks::pointer run(const cached_plan& ready, const walk& nodes, queue& target);
+    /// To run it `on_host`, the plan has its programs, and the device is done with the graph's memory.
+    index_checks::pointer run(const cached_plan& ready, const walk& nodes, queue& target, bool on_host);
 
 private:
     void gather_inputs(const plan& planned, const walk& nodes);
-    void run_step(const plan_step& step, program& kernel, queue& target);
+    void run_step(const cached_plan& ready, std::size_t position, queue& target);
+    void launch(const plan_step& step, program& kernel, queue& target);
+    void run_on_host(const plan_step& step, const host::step_program& code);
+    void bind_constants(const plan_step& step, const plan_launch& launch);
     void run_update(const cached_plan& ready, node& update, queue& target);
     void run_steps(const cached_plan& ready, queue& target);
     std::shared_ptr<storage> memory_for(const plan_output& output, queue& target);
@@ -36,6 +40,12 @@ private:
     index_checks::pointer reported_;
     bool shares_report_ = false;
     index_checks::pointer crowded_;
+
+    bool on_host_ = false;
+    bool stays_from_host_ = false;
+    host::machine machine_;
+    std::vector<std::byte*> addresses_;
+    index_checks::fault host_report_{};
 };
 
 }  // namespace lazy::detail

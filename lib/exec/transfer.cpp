@@ -1,17 +1,31 @@
 #include "lib/exec/transfer.hpp"
 
+#include <cstring>
+
 #include <lazy_array/error.hpp>
 
 #include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/growth.hpp"
 #include "lib/exec/index_checks.hpp"
+#include "lib/exec/shortcuts.hpp"
+#include "lib/exec/tiers.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/foreign.hpp"
 
 namespace lazy::detail {
+namespace {
+
+node_ref allocate_in(queue& target, dtype type, const shape& extents, order layout, bool on_host) {
+    limit_pinned_memory();
+    const std::int64_t bytes = extents.elements() * static_cast<std::int64_t>(type.itemsize());
+    return make_stored(bytes > 0 ? target.pool().allocate(bytes, on_host) : no_memory(), type, extents,
+                       dense_layout(extents, type.itemsize(), layout));
+}
+
+}  // namespace
 
 const std::shared_ptr<storage>& no_memory() {
     static const auto* const memory = new std::shared_ptr<storage>(std::make_shared<storage>(nullptr, nullptr, 0, 0));
@@ -24,15 +38,12 @@ void require_memory(const storage& memory) {
     }
 }
 
-node_ref allocate(queue& target, dtype type, const shape& extents, order layout) {
-    limit_pinned_memory();
-    const std::int64_t bytes = extents.elements() * static_cast<std::int64_t>(type.itemsize());
-    return make_stored(bytes > 0 ? target.pool().allocate(bytes) : no_memory(), type, extents,
-                       dense_layout(extents, type.itemsize(), layout));
+node_ref allocate(queue& target, dtype type, const shape& extents) {
+    return allocate_in(target, type, extents, order::row_major, is_host_forced(target.device()));
 }
 
 node_ref upload(queue& target, std::span<const std::byte> bytes, dtype type, const shape& extents, order layout) {
-    node_ref result = allocate(target, type, extents, layout);
+    node_ref result = allocate_in(target, type, extents, layout, starts_on_host(std::ssize(bytes), target.device()));
     if (!bytes.empty()) target.write(*result->memory, 0, bytes);
     return result;
 }
@@ -67,6 +78,10 @@ void verify_indices(const node& stored) {
 void download(node_ref value, std::span<std::byte> bytes) {
     refuse_forked_child();
     if (bytes.empty()) return;
+    if (value->kind() == node_kind::constant && value->extents.empty() && takes_shortcuts()) {
+        const std::uint64_t bits = stored_bits(*value);
+        return void(std::memcpy(bytes.data(), &bits, bytes.size()));
+    }
     value = evaluate_dense(std::move(value));
     if (value->memory->owner == nullptr && rehearsal::is_running()) return rehearsal::make_up(value->type, bytes);
     require_memory(*value->memory);

@@ -16,7 +16,7 @@ const std::shared_ptr<storage>& no_memory();
 void require_memory(const storage& memory);
 
 /// A stored row-major node whose memory is not initialised.
-node_ref allocate(queue& target, dtype type, const shape& extents, order layout = order::row_major);
+node_ref allocate(queue& target, dtype type, const shape& extents);
 /// A stored node holding a copy of `bytes`.
 node_ref upload(queue& target, std::span<const std::byte> bytes, dtype type, const shape& extents,
                 order layout = order::row_major);

@@ -11,6 +11,7 @@
 #include "lib/linalg/built_with.hpp"
 #include "lib/prewarm/strict.hpp"
 #include "lib/runtime/foreign.hpp"
+#include "lib/runtime/residence.hpp"
 #include "lib/runtime/vkfft.hpp"
 
 namespace lazy::detail {
@@ -50,9 +51,9 @@ public:
     void run(const storage& input, const storage& output) {
         std::vector<std::shared_ptr<storage>> scratch;
         const auto allocate = [&](std::int64_t bytes) {
-            return scratch.emplace_back(target_.pool().allocate(bytes))->buffer;
+            return buffer_to_write(*scratch.emplace_back(target_.pool().allocate(bytes)));
         };
-        plan_->run(input.buffer, output.buffer, allocate, launcher());
+        plan_->run(buffer_to_read(input), buffer_to_write(output), allocate, launcher());
     }
 
 private:

@@ -37,8 +37,8 @@ node_ref move_axis(node_ref source, std::size_t from, std::size_t to) {
 }
 
 node_ref previous_along(node_ref source, std::size_t axis) {
+    if (source->extents[axis] < 2) return source;
     const shape extents = source->extents;
-    if (extents[axis] < 2) return source;
     shape origin;
     origin.resize(extents.size(), 0);
     origin[axis] = 1;

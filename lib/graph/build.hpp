@@ -44,7 +44,6 @@ node_ref make_call(std::string_view spelling, int cost, type_id result, node_lis
 /// A float32 or float64 over a power of two, as the product with its exact inverse, which is several times cheaper.
 /// It is a `call` that has the divisor too, so that a general kernel can divide instead.
 node_ref make_exact_quotient(node_ref dividend, double divisor);
-inline constexpr std::string_view exact_quotient_spelling = "{0} * {2}";
 /// One leaf of the result of a user's function. `text` is interned, from `foreign_text`.
 node_ref make_foreign(std::string_view name, const std::string* text, std::size_t leaf, type_id type,
                       node_list operands);

@@ -96,6 +96,7 @@ void add_input(node& target, node_ref input) {
         if (const storage* const memory = input->memory.get()) {
             target.may_fault |= memory->is_unverified.load(std::memory_order_relaxed);
             target.reads_shared |= memory->is_shared();
+            target.reads_device |= !memory->is_from_host.load(std::memory_order_relaxed);
             if (memory->is_external) return add_shared_input(target, std::move(input));
         }
     } else {
@@ -105,6 +106,7 @@ void add_input(node& target, node_ref input) {
         target.open |= input->open;
         target.may_fault |= input->may_fault;
         target.reads_shared |= input->reads_shared;
+        target.reads_device |= input->reads_device;
     }
     target.inputs.push_back(std::move(input));
 }

@@ -153,6 +153,8 @@ struct node {
     bool may_fault = false;
     /// Whether it is computed from memory that the user can write or free.
     bool reads_shared = false;
+    /// Whether it is computed from memory that is not `is_from_host`.
+    bool reads_device = false;
     /// Whether a list in `pending.hpp` refers to it, and whether one is filed under it.
     bool is_listed = false;
     std::atomic<bool> has_listed_readers{false};

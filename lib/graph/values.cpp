@@ -8,6 +8,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/calls.hpp"
 #include "lib/core/step_form.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
@@ -132,7 +133,7 @@ node_ref make_call(std::string_view spelling, int cost, type_id result_type, nod
 }
 
 node_ref make_exact_quotient(node_ref dividend, double divisor) {
-    static const std::string* const spelling = intern_text(exact_quotient_spelling);
+    static const std::string* const spelling = intern_text(calls::exact_quotient);
     const type_id type = dividend->type.id();
     node_ref result = make_node(node_kind::call, type, dividend->extents);
     result->text = spelling;

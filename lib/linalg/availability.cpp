@@ -30,8 +30,11 @@ void refuse_missing(std::string_view name, library wanted) {
     if constexpr (is_built_with(library::lapack)) {
         if (is_lapack) throw error(fmt::format("{}: {}; install liblapacke", name, lapacke().failure()));
     }
-    throw error(fmt::format("{}: lazy_array was built without {}; install {} and build it again", name,
-                            is_lapack ? "LAPACKE" : "VkFFT", is_lapack ? "liblapacke-dev" : "libvkfft-dev"));
+    const auto [title, package] = is_lapack                  ? std::pair("LAPACKE", "liblapacke-dev")
+                                  : wanted == library::vkfft ? std::pair("VkFFT", "libvkfft-dev")
+                                                             : std::pair("KISS FFT", "libkissfft-dev");
+    throw error(
+        fmt::format("{}: lazy_array was built without {}; install {} and build it again", name, title, package));
 }
 
 }  // namespace lazy::detail

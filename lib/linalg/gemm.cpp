@@ -113,7 +113,7 @@ node_ref by_reduction(const primitive_job& job) {
 
 }  // namespace
 
-bool suits_blas(const node& a, const node& b) {
+bool suits_blas(const node& a, const node& b, bool is_for_host) {
     // Below these, a reduction that fuses with its neighbours is faster on every device.
     constexpr std::int64_t least_extent = 5;
     constexpr std::int64_t least_results_each = 256;
@@ -122,7 +122,7 @@ bool suits_blas(const node& a, const node& b) {
     const product_size size(a, b);
     return kind_of(a.type.id()) >= 2 && std::min({size.rows, size.columns, size.depth}) >= least_extent &&
            size.rows * size.columns >= least_results_each && size.terms_each() >= least_terms_each &&
-           size.terms() >= least_terms;
+           (is_for_host || size.terms() >= least_terms);
 }
 
 gemm_call product_at(const node& a, const node& b, std::int64_t position) {

@@ -6,7 +6,6 @@ connector_sources = {
   'openblas': files('openblas.cpp'),
   'lapacke': files('factorise.cpp', 'lapack.cpp'),
 }
-connectors = []
 optional_libraries = {}
 built_with = configuration_data()
 # For the tests, which skip what was left out.
@@ -18,7 +17,7 @@ foreach name, sources : connector_sources
   built_with.set(name, found.found().to_string())
   if found.found()
     folder = found.get_variable(pkgconfig: 'libdir', default_value: '')
-    connectors += static_library(
+    separate_parts += static_library(
       name + '_connector',
       sources,
       include_directories: [public_include, private_include],
@@ -36,7 +35,7 @@ has_vkfft = compiler.has_header('vkFFT.h', required: get_option('vkfft'))
 built_with.set('vkfft', has_vkfft.to_string())
 if has_vkfft
   # VkFFT's host code writes kernels and is not worth the minutes that optimising or instrumenting it takes.
-  connectors += static_library(
+  separate_parts += static_library(
     'vkfft',
     files('../runtime/vkfft.cpp'),
     include_directories: [public_include, private_include],
@@ -50,10 +49,21 @@ else
   built_without += 'vkfft'
 endif
 
-configure_file(input: 'built_with.hpp.in', output: 'built_with.hpp', configuration: built_with)
+kissfft = dependency('kissfft-float', required: get_option('kissfft'), include_type: 'system')
+built_with.set('kissfft', kissfft.found().to_string())
+if kissfft.found()
+  # Only its header is used. Checking each complex product for NaNs would take longer than the product.
+  separate_parts += static_library(
+    'kissfft_connector',
+    files('host_transform.cpp'),
+    include_directories: [public_include, private_include],
+    cpp_args: compiler.get_supported_arguments('-fcx-limited-range', '-ffp-contract=off'),
+    dependencies: kissfft.partial_dependency(compile_args: true, includes: true),
+    pic: true,
+    build_by_default: false,
+  )
+else
+  built_without += 'kissfft'
+endif
 
-# Linking the archives instead would make the optional libraries requirements in lazy_array.pc.
-connector_objects = []
-foreach archive : connectors
-  connector_objects += archive.extract_all_objects(recursive: false)
-endforeach
+configure_file(input: 'built_with.hpp.in', output: 'built_with.hpp', configuration: built_with)

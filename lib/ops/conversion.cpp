@@ -5,6 +5,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/numpy_class.hpp"
 #include "lib/core/structs.hpp"
+#include "lib/exec/shortcuts.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
 
@@ -73,7 +74,7 @@ handle astype(handle array, dtype type) {
         return is_time(settled->type) || is_time(type) ? cast_time(settled, type) : convert(std::move(settled), type);
     };
     if (auto parts = element_mask(*value)) return handle_of(make_masked(cast(parts->values), parts->mask));
-    return handle_of(cast(settle(std::move(value))));
+    return handle_of(folded(cast(settle(std::move(value)))));
 }
 
 node_ref operand_as(std::string_view name, operand&& value, dtype type) {

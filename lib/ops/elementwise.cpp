@@ -10,6 +10,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
+#include "lib/exec/shortcuts.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
@@ -268,7 +269,7 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
     if (operation == op::pow && inputs[1].array) inputs[1].array = checked_exponents(inputs[0], inputs[1].array, mask);
     node_ref result =
         model.id() >= type_id::vector ? apply_to_leaves(operation, inputs, model) : apply_to_numbers(operation, inputs);
-    return handle_of(mask ? make_masked(std::move(result), std::move(mask)) : std::move(result));
+    return handle_of(mask ? make_masked(std::move(result), std::move(mask)) : folded(std::move(result)));
 }
 
 }  // namespace
@@ -278,7 +279,7 @@ handle apply(op operation, std::span<operand> operands) {
         throw type_error(
             fmt::format("{}: takes {} operands, not {}", info(operation).name, info(operation).arity, operands.size()));
     }
-    if (node_ref direct = apply_directly(operation, operands)) return handle_of(std::move(direct));
+    if (node_ref direct = apply_directly(operation, operands)) return handle_of(folded(std::move(direct)));
     return apply_generally(operation, operands);
 }
 

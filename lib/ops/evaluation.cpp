@@ -33,7 +33,7 @@ void eval(std::span<const handle* const> arrays) {
         }
     }
     if (queue* const target = evaluate(roots)) used = target;
-    if (used != nullptr) used->flush();
+    if (used != nullptr && used->is_busy()) used->flush();
 }
 
 std::string explain(std::span<const handle* const> arrays, const explain_options& options) {
@@ -70,7 +70,7 @@ void read_item(const handle& array, std::span<std::byte> bytes) {
 statistics stats() {
     const detail::process_counters& now = detail::counters;
     return {now.kernels_compiled, now.kernels_loaded, now.kernels_launched, now.bytes_in_use,
-            now.peak_bytes,       now.bytes_pooled,   now.plans_made};
+            now.peak_bytes,       now.bytes_pooled,   now.plans_made,       now.host_evaluations};
 }
 
 void reset_peak_bytes() { detail::counters.peak_bytes = detail::counters.bytes_in_use.load(); }

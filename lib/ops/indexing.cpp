@@ -11,6 +11,7 @@
 #include "lib/graph/parts.hpp"
 #include "lib/ops/field_axes.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/small_arrays.hpp"
 #include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
@@ -255,6 +256,7 @@ handle read_part(handle array, const access_step& step) {
         check_mask(mask->extents, source->extents, 0);
         return handle_of(make_masked(std::move(source), std::move(mask)));
     }
+    if (node_ref element = element_at_hand(*source, std::get<index_list>(step))) return handle(element.release());
     const indexer index(source->extents, std::get<index_list>(step));
     return handle_of(index.read(std::move(source)));
 }

@@ -11,10 +11,12 @@
 #include "lib/core/padding.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/tiers.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/versions.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/program.hpp"
+#include "lib/runtime/residence.hpp"
 #include "lib/runtime/signal_handlers.hpp"
 
 namespace lazy {
@@ -49,8 +51,11 @@ _cl_mem* native_buffer(detail::handle& array) {
     detail::verify_indices(stored);
     // Mapping clears the padding.
     if (!stored.memory->is_external && detail::has_padding(stored.type)) detail::map_for_writing(array);
+    _cl_mem* const buffer = detail::buffer_to_write(*stored.memory);
     stored.memory->is_external = true;
-    return stored.memory->buffer;
+    // The host cannot tell when the application's own commands are done with it.
+    if (!stored.memory->is_borrowed) stored.memory->current = detail::storage::side::device;
+    return buffer;
 }
 
 struct kernel::state {
@@ -71,6 +76,7 @@ void kernel::launch(const launch_range& range, std::span<const detail::kernel_ar
         throw shape_error(fmt::format("{}: {} in groups of {} is no range of one to three dimensions",
                                       state_->source.name, to_string(range.global), to_string(range.local)));
     }
+    if (is_host_forced(current_queue().device())) refuse_users_code(state_->source.name);
     // The writable arrays get their own memory before the others are held, or they would all look shared.
     for (const kernel_argument& each : arguments) {
         if (each.is_writable && each.array->size() > 0) make_whole_buffer(const_cast<handle&>(*each.array));
@@ -78,6 +84,7 @@ void kernel::launch(const launch_range& range, std::span<const detail::kernel_ar
     std::vector<node_ref> arrays;
     std::vector<queue*> owners;
     std::vector<raw_argument> raw;
+    std::vector<_cl_mem*> buffers(arguments.size());
     for (const kernel_argument& each : arguments) {
         raw.push_back({each.bytes, each.size});
         if (each.array == nullptr) continue;
@@ -85,7 +92,9 @@ void kernel::launch(const launch_range& range, std::span<const detail::kernel_ar
         require_memory(*stored.memory);
         owners.push_back(stored.memory->owner);
         verify_indices(stored);
-        raw.back() = {&stored.memory->buffer, sizeof(void*)};
+        _cl_mem*& buffer = buffers[raw.size() - 1];
+        buffer = each.is_writable ? buffer_to_write(*stored.memory) : buffer_to_read(*stored.memory);
+        raw.back() = {&buffer, sizeof(void*)};
     }
     if (range.global.elements() == 0) return;
     queue& target = choose_queue(owners);

@@ -6,6 +6,7 @@
 #include <lazy_array/memory.hpp>
 
 #include "codegen/kernel_spec.hpp"
+#include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/numpy_class.hpp"
 #include "lib/core/padding.hpp"
@@ -55,7 +56,7 @@ handle copy(handle array) {
 handle streaming(handle array) {
     if (!array.is_evaluated() || is_compound(array.dtype().id())) return array;
     const type_id type = array.dtype().id();
-    return handle_of(make_call(streaming_spelling, 0, type, {stored_form(node_of(std::move(array)))}));
+    return handle_of(make_call(calls::streaming, 0, type, {stored_form(node_of(std::move(array)))}));
 }
 
 void copy_into(handle& target, operand value) {

@@ -4,6 +4,7 @@
 
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/pending_writes.hpp"
+#include "lib/exec/tiers.hpp"
 #include "lib/exec/transforms.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/prewarm/rehearsal.hpp"
@@ -30,6 +31,7 @@ prewarm_work rehearse(const std::function<std::vector<any_array>()>& build, cons
 
 void precompile(const std::function<std::vector<any_array>()>& build) {
     hardware& device = current_queue().device();
+    if (is_host_forced(device)) return;
     const device_traits traits = device.traits();
     const prewarm_work work = rehearse(build, traits);
     for (const transform_spec& transform : work.transforms) prepare_transform(current_queue(), transform);

@@ -11,6 +11,7 @@
 #include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/real_value.hpp"
@@ -36,13 +37,15 @@ block draw(std::string_view name, philox_state& state, const shape& size) {
     const std::uint64_t first = std::atomic_ref(state.position).fetch_add(static_cast<std::uint64_t>(size.elements()));
     const node_list operands{make_elementwise(op::add, {positions, make_constant(first, word)}),
                              make_constant(state.stream, word), make_constant(state.seed, word)};
-    return {make_call("@philox({0}, {1}, {2}, false)", 24, word, operands),
-            make_call("@philox({0}, {1}, {2}, true)", 24, word, operands)};
+    return {make_call(calls::philox_lower, 24, word, operands), make_call(calls::philox_upper, 24, word, operands)};
 }
 
-/// The top `count` bits of 64, as a whole number in the float type `type`.
+/// The top 11, 24 or 53 bits of 64, as a whole number in the float type `type`.
 reals::real_value top_bits(const node_ref& bits, int count, type_id type) {
-    node_ref whole = make_call(fmt::format("{{0}} >> {}", 64 - count), 1, type_id::uint64, {bits});
+    const std::string_view shift = count == 53   ? calls::top_53_bits
+                                   : count == 24 ? calls::top_24_bits
+                                                 : calls::top_11_bits;
+    node_ref whole = make_call(shift, 1, type_id::uint64, {bits});
     return make_cast(count < 32 ? make_cast(std::move(whole), type_id::int32) : std::move(whole), type);
 }
 
@@ -62,7 +65,7 @@ node_ref normals(const block& bits, type_id wide) {
         is_double ? top_bits(bits.lower, 53, wide) : make_cast(make_cast(bits.lower, type_id::uint32), wide);
     const reals::real_value direction =
         is_double ? top_bits(bits.upper, 53, wide) - 0x1p52
-                  : make_cast(make_call("as_int$N(convert_uint$N({0} >> 32))", 1, type_id::int32, {bits.lower}), wide);
+                  : make_cast(make_call(calls::signed_upper_half, 1, type_id::int32, {bits.lower}), wide);
     const double step = is_double ? 0x1p-53 : 0x1p-32;
     return (reals::sqrt(-2 * reals::log((level + 0.5) * step)) * reals::sin(direction * (std::numbers::pi * step)))
         .node;
@@ -105,7 +108,7 @@ handle random_blocks(philox_state& state, const shape& size) {
     node_list words;
     for (const node_ref& half : {bits.lower, bits.upper}) {
         words.push_back(make_cast(half, type_id::uint32));
-        words.push_back(make_call("convert_uint$N({0} >> 32)", 1, type_id::uint32, {half}));
+        words.push_back(make_call(calls::upper_half, 1, type_id::uint32, {half}));
     }
     return handle_of(make_pack(dtype::of<uint4>(), std::move(words)));
 }
@@ -156,16 +159,16 @@ handle random_integers(philox_state& state, scalar low, scalar high, const shape
         throw value_error(fmt::format("integers: {} to {} does not fit {}", first, first + count - 1, type.name()));
     }
     const block bits = draw("integers", state, size);
-    const node_ref offsets = make_call(
-        count <= UINT32_MAX ? "@scale_fraction_narrow({0}, {1}, {2})" : "@scale_fraction({0}, {1}, {2})", 6,
-        type_id::uint64, {bits.lower, bits.upper, make_constant(static_cast<std::uint64_t>(count), type_id::uint64)});
+    const node_ref offsets =
+        make_call(count <= UINT32_MAX ? calls::scale_fraction_narrow : calls::scale_fraction, 6, type_id::uint64,
+                  {bits.lower, bits.upper, make_constant(static_cast<std::uint64_t>(count), type_id::uint64)});
     return handle_of(make_cast(make_elementwise(op::add, {offsets, make_constant(low, type_id::uint64)}), type.id()));
 }
 
 handle random_offsets(philox_state& state, handle counts) {
     const node_ref limits = convert(node_of(std::move(counts)), type_id::uint64);
     const block bits = draw("integers", state, limits->extents);
-    return handle_of(make_call("@scale_fraction({0}, {1}, {2})", 6, type_id::uint64, {bits.lower, bits.upper, limits}));
+    return handle_of(make_call(calls::scale_fraction, 6, type_id::uint64, {bits.lower, bits.upper, limits}));
 }
 
 }  // namespace detail

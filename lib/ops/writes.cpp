@@ -18,6 +18,7 @@
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/regions.hpp"
+#include "lib/ops/small_arrays.hpp"
 #include "lib/ops/versions.hpp"
 
 namespace lazy::detail {
@@ -228,7 +229,7 @@ void write_steps(handle& array, step_span steps, node_ref value, write_manner ma
     const bool is_open = handle_access::raw(array)->open != 0 || value->open != 0;
     const bool may_be_expression = (manner.may_be_expression || is_open) && !is_shared(array);
     if (may_be_expression && write_expression(array, steps, value, manner)) return;
-    if (write_shared_part(array, steps, value, manner)) return;
+    if (write_at_once(array, steps, value) || write_shared_part(array, steps, value, manner)) return;
     if (std::optional<located_part> part = locate_part(array.dtype(), array.shape(), steps))
         return write_region(array, std::move(*part), std::move(value), manner);
     // Positions in the array cannot tell the elements of a field with a shape apart.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/plan/cuts.hpp"
@@ -178,7 +179,7 @@ bool is_needless_copy(const symbolic_node& each, const std::vector<symbolic_node
 
 void restore_divisions(std::vector<symbolic_node>& nodes) {
     for (symbolic_node& each : nodes) {
-        if (each.kind != node_kind::call || *each.text != exact_quotient_spelling || each.inputs.size() != 3) continue;
+        if (each.kind != node_kind::call || *each.text != calls::exact_quotient || each.inputs.size() != 3) continue;
         each.kind = node_kind::elementwise;
         each.operation = op::divide;
         each.inputs.pop_back();

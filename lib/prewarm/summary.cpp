@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "lib/core/calls.hpp"
 #include "lib/core/step_form.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
@@ -24,7 +25,7 @@ std::string buffer_letter(int buffer) {
 }
 
 bool is_exact_quotient(const flat_node& each) {
-    return each.kind == node_kind::call && *each.text == exact_quotient_spelling;
+    return each.kind == node_kind::call && *each.text == calls::exact_quotient;
 }
 
 std::string_view function_name(const flat_node& each) {

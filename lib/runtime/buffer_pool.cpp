@@ -1,7 +1,6 @@
 #include "lib/runtime/buffer_pool.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,7 +11,9 @@
 #include <lazy_array/settings.hpp>
 
 #include "lib/core/extents.hpp"
+#include "lib/core/host_tuning.hpp"
 #include "lib/runtime/counters.hpp"
+#include "lib/runtime/host_pages.hpp"
 #include "lib/runtime/opencl.hpp"
 
 namespace lazy {
@@ -21,7 +22,6 @@ namespace {
 std::atomic<std::int64_t> memory_limit{0};
 std::atomic<std::int64_t> pool_limit{-1};
 
-constexpr std::int64_t huge_page = std::int64_t{2} << 20;
 /// A pool may always keep so much,
 constexpr std::int64_t least_allowance = std::int64_t{32} << 20;
 /// and can earn room for so many times its peak, beside the peak itself.
@@ -33,18 +33,15 @@ std::int64_t capacity_for(std::int64_t bytes) {
     return detail::divide_up(std::max<std::int64_t>(bytes, 1), step) * step;
 }
 
-/// Memory straight from the system, which gets it back at once, as it may not from `free`.
-struct mapped_pages {
-    explicit mapped_pages(std::size_t bytes)
-        : size(bytes), start(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {}
-    mapped_pages(const mapped_pages&) = delete;
-    mapped_pages& operator=(const mapped_pages&) = delete;
-    ~mapped_pages() {
-        if (start != MAP_FAILED) munmap(start, size);
-    }
+/// Host memory that a buffer lies over.
+struct pages_under_buffer {
+    pages_under_buffer(std::byte* first, std::int64_t size) : start(first), bytes(size) {}
+    pages_under_buffer(const pages_under_buffer&) = delete;
+    pages_under_buffer& operator=(const pages_under_buffer&) = delete;
+    ~pages_under_buffer() { detail::free_host_memory(start, bytes); }
 
-    std::size_t size;
-    void* start;
+    std::byte* start;
+    std::int64_t bytes;
 };
 
 /// Destroys `owned` once the driver is done with `buffer`.
@@ -54,21 +51,11 @@ void destroy_after(cl_mem buffer, std::unique_ptr<T> owned) {
         buffer, [](cl_mem /*unused*/, void* object) { delete static_cast<T*>(object); }, owned.release());
 }
 
-/// On a CPU, first touching ordinary pages costs several times the kernel that does it.
-cl_mem create_on_huge_pages(cl_context context, std::int64_t capacity, cl_int& status) {
-    const auto size = static_cast<std::size_t>(detail::divide_up(capacity, huge_page) * huge_page);
-    auto pages = std::make_unique<mapped_pages>(size + huge_page);
-    status = CL_OUT_OF_HOST_MEMORY;
-    if (pages->start == MAP_FAILED) return nullptr;
-    void* aligned = pages->start;
-    std::size_t room = pages->size;
-    std::align(huge_page, size, aligned, room);
-#ifdef MADV_HUGEPAGE
-    madvise(aligned, size, MADV_HUGEPAGE);
-#endif
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, capacity, aligned, &status);
-    if (buffer != nullptr) destroy_after(buffer, std::move(pages));
-    return buffer;
+void count_in_use(std::int64_t bytes) {
+    const std::int64_t in_use = detail::counters.bytes_in_use += bytes;
+    std::int64_t peak = detail::counters.peak_bytes;
+    while (peak < in_use && !detail::counters.peak_bytes.compare_exchange_weak(peak, in_use)) {
+    }
 }
 
 }  // namespace
@@ -92,19 +79,16 @@ void trim() {
 namespace detail {
 
 storage::~storage() {
-    if (buffer == nullptr) return;
-    if (is_forked_child()) return;
-    if (capacity == 0) {
-        if (is_borrowed && keeper && owner->has_abandoned_work()) {
-            // The program has just refused to wait for this work.
-            destroy_after(buffer, std::make_unique<std::shared_ptr<void>>(std::move(keeper)));
-        } else if (is_borrowed) {
-            clFinish(owner->driver().commands.get());
-        }
-        clReleaseMemObject(buffer);
-    } else {
-        owner->pool().give_back(*this);
+    if (owner == nullptr || is_forked_child()) return;
+    if (capacity > 0) owner->pool().give_back(*this);
+    if (capacity > 0 || buffer == nullptr) return;
+    if (is_borrowed && keeper && owner->has_abandoned_work()) {
+        // The program has just refused to wait for this work.
+        destroy_after(buffer, std::make_unique<std::shared_ptr<void>>(std::move(keeper)));
+    } else if (is_borrowed) {
+        clFinish(owner->driver().commands.get());
     }
+    clReleaseMemObject(buffer);
 }
 
 void make_room() {
@@ -112,52 +96,69 @@ void make_room() {
     lazy::trim();
 }
 
-std::shared_ptr<storage> buffer_pool::allocate(std::int64_t bytes) {
+std::shared_ptr<storage> buffer_pool::allocate(std::int64_t bytes, bool on_host) {
     try {
-        return allocate_at_once(bytes);
+        return allocate_at_once(bytes, on_host);
     } catch (const out_of_memory&) {
         make_room();
-        return allocate_at_once(bytes);
+        return allocate_at_once(bytes, on_host);
     }
 }
 
-std::shared_ptr<storage> buffer_pool::allocate_at_once(std::int64_t bytes) {
+std::shared_ptr<storage> buffer_pool::allocate_at_once(std::int64_t bytes, bool on_host) {
+    using side = storage::side;
     const hardware& device = owner_.device();
     if (bytes > device.largest_buffer) {
         throw out_of_memory(fmt::format("an array of {} bytes is over the largest buffer of {}, which is {} bytes",
                                         bytes, device.name, device.largest_buffer));
     }
     const std::int64_t capacity = std::min(capacity_for(bytes), device.largest_buffer);
-    cl_mem buffer = take(capacity);
-    if (buffer == nullptr) buffer = create(capacity);
-    if (buffer == nullptr) {
-        lazy::trim();
-        buffer = create(capacity);
-    }
-    if (buffer == nullptr) {
-        const std::int64_t limit = memory_limit;
-        throw out_of_memory(fmt::format("no room for {} bytes on {}: arrays hold {} bytes, and {} is {}", bytes,
-                                        device.name, counters.bytes_in_use.load(),
-                                        limit > 0 ? "the memory limit" : "its memory",
-                                        limit > 0 ? limit : device.memory_bytes));
-    }
-    const std::int64_t in_use = counters.bytes_in_use += bytes;
-    std::int64_t peak = counters.peak_bytes;
-    while (peak < in_use && !counters.peak_bytes.compare_exchange_weak(peak, in_use)) {
-    }
-    return std::make_shared<storage>(&owner_, buffer, bytes, capacity);
+    const side holder = device.shares_memory ? side::shared : on_host ? side::host : side::device;
+    const block found = holder == side::host ? block{nullptr, allocate_host_memory(capacity)}
+                                             : find_block(capacity, on_host && owner_.is_busy());
+    if (!found) refuse(bytes);
+    count_in_use(bytes);
+    auto memory = std::make_shared<storage>(&owner_, found.buffer, bytes, capacity, found.host, holder);
+    memory->is_from_host.store(holder != side::device && bytes <= host_tuning.small_bytes, std::memory_order_relaxed);
+    return memory;
 }
 
-cl_mem buffer_pool::take(std::int64_t capacity) {
+cl_mem buffer_pool::buffer_for(const storage& memory) {
+    const block found = find_block(memory.capacity, false);
+    if (!found) refuse(memory.bytes);
+    return found.buffer;
+}
+
+void buffer_pool::refuse(std::int64_t bytes) const {
+    const hardware& device = owner_.device();
+    const std::int64_t limit = memory_limit;
+    throw out_of_memory(fmt::format("no room for {} bytes on {}: arrays hold {} bytes, and {} is {}", bytes,
+                                    device.name, counters.bytes_in_use.load(),
+                                    limit > 0 ? "the memory limit" : "its memory",
+                                    limit > 0 ? limit : device.memory_bytes));
+}
+
+buffer_pool::block buffer_pool::find_block(std::int64_t capacity, bool without_buffer) {
+    block found = take(capacity, without_buffer);
+    if (!found) found = create(capacity);
+    if (found) return found;
+    lazy::trim();
+    return create(capacity);
+}
+
+buffer_pool::block buffer_pool::take(std::int64_t capacity, bool without_buffer) {
     const std::lock_guard lock(mutex_);
     size_class& wanted = sizes_[capacity];
-    if (!wanted.idle.empty()) {
-        cl_mem buffer = wanted.idle.back().buffer;
-        wanted.idle.pop_back();
+    const auto latest = std::find_if(wanted.idle.rbegin(), wanted.idle.rend(), [&](const idle_block& each) {
+        return !without_buffer || each.memory.buffer == nullptr;
+    });
+    if (latest != wanted.idle.rend()) {
+        const block found = latest->memory;
+        wanted.idle.erase(std::next(latest).base());
         pooled_ -= capacity;
         counters.bytes_pooled -= capacity;
         note_use(capacity);
-        return buffer;
+        return found;
     }
     const std::int64_t peak = std::max(peak_, in_use_ + capacity);
     const std::int64_t most_earned = most_peaks_earned * peak;
@@ -166,7 +167,7 @@ cl_mem buffer_pool::take(std::int64_t capacity) {
         earned_ = std::min(earned_ + capacity, most_earned);
     }
     shrink_to(std::max(least_allowance, peak) + earned_);
-    return nullptr;
+    return {};
 }
 
 void buffer_pool::note_use(std::int64_t capacity) noexcept {
@@ -181,7 +182,7 @@ void buffer_pool::shrink_to(std::int64_t bytes) noexcept {
     while (pooled_ > bytes) {
         auto& [capacity, oldest] = *std::ranges::min_element(sizes_, {}, age_order);
         const auto count = std::min(std::ssize(oldest.idle), divide_up(pooled_ - bytes, capacity));
-        for (const idle_buffer& each : std::span(oldest.idle).first(count)) release(each.buffer, capacity);
+        for (const idle_block& each : std::span(oldest.idle).first(count)) release(each.memory, capacity);
         oldest.idle.erase(oldest.idle.begin(), oldest.idle.begin() + count);
         pooled_ -= count * capacity;
         counters.bytes_pooled -= count * capacity;
@@ -191,44 +192,53 @@ void buffer_pool::shrink_to(std::int64_t bytes) noexcept {
     }
 }
 
-cl_mem buffer_pool::create(std::int64_t capacity) {
+buffer_pool::block buffer_pool::create(std::int64_t capacity) {
     refuse_forked_child();
     hardware& device = owner_.device();
     const std::int64_t limit =
         memory_limit > 0 ? std::min(memory_limit.load(), device.memory_bytes) : device.memory_bytes;
-    if (device.allocated + capacity > limit) return nullptr;
-    cl_context context = device.driver().context.get();
-    cl_int status = CL_SUCCESS;
-    cl_mem buffer = device.traits().is_cpu && capacity >= huge_page
-                        ? create_on_huge_pages(context, capacity, status)
-                        : clCreateBuffer(context, CL_MEM_READ_WRITE, capacity, nullptr, &status);
-    if (is_allocation_failure(status)) return nullptr;
-    check_status(status, "allocating a buffer");
+    if (device.allocated + capacity > limit) return {};
+    block made;
+    if (device.shares_memory) {
+        made.host = allocate_host_memory(capacity);
+    } else {
+        cl_int status = CL_SUCCESS;
+        made.buffer = clCreateBuffer(device.driver().context.get(), CL_MEM_READ_WRITE, capacity, nullptr, &status);
+        if (!is_allocation_failure(status)) check_status(status, "allocating a buffer");
+    }
+    if (!made) return {};
     device.allocated += capacity;
     const std::lock_guard lock(mutex_);
     note_use(capacity);
-    return buffer;
+    return made;
 }
 
 void buffer_pool::give_back(const storage& memory) noexcept {
     counters.bytes_in_use -= memory.bytes;
+    block returned{memory.buffer, memory.host};
+    if (!owner_.device().shares_memory && returned.host != nullptr)
+        free_host_memory(std::exchange(returned.host, nullptr), memory.capacity);
+    if (!returned) return;
     const std::int64_t limit = pool_limit < 0 ? owner_.device().memory_bytes / 4 : pool_limit.load();
     const std::lock_guard lock(mutex_);
     in_use_ -= memory.capacity;
-    if (memory.is_external || memory.capacity > limit) return release(memory.buffer, memory.capacity);
+    if (memory.is_external || memory.capacity > limit) return release(returned, memory.capacity);
     shrink_to(limit - memory.capacity);
     try {
-        sizes_[memory.capacity].idle.push_back({memory.buffer, ++returns_});
+        sizes_[memory.capacity].idle.push_back({returned, ++returns_});
     } catch (const std::bad_alloc&) {
-        return release(memory.buffer, memory.capacity);
+        return release(returned, memory.capacity);
     }
     pooled_ += memory.capacity;
     counters.bytes_pooled += memory.capacity;
 }
 
-void buffer_pool::release(cl_mem buffer, std::int64_t capacity) noexcept {
-    clReleaseMemObject(buffer);
+void buffer_pool::release(block unwanted, std::int64_t capacity) noexcept {
     owner_.device().allocated -= capacity;
+    if (unwanted.buffer == nullptr) return free_host_memory(unwanted.host, capacity);
+    if (unwanted.host != nullptr)
+        destroy_after(unwanted.buffer, std::make_unique<pages_under_buffer>(unwanted.host, capacity));
+    clReleaseMemObject(unwanted.buffer);
 }
 
 void buffer_pool::trim() noexcept {

@@ -1,11 +1,8 @@
 #include "lib/runtime/check_process.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <link.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,13 +10,13 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <optional>
 #include <system_error>
 
 #include "lib/core/file.hpp"
 #include "lib/core/interruption.hpp"
 #include "lib/core/log.hpp"
+#include "lib/runtime/helper_program.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -28,39 +25,11 @@ namespace {
 constexpr std::chrono::seconds longest_step{120};
 constexpr int poll_milliseconds = 100;
 
-/// The folder of the shared library, extension module or program that this code is part of.
-std::filesystem::path own_folder() {
-    Dl_info symbol;
-    link_map* object = nullptr;
-    dladdr1(reinterpret_cast<void*>(&own_folder), &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-    const bool is_program = object == nullptr || object->l_name[0] == '\0';
-    std::error_code ignored;
-    return std::filesystem::canonical(is_program ? "/proc/self/exe" : object->l_name, ignored).parent_path();
-}
-
-/// The loader's path may be relative, so it is resolved before the application can change its working directory.
-const std::filesystem::path& program_path() {
-    static const auto* const path = new std::filesystem::path(own_folder() / "lazy-array-check-driver");
-    return *path;
-}
-[[maybe_unused]] const std::filesystem::path& resolved_at_load = program_path();
-
 /// The running program, which does not outlive this.
 class check_process {
 public:
-    check_process(std::string identity, const file& reports) {
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_adddup2(&actions, reports.descriptor(), check_report::descriptor);
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-        if (!log_enabled()) posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-        std::string path = program_path();
-        const std::array<char*, 3> arguments{path.data(), identity.data(), nullptr};
-        const int failure = posix_spawn(&id_, path.c_str(), &actions, nullptr, arguments.data(), environ);
-        posix_spawn_file_actions_destroy(&actions);
-        if (failure != 0) throw std::system_error(failure, std::generic_category(), "starting " + path);
-    }
+    check_process(std::string identity, const file& reports)
+        : id_(start_helper("check", std::move(identity), reports, log_enabled())) {}
     check_process(const check_process&) = delete;
     check_process& operator=(const check_process&) = delete;
     ~check_process() {
@@ -110,7 +79,7 @@ check_outcome outcome_of_death(std::optional<int> status, const std::string& ste
                                           : fmt::format("exit status {}", WEXITSTATUS(*status));
     const bool is_own_doing = signal == 0 || signal == SIGSEGV || signal == SIGBUS || signal == SIGILL ||
                               signal == SIGFPE || signal == SIGABRT || signal == SIGTRAP;
-    if (step.empty() || !is_own_doing) return {fmt::format("{} ended early ({})", program_path().string(), how)};
+    if (step.empty() || !is_own_doing) return {fmt::format("{} ended early ({})", helper_path(), how)};
     return {fmt::format("{}it crashed in {} ({})", check_report::failed, step, how), status.has_value()};
 }
 

@@ -3,13 +3,12 @@
 #include <string>
 #include <string_view>
 
-// The known-answer check is a program of its own, tools/check_driver. So a driver's crash or hang cannot reach the
+// The known-answer check runs in a process of its own. So a driver's crash or hang cannot reach the
 // application, and neither can the check's kernels reach its statistics, its manifest or its memory limit.
 namespace lazy::detail {
 
-/// The program writes lines to this descriptor: one as each step starts, and then a last one of another kind.
+/// The program writes lines to its channel: one as each step starts, and then a last one of another kind.
 namespace check_report {
-inline constexpr int descriptor = 3;
 /// Then the step's name.
 inline constexpr std::string_view step = "step ";
 /// Then the size of the work-groups.

@@ -13,6 +13,7 @@
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/residence.hpp"
 #include "lib/runtime/signal_handlers.hpp"
 
 #include <clblast_c.h>
@@ -62,7 +63,7 @@ struct launch {
         const auto scratch = bytes > 0 ? target.pool().allocate(static_cast<std::int64_t>(bytes)) : nullptr;
         return gemm(CLBlastLayoutRowMajor, transpose_of(left), transpose_of(right), rows, columns, depth, one, a,
                     left.offset, left.lead, b, right.offset, right.lead, Number{}, result, result_offset, columns,
-                    &commands, nullptr, scratch ? scratch->buffer : nullptr);
+                    &commands, nullptr, scratch ? buffer_to_write(*scratch) : nullptr);
     }
 
     int operator()() const {
@@ -98,7 +99,9 @@ void clblast_gemm(queue& target, const gemm_call& call, const storage& a, const 
     const std::lock_guard lock(compiled().mutex);
     std::optional<handler_guard> compiling;
     if (!compiled().keys.contains(compiled_routines::key_of(target.device(), call))) compiling.emplace();
-    check_status(launch{target, call, a.buffer, b.buffer, result.buffer}(), "multiplying matrices with CLBlast");
+    check_status(launch{target, call, buffer_to_read(a), buffer_to_read(b), buffer_to_write(result)}(),
+                 "multiplying matrices with CLBlast");
+    target.note_command();
     if (compiled().keys.insert(compiled_routines::key_of(target.device(), call)).second) ++counters.kernels_compiled;
     ++counters.kernels_launched;
     if (log_enabled()) {

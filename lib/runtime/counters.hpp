@@ -14,6 +14,7 @@ struct process_counters {
     std::atomic<std::int64_t> peak_bytes{0};
     std::atomic<std::int64_t> bytes_pooled{0};
     std::atomic<std::int64_t> plans_made{0};
+    std::atomic<std::int64_t> host_evaluations{0};
 };
 
 inline constinit process_counters counters;

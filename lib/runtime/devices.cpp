@@ -99,6 +99,24 @@ bool matches(const device& candidate, const std::string& selector) {
     return lower_case(candidate.name() + "\n" + candidate.platform()).find(selector) != std::string::npos;
 }
 
+device the_host() {
+    static detail::queue* const own = &detail::queue::make(*new detail::hardware);
+    return device(*own);
+}
+
+constexpr std::string_view no_device =
+    "no OpenCL device found; on Debian or Ubuntu, install pocl-opencl-icd. If PoCL is installed, set POCL_CACHE_DIR to "
+    "a writable directory";
+
+device default_device() {
+    if (detail::host_setting() == host_use::always) return the_host();
+    const std::string_view selector = setting("LAZY_ARRAY_DEVICE");
+    if (!selector.empty() || detail::host_setting() == host_use::never || !devices().empty())
+        return find_device(selector);
+    warn_once(fmt::format("{}. All work runs on the host, on one core", no_device));
+    return the_host();
+}
+
 }  // namespace
 
 bool detail::has_current_queue() noexcept { return scoped_queue != nullptr || default_queue != nullptr; }
@@ -111,7 +129,7 @@ detail::queue& detail::current_queue() {
     }
     if (default_queue == nullptr) {
         queue* unset = nullptr;
-        default_queue.compare_exchange_strong(unset, &find_device(setting("LAZY_ARRAY_DEVICE")).internal());
+        default_queue.compare_exchange_strong(unset, &default_device().internal());
     }
     return *default_queue;
 }
@@ -123,12 +141,9 @@ std::vector<device> devices() {
 }
 
 device find_device(std::string_view selector) {
+    if (selector == "host") return the_host();
     const std::vector<device> all = devices();
-    if (all.empty()) {
-        throw device_error(
-            "no OpenCL device found; on Debian or Ubuntu, install pocl-opencl-icd. If PoCL is installed, set "
-            "POCL_CACHE_DIR to a writable directory");
-    }
+    if (all.empty()) throw device_error(std::string(no_device));
     std::vector<device> chosen;
     std::size_t index = 0;
     const char* const end = selector.data() + selector.size();

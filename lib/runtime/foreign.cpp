@@ -7,6 +7,7 @@
 #include <lazy_array/error.hpp>
 
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -97,11 +98,14 @@ std::shared_ptr<storage> wrap_buffer(queue& owner, cl_mem buffer, std::int64_t b
 
 std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t bytes, bool writable) {
     const cl_mem_flags access = writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-    std::shared_ptr<storage> memory = create_over_host(owner, CL_MEM_USE_HOST_PTR | access, start, bytes);
+    std::shared_ptr<storage> memory =
+        owner.device().shares_memory ? std::make_shared<storage>(&owner, nullptr, bytes, 0,
+                                                                 static_cast<std::byte*>(start), storage::side::shared)
+                                     : create_over_host(owner, CL_MEM_USE_HOST_PTR | access, start, bytes);
     memory->is_external = writable;
     memory->is_read_only = !writable;
     memory->is_borrowed = true;
-    if (owner.device().traits().is_cpu) return memory;
+    if (owner.device().shares_memory) return memory;
     std::shared_ptr<storage> listed(memory.get(), [memory](const storage* ending) {
         std::unique_lock lock(the_copied_regions().mutex);
         const auto region = the_copied_regions().live.extract(ending);
@@ -158,11 +162,18 @@ std::shared_ptr<storage> constant_buffer(queue& owner, std::span<const std::byte
 }
 
 std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes) {
+    if (owner.device().is_host) return owner.pool().allocate(bytes);
     return create_over_host(owner, CL_MEM_ALLOC_HOST_PTR, nullptr, bytes);
 }
 
 std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, std::int64_t offset, std::int64_t bytes,
                                        bool writable) {
+    if (is_on_host(*memory)) {
+        std::byte* const start = host_bytes(*memory) + offset;
+        if (!writable) return {memory, start};
+        note_host_write(*memory);
+        return {start, [memory](std::byte* /*unused*/) { note_host_write(*memory); }};
+    }
     // PoCL finds the mapping to end by its address. It may thus free another thread's, which that one has yet to read.
     static std::mutex mutex;
     cl_command_queue commands = native_queue(*memory->owner);
@@ -190,20 +201,24 @@ public:
 };
 
 std::shared_ptr<pending_copy> start_write(const storage& target, const std::byte* from, std::int64_t bytes) {
+    if (target.owner->device().is_host) return target.owner->write(target, 0, {from, from + bytes}), nullptr;
     auto copy = std::make_shared<pending_copy>();
-    check_status(clEnqueueWriteBuffer(native_queue(*target.owner), target.buffer, CL_FALSE, 0, bytes, from, 0, nullptr,
-                                      &copy->done()),
+    check_status(clEnqueueWriteBuffer(native_queue(*target.owner), buffer_to_write(target), CL_FALSE, 0, bytes, from, 0,
+                                      nullptr, &copy->done()),
                  "copying to the device");
+    target.owner->note_command();
     target.owner->flush();
     return copy;
 }
 
 std::shared_ptr<pending_copy> start_read(const storage& source, std::int64_t offset, std::byte* to,
                                          std::int64_t bytes) {
+    if (source.owner->device().is_host) return source.owner->read(source, offset, {to, to + bytes}), nullptr;
     auto copy = std::make_shared<pending_copy>();
-    check_status(clEnqueueReadBuffer(native_queue(*source.owner), source.buffer, CL_FALSE, offset, bytes, to, 0,
-                                     nullptr, &copy->done()),
+    check_status(clEnqueueReadBuffer(native_queue(*source.owner), buffer_to_read(source), CL_FALSE, offset, bytes, to,
+                                     0, nullptr, &copy->done()),
                  "reading from the device");
+    source.owner->note_command();
     source.owner->flush();
     return copy;
 }

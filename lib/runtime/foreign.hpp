@@ -26,7 +26,7 @@ std::shared_ptr<storage> borrow_memory(queue& owner, void* start, std::int64_t b
 /// Throws `value_error` if the driver keeps a copy of this borrowed memory, and another of memory that overlaps it.
 void begin_write_to_borrowed(const storage& memory);
 /// Whether it is borrowed memory of which the driver keeps a copy.
-inline bool is_mirrored(const storage& memory) { return memory.is_borrowed && !memory.owner->device().traits().is_cpu; }
+inline bool is_mirrored(const storage& memory) { return memory.is_borrowed && !memory.owner->device().shares_memory; }
 /// Queues bringing that copy up to date, if there is one and it has no writes that the host's memory lacks.
 void refresh_mirror(const storage& memory);
 /// Waits for the queue, and for its writes to borrowed memory to reach the host from the driver's copy.
@@ -40,7 +40,7 @@ std::shared_ptr<storage> allocate_pinned(queue& owner, std::int64_t bytes);
 std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, std::int64_t offset, std::int64_t bytes,
                                        bool writable);
 
-/// A queued copy between a buffer and host memory.
+/// A queued copy between a buffer and host memory; null if it has been made at once.
 class pending_copy;
 std::shared_ptr<pending_copy> start_write(const storage& target, const std::byte* from, std::int64_t bytes);
 std::shared_ptr<pending_copy> start_read(const storage& source, std::int64_t offset, std::byte* to, std::int64_t bytes);

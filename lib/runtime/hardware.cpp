@@ -2,6 +2,7 @@
 #include "lib/runtime/hardware.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -113,22 +114,42 @@ hardware::hardware(std::unique_ptr<driver_objects> objects)
     // Oclgrind miscomputes some optimised vector code.
     // Inlining a function that returns a struct leaves an intrinsic that it cannot run.
     if (platform == "Oclgrind") build_options += " -cl-opt-disable -Dalways_inline=noinline";
-    if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-        build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
-    }
+    const cl_device_fp_config arithmetic = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+    const bool rounds_correctly = (arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    if (rounds_correctly) build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    shares_memory = traits_.is_cpu;
+    has_subnormals = (arithmetic & CL_FP_DENORM) != 0;
+    has_exact_division = rounds_correctly && (arithmetic & CL_FP_FMA) != 0;
+    has_hosts_math = traits_.is_cpu && platform == pocl_platform && has_exact_division && traits_.has_float64;
     if (platform == pocl_platform && leading_number(driver_version) >= 7) stop_rematerialising(*this);
 }
+
+hardware::hardware()
+    : name("host"),
+      platform("lazy_array"),
+      driver_version(version()),
+      is_host(true),
+      shares_memory(true),
+      memory_bytes(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+      largest_buffer(memory_bytes),
+      widest_group_(traits_.group_size),
+      is_judged_(true) {}
 
 hardware::~hardware() = default;
 
 device_traits hardware::traits() const {
     device_traits current = traits_;
     const schedule chosen = schedule_setting().load(std::memory_order_relaxed);
-    if (chosen != schedule::automatic) current.gpu_schedule = chosen == schedule::gpu;
+    if (chosen != schedule::automatic && !is_host) current.gpu_schedule = chosen == schedule::gpu;
     return current.with_groups_up_to(widest_group_.load(std::memory_order_relaxed));
 }
 
 hardware::driver_objects& hardware::driver() {
+    if (is_host) {
+        throw device_error(
+            "this needs an OpenCL device, and the array or the program is on the host, as it is under "
+            "LAZY_ARRAY_HOST=always or without a driver");
+    }
     require_usable();
     std::call_once(opened_, [this] {
         if (objects_->context.get() != nullptr) return;

@@ -10,13 +10,15 @@
 
 namespace lazy::detail {
 
-/// One device in one OpenCL context. Kernels and buffers are shared among its queues.
+/// One device in one OpenCL context, or the host. Kernels and buffers are shared among its queues.
 class hardware {
 public:
     struct driver_objects;
 
     /// The context is made at the first use, unless `objects` brings one.
     explicit hardware(std::unique_ptr<driver_objects> objects);
+    /// The host itself, which has no driver.
+    hardware();
     ~hardware();
 
     /// The traits under the current schedule setting.
@@ -37,6 +39,14 @@ public:
     std::string identity;
     std::string build_options;
     bool is_gpu = false;
+    bool is_host = false;
+    /// Whether its buffers can lie in the host's memory.
+    bool shares_memory = false;
+    /// Whether it keeps subnormal floats; whether it rounds division, square root and fma correctly; and whether it
+    /// gives every op the bits that the host does.
+    bool has_subnormals = true;
+    bool has_exact_division = true;
+    bool has_hosts_math = true;
     std::int64_t memory_bytes = 0;
     std::int64_t largest_buffer = 0;
     /// The most work-items in one launch.

@@ -4,7 +4,9 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 
+#include <deque>
 #include <string_view>
+#include <vector>
 
 #include "lib/runtime/queue.hpp"
 
@@ -27,6 +29,8 @@ struct queue::driver_objects {
     /// These mark the ends of the last batch of launches, and of the one before if nobody has waited for it yet.
     cl::Event batch;
     cl::Event overdue_batch = {};
+    /// The copies that may still be under way, with their bytes, oldest first.
+    std::deque<std::pair<cl::Event, std::vector<std::byte>>> uploads = {};
 };
 
 }  // namespace lazy::detail

@@ -235,6 +235,7 @@ void program::launch(queue& target, std::span<const raw_argument> arguments, std
     check_status(clEnqueueNDRangeKernel(target.driver().commands.get(), objects_->kernel.get(), global.size(), nullptr,
                                         global.data(), local.empty() ? nullptr : local.data(), 0, nullptr, nullptr),
                  "launching a kernel");
+    target.note_command();
     ++counters.kernels_launched;
     if (log_enabled()) log_line("launched " + name_);
     if (objects_->unsaved.get() == nullptr) return;

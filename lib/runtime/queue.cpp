@@ -8,6 +8,7 @@
 
 #include "lib/core/interruption.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -82,10 +83,11 @@ std::vector<queue*> queue::all() {
 queue::driver_objects& queue::driver() {
     refuse_forked_child();
     if (is_open_.load(std::memory_order_acquire)) return *objects_;
-    std::call_once(opened_, [this] {
+    const hardware::driver_objects& place = device_.driver();
+    std::call_once(opened_, [&] {
         if (objects_->commands.get() == nullptr) {
             cl_int status = CL_SUCCESS;
-            objects_->commands = cl::CommandQueue(device_.driver().context, device_.driver().device, 0, &status);
+            objects_->commands = cl::CommandQueue(place.context, place.device, 0, &status);
             check_status(status, "creating a queue");
         }
         is_open_ = true;
@@ -128,6 +130,10 @@ staging_bytes queue::staging_for(std::size_t size) {
 }
 
 void queue::write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes) {
+    if (is_on_host(target)) {
+        std::ranges::copy(bytes, host_bytes(target) + offset);
+        return note_host_write(target);
+    }
     const staging_bytes staging = staging_for(bytes.size());
     if (staging) std::ranges::copy(bytes, staging->begin());
     const std::uint32_t launches = launches_;
@@ -141,6 +147,7 @@ void queue::write(const storage& target, std::int64_t offset, std::span<const st
 }
 
 void queue::read(const storage& source, std::int64_t offset, std::span<std::byte> bytes) {
+    if (is_on_host(source)) return void(std::copy_n(host_bytes(source) + offset, bytes.size(), bytes.begin()));
     const staging_bytes staging = staging_for(bytes.size());
     const std::uint32_t launches = launches_;
     cl::Event copied;
@@ -154,34 +161,61 @@ void queue::read(const storage& source, std::int64_t offset, std::span<std::byte
     std::ranges::copy(*staging, bytes.begin());
 }
 
+void queue::upload(cl_mem target, std::span<const std::byte> bytes) {
+    driver_objects& objects = driver();
+    const std::lock_guard lock(upload_mutex_);
+    auto& uploads = objects.uploads;
+    while (!uploads.empty() && uploads.front().first.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE)
+        uploads.pop_front();
+    std::vector<std::byte> staged(bytes.begin(), bytes.end());
+    cl::Event copied;
+    enqueue("copying to the device", [&] {
+        return clEnqueueWriteBuffer(objects.commands.get(), target, CL_FALSE, 0, staged.size(), staged.data(), 0,
+                                    nullptr, &copied());
+    });
+    uploads.emplace_back(std::move(copied), std::move(staged));
+    note_command();
+}
+
 void queue::clear(const storage& target, std::int64_t bytes) {
+    if (is_on_host(target) && (!is_in_use_by_device(target) || target.is_from_host)) {
+        std::fill_n(host_bytes(target), bytes, std::byte{});
+        return note_host_write(target);
+    }
     // Oclgrind takes memory that has been filled for uninitialised.
     if (device_.platform == "Oclgrind") return write(target, 0, std::vector<std::byte>(bytes));
     const cl_uint zero = 0;
     enqueue("clearing a buffer", [&] {
-        return clEnqueueFillBuffer(driver().commands.get(), target.buffer, &zero, sizeof zero, 0, bytes, 0, nullptr,
-                                   nullptr);
+        return clEnqueueFillBuffer(driver().commands.get(), buffer_to_write(target), &zero, sizeof zero, 0, bytes, 0,
+                                   nullptr, nullptr);
     });
+    note_command();
 }
 
 void queue::follow(queue& other) {
+    if (!other.is_open_) return;
     std::vector<cl::Event> marker(1);
     check_status(other.driver().commands.enqueueMarkerWithWaitList(nullptr, marker.data()), "ordering two queues");
     other.flush();
     check_status(driver().commands.enqueueBarrierWithWaitList(&marker), "ordering two queues");
     // What the other queue has launched can keep a wait here long.
     --finished_launches_;
+    note_command();
 }
 
 void queue::flush() {
+    if (!is_open_) return;
     unflushed_work_.store(0, std::memory_order_relaxed);
     check_status(driver().commands.flush(), "starting queued work");
 }
 
 void queue::finish() {
     if (!is_open_) return;
+    const std::uint64_t commands = commands_;
     wait_interruptibly();
     check_status(driver().commands.finish(), "waiting for the device");
+    // If a thread with a later count gets here first, the queue only seems busy.
+    finished_commands_ = commands;
 }
 
 void queue::count_launch() {

@@ -37,6 +37,8 @@ public:
     /// Copies to or from the host, after the work queued so far, and waits.
     void write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes);
     void read(const storage& source, std::int64_t offset, std::span<std::byte> bytes);
+    /// Queues a copy of what `bytes` holds now.
+    void upload(_cl_mem* target, std::span<const std::byte> bytes);
     /// Queues setting the first `bytes`, a multiple of 4, to zero.
     void clear(const storage& target, std::int64_t bytes);
     /// Makes later work here wait for what `other`, on the same hardware, has queued so far.
@@ -48,6 +50,11 @@ public:
     void wait_interruptibly();
     /// Whether a wait was interrupted, and none has ended since.
     bool has_abandoned_work() const { return has_abandoned_work_; }
+
+    /// Whoever has queued a command that touches an array's memory calls this,
+    void note_command() { ++commands_; }
+    /// so that this can tell whether there has been one since the last `finish`.
+    bool is_busy() const { return commands_ != finished_commands_; }
 
     // Launches form batches, and the host stays within two of the device, so that commands cannot fill its memory.
 
@@ -77,12 +84,15 @@ private:
     std::unique_ptr<driver_objects> objects_;
     std::once_flag opened_;
     std::atomic<bool> is_open_{false};
+    std::atomic<std::uint64_t> commands_{0};
+    std::atomic<std::uint64_t> finished_commands_{0};
     std::atomic<std::uint32_t> launches_{0};
     std::atomic<std::uint32_t> finished_launches_{0};
     std::atomic<double> unflushed_work_{0};
     std::atomic<bool> has_overdue_batch_{false};
     std::atomic<bool> has_abandoned_work_{false};
     std::mutex batch_mutex_;
+    std::mutex upload_mutex_;
 };
 
 /// The queue of `current_device()`.

@@ -33,6 +33,7 @@ cl_int enqueue_groups(queue& target, cl_kernel kernel, std::int64_t groups, std:
         status = clEnqueueNDRangeKernel(target.driver().commands.get(), kernel, 1, first > 0 ? &first : nullptr, &count,
                                         &group_size, 0, nullptr, nullptr);
     }
+    target.note_command();
     return status;
 }
 

@@ -33,7 +33,7 @@ void add_evaluation(nb::module_& module) {
     bind(module, "stats", [] {
         const statistics now = stats();
         return shape{now.kernels_compiled, now.kernels_loaded, now.kernels_launched, now.bytes_in_use,
-                     now.peak_bytes,       now.bytes_pooled,   now.plans_made};
+                     now.peak_bytes,       now.bytes_pooled,   now.plans_made,       now.host_evaluations};
     });
     bind(module, "reset_peak_bytes", &reset_peak_bytes);
 }
@@ -93,7 +93,12 @@ void add_settings(nb::module_& module) {
     bind(module, "set_cache_limit", &set_cache_limit);
     bind(module, "set_log", &set_log);
     bind(module, "set_record", &set_record);
-    bind(module, "set_strict", &set_strict);
+    bind(module, "set_strict", [](bool enabled, bool uses_host) {
+        set_strict(uses_host ? strictness::host : enabled ? strictness::error : strictness::off);
+    });
+    bind(module, "set_host", [](bool never, bool always) {
+        set_host(never ? host_use::never : always ? host_use::always : host_use::automatic);
+    });
     bind(module, "set_memory_limit", &set_memory_limit);
     bind(module, "set_pool_limit", &set_pool_limit);
     bind(module, "trim", &trim);

@@ -200,6 +200,7 @@ set_cache_dir: _Action
 set_cache_limit: _Action
 set_deferral: _Action
 set_device: _Action
+set_host: _Action
 set_log: _Action
 set_matmul_fused: _Action
 set_memory_limit: _Action

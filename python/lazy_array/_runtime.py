@@ -15,9 +15,9 @@ from ._typing import DeviceLike, ndarray
 
 __all__ = [
     "Statistics", "cache_dir", "current_device", "device_scope", "devices", "eval", "explain", "fast_math",
-    "find_device", "label", "reset_peak_bytes", "set_cache_dir", "set_cache_limit", "set_device", "set_log",
-    "set_matmul_method", "set_memory_limit", "set_pool_limit", "set_record", "set_strict", "stats", "synchronize",
-    "trim",
+    "find_device", "label", "reset_peak_bytes", "set_cache_dir", "set_cache_limit", "set_device", "set_host",
+    "set_log", "set_matmul_method", "set_memory_limit", "set_pool_limit", "set_record", "set_strict", "stats",
+    "synchronize", "trim",
 ]  # fmt: skip
 
 
@@ -47,6 +47,7 @@ class Statistics:
     peak_bytes: int
     bytes_pooled: int
     plans_made: int
+    host_evaluations: int
 
 
 def stats() -> Statistics:
@@ -137,9 +138,18 @@ def set_record(path: str | os.PathLike[str], /) -> None:
     _core.set_record(path)
 
 
-def set_strict(enabled: bool, /) -> None:
-    """Makes any compile a `CompileError` that names the expression."""
-    _core.set_strict(enabled)
+def set_strict(enabled: bool | Literal["host"], /) -> None:
+    """Makes any compile a `CompileError` that names the expression. With "host", the host runs that work instead."""
+    if isinstance(enabled, str) and enabled != "host":
+        raise ValueError(f'set_strict: the modes are True, False and "host", not {enabled!r}')
+    _core.set_strict(bool(enabled), enabled == "host")
+
+
+def set_host(use: Literal["auto", "never", "always"], /) -> None:
+    """Sets when the host does the work instead of a kernel."""
+    if use not in ("auto", "never", "always"):
+        raise ValueError(f'set_host: the choices are "auto", "never" and "always", not {use!r}')
+    _core.set_host(use == "never", use == "always")
 
 
 def set_matmul_method(method: Literal["automatic", "fused"], /) -> None:

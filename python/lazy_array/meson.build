@@ -59,15 +59,15 @@ python_package = [
 # A static library is part of the extension module, and so looks for the program in the package.
 if get_option('default_library') == 'static'
   python_package += executable(
-    'lazy-array-check-driver',
-    objects: check_driver.extract_all_objects(recursive: false),
+    'lazy-array-helper',
+    objects: helper_program.extract_all_objects(recursive: false),
     dependencies: lazy_array,
     install_dir: interpreter.get_install_dir(pure: false) / 'lazy_array',
     install_tag: 'python-runtime',
     install: true,
   )
 else
-  python_package += check_driver
+  python_package += helper_program
 endif
 
 interpreter.install_sources(package_files, pure: false, subdir: 'lazy_array')

@@ -9,7 +9,7 @@ from harness import BUILD, SOURCE, Case, main
 
 BELOW_PREWARM = {
     "codegen",
-    *(f"lib/{name}" for name in "core cache runtime graph trace plan algorithms linalg primitives".split()),
+    *(f"lib/{name}" for name in "core cache runtime graph trace plan host algorithms linalg primitives".split()),
 }
 # What each layer may include, besides itself and the public headers.
 ALLOWED = {
@@ -22,6 +22,7 @@ ALLOWED = {
     "lib/graph": {"lib/core"},
     "lib/trace": {"lib/core", "lib/graph"},
     "lib/plan": {"lib/core", "lib/graph", "codegen"},
+    "lib/host": {"lib/core", "lib/plan", "codegen"},
     "lib/algorithms": {"lib/core", "lib/graph", "lib/trace"},
     "lib/linalg": {"lib/core", "lib/graph", "lib/trace", "lib/runtime", "lib/algorithms"},
     "lib/primitives": {"lib/core", "lib/graph", "lib/trace", "lib/runtime", "lib/algorithms", "lib/linalg"},

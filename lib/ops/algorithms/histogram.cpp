@@ -11,6 +11,7 @@
 #include <lazy_array/histogram.hpp>
 #include <lazy_array/reductions.hpp>
 
+#include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/exec/device_executor.hpp"
 #include "lib/ops/algorithms/masked_elements.hpp"
@@ -154,8 +155,7 @@ public:
         for (const double number : {edges.front(), scale, bins + 1.75, 2 * error})
             operands.push_back(make_constant(number, type));
         operands.push_back(make_pointer(table_, false));
-        return under_mask(
-            make_call("@even_slot({0}, {1}, {2}, {3}, {4}, (global const $S*){5})", 8, type_id::int32, operands));
+        return under_mask(make_call(calls::even_slot, 8, type_id::int32, operands));
     }
 
 private:

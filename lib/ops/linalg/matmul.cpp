@@ -8,6 +8,7 @@
 #include <lazy_array/manipulation.hpp>
 #include <lazy_array/products.hpp>
 
+#include "lib/exec/shortcuts.hpp"
 #include "lib/linalg/gemm.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/manipulation.hpp"
@@ -48,7 +49,8 @@ node_ref by_blas(std::string_view name, node_ref a, node_ref b, const shape& ext
     const auto computed = [&](const node_ref& each) { return node_of(widened(array_of(convert(each, type)))); };
     a = computed(a);
     b = computed(b);
-    if (!suits_blas(*a, *b)) return {};
+    const auto is_from_host = [](const node& each) { return each.is_stored() ? is_at_hand(each) : !each.reads_device; };
+    if (!suits_blas(*a, *b, is_from_host(*a) && is_from_host(*b) && takes_shortcuts())) return {};
     return convert(results_of({.name = std::string(name),
                                .attributes = product_attributes{},
                                .operands = {a, b},

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace lazy::check {
+namespace lazy::helper {
 
 /// A small computation on the current device, and whether it gives what a plain loop gives.
 struct known_answer {
@@ -13,4 +13,4 @@ struct known_answer {
 
 std::span<const known_answer> known_answers();
 
-}  // namespace lazy::check
+}  // namespace lazy::helper

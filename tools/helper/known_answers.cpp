@@ -1,5 +1,5 @@
 // One computation for each kind of kernel. The inputs are small whole numbers, so that most answers are exact.
-#include "tools/check_driver/known_answers.hpp"
+#include "tools/helper/known_answers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,7 @@
 
 #include "lib/runtime/queue.hpp"
 
-namespace lazy::check {
+namespace lazy::helper {
 namespace {
 
 constexpr std::int64_t rows = 203;
@@ -152,4 +152,4 @@ constexpr std::array<known_answer, 11> answers{{
 
 std::span<const known_answer> known_answers() { return answers; }
 
-}  // namespace lazy::check
+}  // namespace lazy::helper

@@ -1,41 +1,26 @@
-// Compares a driver's results with known answers. The library starts this with a device's identity as the argument;
-// lib/runtime/check_process.hpp describes what it reports.
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <optional>
 
 #include <lazy_array/device.hpp>
-#include <lazy_array/prewarm.hpp>
-#include <lazy_array/settings.hpp>
+#include <lazy_array/error.hpp>
 
 #include "lib/runtime/check_process.hpp"
+#include "lib/runtime/helper_program.hpp"
 #include "lib/runtime/work_groups.hpp"
-#include "tools/check_driver/known_answers.hpp"
+#include "tools/helper/commands.hpp"
+#include "tools/helper/known_answers.hpp"
 
-namespace lazy::check {
+namespace lazy::helper {
 namespace {
 
 namespace check_report = detail::check_report;
 
 void report(std::string_view kind, std::string_view text) {
     const std::string line = fmt::format("{}{}\n", kind, text.substr(0, text.find('\n')));
-    if (write(check_report::descriptor, line.data(), line.size()) < 0) std::exit(EXIT_FAILURE);
-}
-
-/// The environment is the application's, whose settings are not meant for this program.
-void drop_settings() {
-    setenv("LAZY_ARRAY_TRUST_DRIVER", "1", 1);
-    unsetenv("LAZY_ARRAY_SCHEDULE");
-    set_record("");
-    set_strict(false);
-    set_cache_dir("");
-    set_read_only_cache_dirs({});
-    const rlimit no_core_file{0, 0};
-    setrlimit(RLIMIT_CORE, &no_core_file);
+    if (write(detail::helper_channel, line.data(), line.size()) < 0) std::exit(EXIT_FAILURE);
 }
 
 /// Of several like GPUs, some may be taken by other processes.
@@ -74,9 +59,10 @@ std::optional<std::string> first_fault(detail::hardware& target) {
     return std::nullopt;
 }
 
-void check(std::string_view identity) try {
-    drop_settings();
-    const device chosen = open_device(identity);
+}  // namespace
+
+void check(std::string_view device_identity) try {
+    const device chosen = open_device(device_identity);
     set_device(chosen);
     detail::hardware& target = chosen.internal().device();
     if (const std::optional<std::string> fault = first_fault(target)) return report(check_report::failed, *fault);
@@ -85,13 +71,4 @@ void check(std::string_view identity) try {
     report("", failure.what());
 }
 
-}  // namespace
-}  // namespace lazy::check
-
-int main(int count, char** arguments) {
-    if (count != 2) {
-        std::fputs("lazy_array runs this program by itself; \"lazy-array devices\" shows its verdicts\n", stderr);
-        return 2;
-    }
-    lazy::check::check(arguments[1]);
-}
+}  // namespace lazy::helper
