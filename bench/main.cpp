@@ -69,13 +69,16 @@ struct footprint {
     std::int64_t peak_bytes;
 };
 
+/// It also builds the kernels, so that no time is that of the host standing in for them.
 footprint check(const bench::workload& work) {
+    lazy::set_host(lazy::host_use::never);
     lazy::reset_peak_bytes();
     const lazy::statistics before = lazy::stats();
     const bench::results out = work.run();
     lazy::eval(out);
     const lazy::statistics after = lazy::stats();
     work.check(out);
+    lazy::set_host(lazy::host_use::automatic);
     return {after.kernels_launched - before.kernels_launched, after.peak_bytes - before.bytes_in_use};
 }
 

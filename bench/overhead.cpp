@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -18,6 +19,7 @@ using floats = lazy::lazy_array<float>;
 
 void time_host_cost() {
     constexpr int batch = 200;
+    lazy::set_host(lazy::host_use::never);
     const floats a = lazy::from_host(std::vector<float>(1024, 1));
     const floats b = lazy::from_host(std::vector<float>(1024, 2));
     const floats c = lazy::from_host(std::vector<float>(1024, 3));
@@ -34,14 +36,36 @@ void time_host_cost() {
         },
         1);
     drops_launches = false;
+    lazy::set_host(lazy::host_use::automatic);
     fmt::print("10 ops, all but the driver's launch: {:.2f} us, of which building and freeing the graph: {:.2f} us\n",
                whole / batch * 1e6, building / batch * 1e6);
+}
+
+void time_eight_floats() {
+    constexpr int batch = 1000;
+    const floats a = lazy::from_host(std::vector<float>(8, 1));
+    const floats b = lazy::from_host(std::vector<float>(8, 2));
+    std::array<float, 8> out{};
+    const auto run = [&] {
+        for (int i = 0; i < batch; ++i) (2.5F * a + b).copy_to(out);
+    };
+    fmt::print("2.5 * a + b on 8 floats, from being written to being read: {:.2f} us\n",
+               bench::median_seconds(run, 0.3) / batch * 1e6);
+}
+
+/// Of one call, from a batch that is long enough for the clock.
+double microseconds_of(const auto& work, std::int64_t size) {
+    const std::int64_t batch = 1 + (1 << 14) / size;
+    const auto run = [&] {
+        for (std::int64_t i = 0; i < batch; ++i) work();
+    };
+    return bench::median_seconds(run, 0.05) / static_cast<double>(batch) * 1e6;
 }
 
 template <class Formula>
 void time_beside_loop(const char* name, const Formula& formula) {
     fmt::print("\n{:<22}{:>14}{:>14}\n", name, "lazy_array us", "loop us");
-    for (std::int64_t size = 1 << 10; size <= 1 << 22; size *= 2) {
+    for (std::int64_t size = 1 << 3; size <= 1 << 25; size *= 4) {
         const std::vector<float> x(size, 0.5F);
         const std::vector<float> y(size, 1.5F);
         std::vector<float> out(size);
@@ -55,8 +79,11 @@ void time_beside_loop(const char* name, const Formula& formula) {
             for (std::int64_t i = 0; i < size; ++i) out[i] = formula(x[i], y[i]);
             asm volatile("" : : "r"(out.data()) : "memory");
         };
-        fmt::print("{:<22}{:>14.1f}{:>14.1f}\n", size, bench::median_seconds(ours, 0.05) * 1e6,
-                   bench::median_seconds(loop, 0.05) * 1e6);
+        // This builds the kernel, for the sizes that take it.
+        lazy::set_host(lazy::host_use::never);
+        lazy::eval(formula(lazy::from_host(x), lazy::from_host(y)));
+        lazy::set_host(lazy::host_use::automatic);
+        fmt::print("{:<22}{:>14.2f}{:>14.2f}\n", size, microseconds_of(ours, size), microseconds_of(loop, size));
     }
 }
 
@@ -77,6 +104,7 @@ int main() try {
     using std::exp;
     fmt::print("{}\n", lazy::current_device().name());
     time_host_cost();
+    time_eight_floats();
     time_beside_loop("2.5 * a + b", [](const auto& a, const auto& b) { return 2.5F * a + b; });
     time_beside_loop("exp(a) * b", [](const auto& a, const auto& b) { return exp(a) * b; });
 } catch (const std::exception& failure) {

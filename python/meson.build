@@ -30,6 +30,7 @@ binding_sources = files(
   'binding/conversions.cpp',
   'binding/deferral.cpp',
   'binding/dtypes.cpp',
+  'binding/elements.cpp',
   'binding/exchange.cpp',
   'binding/indexing.cpp',
   'binding/interpreter.cpp',

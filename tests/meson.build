@@ -117,6 +117,7 @@ executable(
 test_environment = {
   'LAZY_ARRAY_CACHE_DIR': meson.current_build_dir() / 'cache',
   'LAZY_ARRAY_BUILT_WITHOUT': ' '.join(built_without),
+  'LAZY_ARRAY_HOST': 'never',
   'LAZY_ARRAY_SOURCE_DIR': meson.project_source_root(),
   # Meson would set this, and PoCL would then take half as long again for each compile.
   'MALLOC_PERTURB_': '0',

@@ -57,7 +57,7 @@ double work_in(const plan& planned) {
 /// Whether the host runs a plan whatever has been compiled. Behind queued work, a launch that is to be had costs less
 /// than a wait.
 bool is_small(const cached_plan& entry, const walk& nodes) {
-    if (entry.host_work > host_tuning.small_work || entry.fitness < host::fitness::approximate) return false;
+    if (!entry.is_small || entry.fitness < host::fitness::approximate) return false;
     if (is_small_and_from_host(entry, nodes)) return true;
     const auto is_awaited = [](const walk::buffer_entry& each) { return is_in_use_by_device(**each.memory); };
     return entry.fitness != host::fitness::exact || is_strict() || std::ranges::none_of(nodes.buffers(), is_awaited);
@@ -156,7 +156,7 @@ void engine_turn::seek_kernels(std::shared_ptr<cached_plan> entry, hardware& dev
     kernel_search own;
     unlocked([&, specs = entry->specs, traits = entry->traits] { own = ready_kernels(device, traits, *specs); });
     // A read-only cache comes first, so that the bits of a sum do not depend on what the writable one holds.
-    if (is_first && entry->host_work > host_tuning.small_work && !entry->has_kernels() &&
+    if (is_first && !entry->is_small && !entry->has_kernels() &&
         (own.misses_new_kernel || !read_only_cache_dirs().empty())) {
         std::optional<cached_plan> found = *entry;
         unlocked([&] { found = with_cached_kernels(*found, device); });

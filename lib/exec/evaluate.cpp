@@ -8,6 +8,7 @@
 #include "lib/exec/growth.hpp"
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/short_expressions.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/parts.hpp"
 #include "lib/graph/update.hpp"
@@ -45,6 +46,7 @@ queue* carry_out(std::span<node* const> roots, keep_held policy) {
     bool is_fresh = !is_outermost;
     queue* used = nullptr;
     while (has_work_left(roots)) {
+        if (roots.size() == 1 && try_to_compute_at_once(*roots[0])) break;
         const walk& nodes = turn.walk_from(roots, policy);
         if (auto mirrored =
                 std::exchange(is_fresh, true) ? std::vector<std::shared_ptr<storage>>() : mirrored_buffers(nodes);

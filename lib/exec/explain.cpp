@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "lib/core/settings.hpp"
+#include "lib/exec/engine.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/plan_cache.hpp"
 #include "lib/plan/describe.hpp"
 #include "lib/prewarm/dry_executor.hpp"
 
@@ -32,6 +35,27 @@ std::string heading_of(const dry_executor::lowered_primitive& lowered) {
         lowered.waits ? "  it waits for a value from the device, which may change the launches below\n" : "");
 }
 
+/// Whether the host would take some plans.
+struct host_share {
+    void add(const plan& planned) {
+        cached_plan assessed{planned, {}, {}};
+        assess_for_host(assessed);
+        are_small = are_small && assessed.is_small;
+        fitness = std::min(fitness, assessed.fitness);
+    }
+
+    std::string_view note(tier allowed) const {
+        if (allowed == tier::host || (allowed == tier::either && are_small && fitness >= host::fitness::approximate))
+            return "the host runs this in place of the kernels, so nothing is compiled\n";
+        if (allowed == tier::either && fitness == host::fitness::exact && !is_strict())
+            return "the host runs this in place of any kernel that is not yet compiled\n";
+        return "";
+    }
+
+    bool are_small = true;
+    host::fitness fitness = host::fitness::exact;
+};
+
 }  // namespace
 
 std::string explain(const node_list& roots, bool with_source) {
@@ -39,13 +63,19 @@ std::string explain(const node_list& roots, bool with_source) {
     for (const node_ref& each : roots) {
         if (each->extents.elements() > 0) wanted.push_back(each);
     }
-    dry_executor dry(queue_for(addresses_of(wanted)).device().traits());
+    const hardware& device = queue_for(addresses_of(wanted)).device();
+    dry_executor dry(device.traits());
     dry.launch(dry.copies_of(wanted), keep_held::when_repeated);
 
     std::size_t next = 0;
+    host_share share;
     const auto kernels_up_to = [&](std::size_t end) {
         plan_description kernels(dry.traits(), with_source);
-        for (; next < end; ++next) kernels.add(make_plan(dry.graphs()[next], dry.traits()), dry.graphs()[next]);
+        for (; next < end; ++next) {
+            const plan planned = make_plan(dry.graphs()[next], dry.traits());
+            kernels.add(planned, dry.graphs()[next]);
+            share.add(planned);
+        }
         return kernels;
     };
     std::string text;
@@ -53,7 +83,9 @@ std::string explain(const node_list& roots, bool with_source) {
         text += heading_of(each);
         if (next < each.graphs_so_far) text += kernels_up_to(each.graphs_so_far).text("  ");
     }
-    return text + kernels_up_to(dry.graphs().size()).text("");
+    text += kernels_up_to(dry.graphs().size()).text("");
+    if (dry.graphs().empty()) return text;
+    return text.append(share.note(tier_for(engine_turn().walk_from(addresses_of(wanted), keep_held::none), device)));
 }
 
 }  // namespace lazy::detail

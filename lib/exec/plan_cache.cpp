@@ -16,19 +16,21 @@ constexpr std::size_t most_words = 1 << 20;
 /// A lookup may try each sibling in turn, which with more would cost as much as planning.
 constexpr std::size_t most_siblings = 128;
 
+}  // namespace
+
 void assess_for_host(cached_plan& made) {
     made.fitness = host::fitness::exact;
     for (const plan_step& step : made.planned.steps) {
         made.fitness = std::min(made.fitness, host::fitness_for(step));
         made.host_work += host::work_in(step);
     }
+    // Each further launch costs half as much as the first, which comes with a wait.
+    made.is_small = made.host_work <= host_tuning.small_work * static_cast<double>(made.planned.steps.size() + 1) / 2;
 }
-
-}  // namespace
 
 bool is_small_and_from_host(const cached_plan& entry, const walk& nodes) {
     const auto is_from_host = [](const walk::buffer_entry& each) { return (*each.memory)->is_from_host.load(); };
-    return entry.host_work <= host_tuning.small_work && std::ranges::all_of(nodes.buffers(), is_from_host);
+    return entry.is_small && std::ranges::all_of(nodes.buffers(), is_from_host);
 }
 
 const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const hardware& device, tier chosen) {

@@ -24,6 +24,7 @@ struct cached_plan {
     /// What the host would make of it, if it is allowed to run it.
     host::fitness fitness = host::fitness::none;
     double host_work = 0;
+    bool is_small = false;
     /// One for each step, once the host has run it.
     std::shared_ptr<const std::vector<host::step_program>> programs = nullptr;
     /// The steps' kernels, for use without the lock, once they have been looked for.
@@ -34,6 +35,8 @@ struct cached_plan {
     bool has_kernels() const { return kernels.size() == planned.steps.size(); }
 };
 
+/// Sets its fitness, its work and whether that is small.
+void assess_for_host(cached_plan& made);
 bool is_small_and_from_host(const cached_plan& entry, const walk& nodes);
 
 /// Plans by the structure, shapes and strides of their graphs. The plans under one key are siblings, whose guards admit

@@ -16,16 +16,6 @@ namespace {
 /// An op on scalars of other types is no deeper.
 constexpr int deepest_fold = 4;
 
-const host::loop* loop_of(const node& each) {
-    const type_id operand = each.inputs.back()->type.id();
-    switch (each.kind()) {
-        case node_kind::elementwise: return &host::loop_for(each.operation, operand);
-        case node_kind::cast: return &host::loop_for(operand, each.type.id());
-        case node_kind::call: return host::loop_for(*each.text, operand);
-        default: return nullptr;
-    }
-}
-
 /// Only the inputs of a node that nothing else has can be read without the lock.
 bool compute_bits(const node& each, const hardware& device, std::uint64_t& bits) {  // NOLINT(misc-no-recursion)
     if (each.kind() == node_kind::constant) return bits = each.bits, true;
@@ -59,6 +49,16 @@ node_ref load_element(const node& stored, std::int64_t offset) {
 std::uint64_t stored_bits(const node& constant) {
     if (constant.type != type_id::float16) return constant.bits;
     return std::bit_cast<std::uint16_t>(float16(std::bit_cast<float>(static_cast<std::uint32_t>(constant.bits))));
+}
+
+const host::loop* loop_of(const node& each) {
+    const type_id operand = each.inputs.back()->type.id();
+    switch (each.kind()) {
+        case node_kind::elementwise: return &host::loop_for(each.operation, operand);
+        case node_kind::cast: return &host::loop_for(operand, each.type.id());
+        case node_kind::call: return host::loop_for(*each.text, operand);
+        default: return nullptr;
+    }
 }
 
 node_ref folded(node_ref value) {

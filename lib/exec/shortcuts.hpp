@@ -6,6 +6,7 @@
 
 #include "lib/core/storage.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/host/loop_table.hpp"
 
 // Work on single numbers and on small arrays that the host does at once, with no plan. Which work that is follows from
 // the program alone, so the graphs of the rest are the same in every run. Nobody here holds `graph_mutex`.
@@ -24,6 +25,8 @@ node_ref load_element(const node& stored, std::int64_t offset);
 /// The bytes that an array holds for a real constant.
 std::uint64_t stored_bits(const node& constant);
 
+/// The loop of a node with inputs, if it is an op, a cast or a call; otherwise null.
+const host::loop* loop_of(const node& each);
 /// A constant in place of a new 0-d node that is computed from constants alone. Any other is given back.
 node_ref folded(node_ref value);
 

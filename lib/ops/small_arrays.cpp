@@ -136,7 +136,8 @@ bool write_at_once(handle& array, std::span<const access_step> steps, node_ref& 
         from.strides.resize(part.extents.size(), 0);
     } else {
         value = stored_form(std::move(value));
-        if (!value->is_stored()) evaluate(value);
+        // What the user holds of it would otherwise keep reading the array.
+        if (!value->is_stored()) evaluate(value, keep_held::all);
         if (!is_at_hand(*value) || &value->memory->owner->device() != &held->memory->owner->device()) return false;
         source = value->memory->host;
         from = broadcast_layout(as_stored(*value), value->extents, part.extents);

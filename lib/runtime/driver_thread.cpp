@@ -103,7 +103,7 @@ bool ends_soon(job_state& job) {
 
 }  // namespace
 
-void run_on_driver_thread(std::function<void()> job) {
+void run_on_driver_thread(std::function<void()> job, const std::function<void()>& while_waiting) {
     const auto state = std::make_shared<job_state>();
     state->work = std::move(job);
     const pthread_t thread = start(state);
@@ -114,6 +114,7 @@ void run_on_driver_thread(std::function<void()> job) {
                 const blocked_signals inherited;
                 is_run_here = try_running(*state);
             }
+            if (while_waiting) while_waiting();
             if (!is_run_here && round % (interruption_period / reclaim_period) == 0) check_interruption();
         }
     } catch (const interrupted&) {

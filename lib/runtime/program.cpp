@@ -14,6 +14,7 @@
 #include "lib/cache/store.hpp"
 #include "lib/core/interruption.hpp"
 #include "lib/core/log.hpp"
+#include "lib/runtime/compile_progress.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/driver_check.hpp"
 #include "lib/runtime/driver_room.hpp"
@@ -147,7 +148,8 @@ std::unique_ptr<program> program::load(hardware& device, const kernel_source& so
 std::unique_ptr<program> program::compile(hardware& device, const kernel_source& source) {
     device.driver();
     const auto result = std::make_shared<std::unique_ptr<program>>();
-    run_on_driver_thread([&device, source, result] { *result = build(device, source); });
+    compile_progress progress;
+    run_on_driver_thread([&device, source, result] { *result = build(device, source); }, [&] { progress.show(); });
     return std::move(*result);
 }
 

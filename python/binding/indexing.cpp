@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "lib/ops/handles.hpp"
+#include "python/binding/elements.hpp"
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
 #include "python/binding/storing.hpp"
@@ -28,6 +29,7 @@ index_item item_of(nb::handle object) {
     }
     if (raw == Py_None) return none;
     if (raw == Py_Ellipsis) return ellipsis;
+    if (const std::optional<std::int64_t> position = known_integer(raw)) return *position;
     if (is_array(object)) return use(object);
     const bool is_sequence = PySequence_Check(raw) != 0 && !PyUnicode_Check(raw);
     if (!is_sequence && !PyBool_Check(raw) && PyIndex_Check(raw) != 0) return from_python<std::int64_t>(object);
@@ -61,6 +63,7 @@ std::span<PyObject* const> objects_in(PyObject* const& key) {
 /// Whether the object is an integer scalar, such as an `argmax`. One of a traced function has no one position.
 bool is_position_on_device(PyObject* object) {
     if (!is_scalar(object)) return false;
+    if (known_integer(object)) return false;
     const detail::node_ref value = detail::peek(snapshot(object));
     return detail::is_integer(value->type.id()) && value->open == 0;
 }
@@ -104,13 +107,16 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
 }
 
 PyObject* get_slot(PyObject* array, PyObject* key) {
-    return in_slot([&] { return get_item(array, key); });
+    return in_slot([&] {
+        nb::object element = try_to_get_element(array, objects_in(key));
+        return element.is_valid() ? std::move(element) : get_item(array, key);
+    });
 }
 
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     try {
         if (value == nullptr) throw value_error("the elements of an array cannot be deleted");
-        set_item(array, key, value);
+        if (!try_to_set_element(array, objects_in(key), value)) set_item(array, key, value);
         return 0;
     } catch (...) {
         raise_in_python();

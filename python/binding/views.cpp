@@ -21,6 +21,15 @@ using step_list = decltype(part_path::steps);
 /// to the few that its layout needs.
 constexpr std::size_t most_steps = 8;
 
+/// Throws what reading the part would, and counts a pending extent.
+void check_step(handle source, const access_step& step) {
+    const node& value = *handle_access::raw(source);
+    const auto* const items = std::get_if<index_list>(&step);
+    if (items != nullptr && !may_block(source) && !is_compound(value.type.id()) && !has_index_arrays(step))
+        return void(resolve_index(value.extents, *items));
+    without_gil_if(may_block(source), [&] { read_part(handle_of(node_of(std::move(source))), step); });
+}
+
 nb::object part_of_scalar(nb::handle scalar, const access_step& step) {
     nb::object part = new_array(read_part(snapshot(scalar), step));
     return std::holds_alternative<index_list>(step) ? as_writable(part) : part;
@@ -152,9 +161,8 @@ const module_part part([](nb::module_& module) {
 
 nb::object new_view(nb::handle array, access_step step) {
     if (is_scalar(array)) return part_of_scalar(array, step);
-    // Reading the part checks the step, and counts a pending extent.
     handle source = use(array);
-    without_gil_if(may_block(source), [&] { read_part(handle_of(node_of(std::move(source))), step); });
+    check_step(std::move(source), step);
     layout place = part_of(layout_of(array), step);
 
     part_path path = path_to(await(array).value);
@@ -167,8 +175,7 @@ nb::object new_view(nb::handle array, access_step step) {
 
 bool is_view_at(nb::handle value, nb::handle array, const access_step& step) {
     if (!is_array(value) || !state_of(value).base.is(base_of(array)) || has_index_arrays(step)) return false;
-    // Reading the part checks the step.
-    read_part(snapshot(array), step);
+    check_step(snapshot(array), step);
     const layout wanted = part_of(layout_of(array), step);
     const layout given = layout_of(value);
     return given.offset && given.offset == wanted.offset && given.type == wanted.type &&

@@ -186,12 +186,15 @@ class ndarray(_core.array_base):
         return self if self.ndim == 0 else self[(0,) * self.ndim]
 
     def _number(self) -> Any:
+        if (known := _core.known_number(self)) is not None:
+            return known
         if self.dtype.kind in "Mm":
             raise TypeError(f"{self.dtype} is no number; astype converts it to the int64 that counts its unit")
         return _exchange.host_element(self._one_number()).item()
 
     def __bool__(self) -> bool:
-        return bool(_exchange.host_element(self))
+        known = _core.known_number(self)
+        return bool(_exchange.host_element(self) if known is None else known)
 
     def __int__(self) -> int:
         return int(self._number())

@@ -8,6 +8,7 @@
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/seeds.hpp"
+#include "tests/support/tiers.hpp"
 
 using namespace lazy;
 using namespace lazy::test;
@@ -46,7 +47,10 @@ public:
     }
 
 private:
-    std::int64_t below(std::size_t count) { return static_cast<std::int64_t>(random_() % count); }
+    std::int64_t below(std::size_t count) {
+        tier_scope::switch_at_random();
+        return static_cast<std::int64_t>(random_() % count);
+    }
     template <class T>
     T pick(const std::vector<T>& choices) {
         return choices[below(choices.size())];
@@ -306,5 +310,12 @@ TEST_SUITE("random graphs") {
             CAPTURE(seed);
             program(seed).check();
         }
+    }
+
+    TEST_CASE("they do so on the host too, and with the tier switched at random points") {
+        check_on_each_tier(400, 4, [](unsigned seed) {
+            CAPTURE(seed);
+            program(seed).check();
+        });
     }
 }

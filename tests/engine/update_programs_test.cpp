@@ -6,6 +6,7 @@
 #include "tests/support/harness.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/seeds.hpp"
+#include "tests/support/tiers.hpp"
 
 using namespace lazy;
 using namespace lazy::test;
@@ -63,7 +64,10 @@ public:
     }
 
 private:
-    int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
+    int below(std::size_t limit) {
+        tier_scope::switch_at_random();
+        return static_cast<int>(random_() % limit);
+    }
 
     std::pair<slice, std::vector<int>> run_of(int count, int extent, int step) {
         const int span = (count - 1) * std::abs(step);
@@ -165,5 +169,12 @@ TEST_SUITE("update programs") {
             CAPTURE(seed);
             program(seed).run(40);
         }
+    }
+
+    TEST_CASE("they do so on the host too, and with the tier switched at random points") {
+        check_on_each_tier(300, 4, [](unsigned seed) {
+            CAPTURE(seed);
+            program(seed).run(40);
+        });
     }
 }

@@ -7,6 +7,7 @@
 
 #include "tests/support/harness.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/tiers.hpp"
 
 namespace {
 
@@ -41,6 +42,7 @@ int main(int count, char** words) {
     using namespace lazy::test;
     umask(S_IWGRP | S_IWOTH);
     setenv("LAZY_ARRAY_DEVICE", "cpu", 0);
+    setenv("LAZY_ARRAY_HOST", "never", 0);
     setenv("LAZY_ARRAY_CACHE_DIR", (program_path().parent_path() / "cache").c_str(), 0);
     if (count >= 3 && std::string_view(words[1]) == "--child") {
         return child_programs().at(words[2])(arguments(words + 3, words + count));
@@ -50,6 +52,11 @@ int main(int count, char** words) {
     if (const int status = context.run(); status != 0) return status;
     if (ran_nothing) {
         std::cerr << "no test matches\n";
+        return EXIT_FAILURE;
+    }
+    if (lazy::detail::host_setting() == lazy::host_use::never &&
+        lazy::stats().host_evaluations != tier_scope::allowed_evaluations) {
+        std::cerr << "the host ran work that was meant to test kernels\n";
         return EXIT_FAILURE;
     }
     return skip_count() > 0 ? skipped_status : EXIT_SUCCESS;
