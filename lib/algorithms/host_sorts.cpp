@@ -1,7 +1,6 @@
 #include "lib/algorithms/host_sorts.hpp"
 
 #include "lib/algorithms/sort_keys.hpp"
-#include "lib/trace/batch.hpp"
 
 namespace lazy::detail {
 
@@ -32,10 +31,8 @@ node_list sort_on_host(executor& place, const node_list& columns, std::int64_t l
                        const node_list& written) {
     const node_ref positions = positions_in_order(place, columns, length, order, 0, length);
     node_list sorted;
-    for (const node_ref& each : columns) sorted.push_back(pick(each, positions));
-    if (!written.empty())
-        sorted = batch(written, [&](const node& each) { return sorted[as_parameter(each).position]; });
-    for (node_ref& each : sorted) each = make_copy(make_broadcast(std::move(each), positions->extents));
+    for (const node_ref& each : written.empty() ? parameters_like(columns) : written)
+        sorted.push_back(pick(columns[as_parameter(*each).position], positions));
     place.launch(sorted, keep_held::none);
     return sorted;
 }

@@ -9,7 +9,7 @@ namespace lazy::detail {
 /// the `count` ranks from `first` on.
 node_ref positions_in_order(executor& place, const node_list& columns, std::int64_t length, const ordering& order,
                             std::int64_t first, std::int64_t count);
-/// As `sort_columns`.
+/// As `sort_columns`, where `written` has only parameters.
 node_list sort_on_host(executor& place, const node_list& columns, std::int64_t length, const ordering& order,
                        const node_list& written);
 

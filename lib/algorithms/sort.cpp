@@ -26,7 +26,7 @@ node_list lower_sort(executor& place, const primitive_job& job) {
         if (job.results[i].is_wanted) kept.push_back(columns[first_result + i]);
     }
     const auto finish = [&](const node_list& elements) {
-        if (!job.store) return elements;
+        if (!job.store || place.is_host()) return elements;
         return node_list{flatten(move_axis(stored_value(job, elements[0]), sort.axis, last))};
     };
     node_list sorted = sort_columns(place, job.operands, length, order, sort.has_groups ? kept : finish(kept));
@@ -38,6 +38,7 @@ node_list lower_sort(executor& place, const primitive_job& job) {
     const node_ref* next = sorted.begin();
     for (const result_spec& each : job.results)
         results.push_back(each.is_wanted ? move_axis(make_reshape(*next++, lines), last, sort.axis) : node_ref());
+    if (job.store && place.is_host()) results[0] = stored_value(job, results[0]);
     // Elementwise work is known to give row-major memory.
     return job.store ? node_list{store_dense(place, results[0])} : results;
 }

@@ -9,6 +9,8 @@ namespace lazy::detail::calls {
 
 /// Changes nothing, but marks the load that is its operand as read only once.
 inline constexpr std::string_view streaming = "{0} /* streaming */";
+/// Its first operand. A plan has it where the others must be computed although nothing uses them.
+inline constexpr std::string_view first = "{0}";
 /// A dividend, a power of two, and the inverse of that.
 inline constexpr std::string_view exact_quotient = "{0} * {2}";
 inline constexpr std::string_view ordered_bits = "@ordered_bits({0})";

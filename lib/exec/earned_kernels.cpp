@@ -26,7 +26,6 @@ struct missing_kernel {
 struct missing_kernels {
     std::mutex mutex;
     std::unordered_map<structural_key, missing_kernel, structural_key::hash> entries;
-    background_compiler compiler;
 };
 
 missing_kernels& the_missing_kernels() {
@@ -42,7 +41,7 @@ program* ready_kernel(hardware& device, const device_traits& traits, const kerne
     {
         const std::lock_guard lock(missing.mutex);
         missing_kernel& entry = missing.entries[key];
-        if (entry.ticket && *entry.ticket == progress::started) missing.compiler.poll();
+        if (entry.ticket && *entry.ticket == progress::started) background_compiler::get().poll();
         const bool is_delivered =
             entry.ticket && *entry.ticket == progress::stored && !std::exchange(entry.is_lost, true);
         is_new = !std::exchange(entry.is_sought, true);
@@ -62,7 +61,7 @@ bool add_host_time(hardware& device, const device_traits& traits, const kernel_s
     entry.host_seconds += seconds;
     if (entry.host_seconds < host_tuning.seconds_to_earn_kernel) return false;
     if (!entry.ticket || *entry.ticket == progress::postponed) {
-        entry.ticket = missing.compiler.start(device, source_of(device, traits, spec));
+        entry.ticket = background_compiler::get().start(device, source_of(device, traits, spec));
         if (*entry.ticket == progress::postponed) entry.host_seconds = 0;
     }
     return (entry.is_lost || *entry.ticket == progress::impossible) &&

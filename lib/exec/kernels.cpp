@@ -13,6 +13,8 @@
 #include "lib/core/interruption.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/prewarm/strict.hpp"
+#include "lib/runtime/background_compiler.hpp"
+#include "lib/runtime/machine_code.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -45,6 +47,14 @@ kernel_entry& entry_for(const structural_key& key) {
     static auto* const entries = new std::unordered_map<structural_key, kernel_entry, structural_key::hash>;
     const std::lock_guard lock(mutex);
     return (*entries)[key];
+}
+
+/// The next run then finds its machine code too.
+std::unique_ptr<program> make_kernel(decltype(program::load) make, hardware& device, const kernel_source& source) {
+    std::unique_ptr<program> made = make(device, source);
+    if (made && takes_machine_code(device, source) && !made->is_from_machine_code() && !is_strict())
+        background_compiler::get().start(device, source);
+    return made;
 }
 
 }  // namespace
@@ -81,7 +91,7 @@ program* kernel_in_memory(const structural_key& key) { return entry_for(key).rea
 
 program* find_kernel(hardware& device, const device_traits& traits, const kernel_spec& spec) {
     return entry_for(kernel_key(device, traits, spec)).get([&] {
-        return program::load(device, source_of(device, traits, spec));
+        return make_kernel(program::load, device, source_of(device, traits, spec));
     });
 }
 
@@ -94,7 +104,7 @@ std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_sourc
 
 program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec) {
     if (program* const found = find_kernel(device, traits, spec)) return *found;
-    const auto compile = [&] { return program::compile(device, source_of(device, traits, spec)); };
+    const auto compile = [&] { return make_kernel(program::compile, device, source_of(device, traits, spec)); };
     return *entry_for(kernel_key(device, traits, spec)).get(compile);
 }
 

@@ -199,8 +199,10 @@ void routine_builder::emit_value(routine& code, int id, const std::vector<bool>&
             break;
         case opcode::call: {
             const std::string& text = *computed.as<call_value>().spelling;
-            made.work = text == calls::streaming ? &loop_for(op::positive, computed.type)
-                                                 : loop_for(text, register_type(type_of_operand(0)));
+            const bool copies = text == calls::streaming || text == calls::first;
+            if (copies) made.operands.resize(1);
+            made.work =
+                copies ? &loop_for(op::positive, computed.type) : loop_for(text, register_type(type_of_operand(0)));
             break;
         }
         default: break;

@@ -9,7 +9,7 @@
 #include "lib/ops/handles.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/prewarm/strict.hpp"
-#include "lib/runtime/ptx_assembler.hpp"
+#include "lib/runtime/machine_code.hpp"
 
 namespace lazy::detail {
 
@@ -35,12 +35,11 @@ void precompile(const std::function<std::vector<any_array>()>& build) {
     const device_traits traits = device.traits();
     const prewarm_work work = rehearse(build, traits);
     for (const transform_spec& transform : work.transforms) prepare_transform(current_queue(), transform);
-    ptx_assembler assembler(device);
     for (const auto& [spec, purpose] : work.kernels) {
         if (find_kernel(device, traits, spec) != nullptr) continue;
         refuse_compile_if_strict(purpose, device, "precompile was called in strict mode, and the cache lacks this");
         kernel_for(device, traits, spec);
-        assembler.finish_entry(source_of(device, traits, spec));
+        store_machine_code(device, source_of(device, traits, spec));
     }
 }
 

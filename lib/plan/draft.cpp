@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/core/calls.hpp"
 #include "lib/graph/node.hpp"
 
 namespace lazy::detail {
@@ -90,7 +91,7 @@ void draft_builder::keep_unused(value& alias) const {
     if (std::ranges::all_of(alias.operands, [&](int operand) { return is_used[operand]; })) return;
     alias.code = opcode::call;
     alias.type = target_.values[alias.operands[0]].type;
-    alias.attributes = call_value{intern_text("{0}")};
+    alias.attributes = call_value{intern_text(calls::first)};
 }
 
 int draft_builder::import(int root) {

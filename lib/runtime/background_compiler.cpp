@@ -36,8 +36,14 @@ compile_job compile_job::from_message(std::string_view message) {
     return job;
 }
 
+background_compiler& background_compiler::get() {
+    static auto* const instance = new background_compiler;
+    return *instance;
+}
+
 background_compiler::ticket background_compiler::start(const hardware& device, const kernel_source& source) {
-    auto state = std::make_shared<progress>(progress::impossible);
+    const std::lock_guard lock(mutex_);
+    auto state = std::make_shared<std::atomic<progress>>(progress::impossible);
     try {
         if (const std::string cache = cache_dir(); !cache.empty()) {
             cache_directory::create(cache).require_trust();
@@ -55,7 +61,7 @@ background_compiler::ticket background_compiler::start(const hardware& device, c
 
 background_compiler::progress background_compiler::send(const std::string& message) {
     if (message.size() > longest_compile_message) return progress::impossible;
-    poll();
+    read_reports();
     if (!channel_) start_worker();
     if (::send(channel_->descriptor(), message.data(), message.size(), MSG_DONTWAIT | MSG_NOSIGNAL) >= 0)
         return progress::started;
@@ -74,6 +80,11 @@ void background_compiler::start_worker() {
 }
 
 void background_compiler::poll() {
+    const std::lock_guard lock(mutex_);
+    read_reports();
+}
+
+void background_compiler::read_reports() {
     std::array<char, 4096> report;
     while (channel_) {
         const ssize_t size = recv(channel_->descriptor(), report.data(), report.size(), MSG_DONTWAIT);
@@ -95,7 +106,7 @@ void background_compiler::finish_first(std::string_view report) {
     *state = is_stored ? progress::stored : progress::failed;
     if (report == compile_report::compiled) ++counters.kernels_compiled;
     if (!is_stored && (!std::exchange(has_reported_, true) || log_enabled()))
-        log_line(fmt::format("compiling {} in the background failed, so its work stays on the host: {}", name, report));
+        log_line(fmt::format("compiling {} in the background failed: {}", name, report));
 }
 
 }  // namespace lazy::detail

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,9 +34,11 @@ inline constexpr std::string_view compiled = "compiled";
 inline constexpr std::string_view found = "found";
 }  // namespace compile_report
 
-/// One thread at a time may use it.
 class background_compiler {
 public:
+    /// The one of this process.
+    static background_compiler& get();
+
     enum class progress : std::uint8_t {
         /// The worker has too much to do, so ask again.
         postponed,
@@ -45,7 +49,7 @@ public:
         /// There is no worker, or no cache to hand the kernel over in.
         impossible,
     };
-    using ticket = std::shared_ptr<const progress>;
+    using ticket = std::shared_ptr<const std::atomic<progress>>;
 
     ticket start(const hardware& device, const kernel_source& source);
     /// Brings the tickets up to date. Neither of these waits for a compile.
@@ -54,10 +58,12 @@ public:
 private:
     progress send(const std::string& message);
     void start_worker();
+    void read_reports();
     void finish_first(std::string_view report);
 
+    std::mutex mutex_;
     std::optional<file> channel_;
-    std::deque<std::pair<std::shared_ptr<progress>, std::string>> unanswered_;
+    std::deque<std::pair<std::shared_ptr<std::atomic<progress>>, std::string>> unanswered_;
     bool has_reported_ = false;
 };
 

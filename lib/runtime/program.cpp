@@ -19,6 +19,7 @@
 #include "lib/runtime/driver_check.hpp"
 #include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/driver_thread.hpp"
+#include "lib/runtime/machine_code.hpp"
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/signal_handlers.hpp"
 #include "lib/runtime/work_groups.hpp"
@@ -135,10 +136,13 @@ std::unique_ptr<program> program::load(hardware& device, const kernel_source& so
         }
         return failure || kernel->get() != nullptr;
     };
-    if (!load_binary({source.text, device.build_options, device.identity}, accepts)) return nullptr;
+    const bool is_machine_code = takes_machine_code(device, source) &&
+                                 load_binary({source.text, machine_code_options(device), device.identity}, accepts);
+    if (!is_machine_code && !load_binary({source.text, device.build_options, device.identity}, accepts)) return nullptr;
     if (failure) std::rethrow_exception(failure);
     std::unique_ptr<program> result(new program(source));
     result->objects_->kernel = std::move(*kernel);
+    result->is_from_machine_code_ = is_machine_code;
     require_group_fits(device, result->objects_->kernel.get(), source.name, source.group_size);
     ++counters.kernels_loaded;
     log_time("cache hit: loaded", source, start);

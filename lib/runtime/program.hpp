@@ -38,6 +38,8 @@ public:
     static std::unique_ptr<program> compile(hardware& device, const kernel_source& source);
     ~program();
 
+    /// See machine_code.hpp.
+    bool is_from_machine_code() const { return is_from_machine_code_; }
     /// Stores a user's kernel without waiting for its first launch.
     void store(hardware& device);
 
@@ -62,6 +64,7 @@ private:
     std::unique_ptr<driver_objects> objects_;
     std::string name_;
     std::size_t group_size_;
+    bool is_from_machine_code_ = false;
     /// A kernel object holds one set of arguments.
     std::mutex mutex_;
 };

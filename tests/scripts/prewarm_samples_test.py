@@ -23,7 +23,7 @@ class Samples(Case):
             self.execute(*recorded, env={"LAZY_ARRAY_RECORD": "samples.manifest", "LAZY_ARRAY_DEVICE": "cpu"})
 
         cache = self.folder / "cache"
-        settings = {"LAZY_ARRAY_CACHE_DIR": cache, "LAZY_ARRAY_NVIDIA_CUBIN": 1}
+        settings = {"LAZY_ARRAY_CACHE_DIR": cache}
         self.lazy_array("prewarm", "samples.manifest", env=settings)
         entries = {path: path.read_bytes() for path in cache.iterdir()}
 

@@ -22,7 +22,7 @@
 #include "lib/cache/store.hpp"
 #include "lib/core/file.hpp"
 #include "lib/prewarm/strict.hpp"
-#include "lib/runtime/ptx_assembler.hpp"
+#include "lib/runtime/machine_code.hpp"
 #include "tools/cli/prewarm_jobs.hpp"
 #include "tools/cli/report.hpp"
 
@@ -150,14 +150,13 @@ private:
             ++shared_.compiled;
             fmt::print(stderr, "[{}/{}] compiled {} for {:.140}\n", job + 1, jobs_.size(), source.name, wanted.purpose);
         }
-        if (!options_.only_checks) assemblers_.try_emplace(&target, target).first->second.finish_entry(source);
+        if (!options_.only_checks) detail::store_machine_code(target, source);
     }
 
     const prewarm_options& options_;
     const std::vector<prewarm_job>& jobs_;
     shared_progress& shared_;
     std::map<pid_t, std::size_t> running_;
-    std::map<detail::hardware*, detail::ptx_assembler> assemblers_;
 };
 
 struct outcome {

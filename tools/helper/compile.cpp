@@ -16,7 +16,7 @@
 #include "lib/cache/store.hpp"
 #include "lib/runtime/background_compiler.hpp"
 #include "lib/runtime/helper_program.hpp"
-#include "lib/runtime/ptx_assembler.hpp"
+#include "lib/runtime/machine_code.hpp"
 #include "tools/helper/commands.hpp"
 
 namespace lazy::helper {
@@ -75,7 +75,7 @@ std::string_view carry_out(const detail::compile_job& job) {
     detail::hardware& target = device_with(job.device_identity);
     const bool is_new = !detail::load_binary({job.source.text, target.build_options, target.identity});
     if (is_new) detail::program::compile(target, job.source);
-    detail::ptx_assembler(target).finish_entry(job.source);
+    detail::store_machine_code(target, job.source);
     return is_new ? detail::compile_report::compiled : detail::compile_report::found;
 }
 
