@@ -56,6 +56,7 @@ bool in_new_process(const fs::path& ours, const fs::path& drivers, const std::fu
         for (const char* name : {"POCL_CACHE_DIR", "CUDA_CACHE_PATH"}) setenv(name, drivers.c_str(), 1);
         lazy::set_cache_dir(ours);
         lazy::set_read_only_cache_dirs({});
+        lazy::set_host(lazy::host_use::never);
         try {
             work();
         } catch (const lazy::error& failure) {
