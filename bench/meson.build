@@ -23,11 +23,17 @@ if has_vkfft and optional_libraries['clblast'].found() and optional_libraries['o
     dependencies: [lazy_array, opencl, optional_libraries['clblast'], optional_libraries['openblas']],
   )
 endif
-executable(
-  'overhead',
-  'overhead.cpp',
-  include_directories: private_include,
-  dependencies: [lazy_array, opencl, dependency('dl')],
-  override_options: ['optimization=3'],
-  export_dynamic: true,
-)
+
+eigen = dependency('eigen3', required: false, include_type: 'system')
+if eigen.found()
+  executable(
+    'overhead',
+    'overhead.cpp',
+    include_directories: private_include,
+    # GCC 12 warns of its own AVX-512 headers.
+    cpp_args: compiler.get_supported_arguments('-march=native', '-Wno-maybe-uninitialized') + ['-DEIGEN_NO_DEBUG'],
+    dependencies: [lazy_array, opencl, eigen, dependency('dl')],
+    override_options: ['optimization=3'],
+    export_dynamic: true,
+  )
+endif

@@ -1,9 +1,9 @@
-// What a warm evaluation costs on the host, and from which size it beats a plain loop.
+// What a warm evaluation costs on the host, and each size beside Eigen on one core.
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <array>
-#include <cmath>
 #include <vector>
 
 #include <lazy_array/lazy_array.hpp>
@@ -63,27 +63,27 @@ double microseconds_of(const auto& work, std::int64_t size) {
 }
 
 template <class Formula>
-void time_beside_loop(const char* name, const Formula& formula) {
-    fmt::print("\n{:<22}{:>14}{:>14}\n", name, "lazy_array us", "loop us");
+void time_beside_eigen(const char* name, const Formula& formula) {
+    fmt::print("\n{:<22}{:>14}{:>14}\n", name, "lazy_array us", "Eigen us");
     for (std::int64_t size = 1 << 3; size <= 1 << 25; size *= 4) {
-        const std::vector<float> x(size, 0.5F);
-        const std::vector<float> y(size, 1.5F);
-        std::vector<float> out(size);
+        const Eigen::ArrayXf x = Eigen::ArrayXf::Constant(size, 0.5F);
+        const Eigen::ArrayXf y = Eigen::ArrayXf::Constant(size, 1.5F);
+        Eigen::ArrayXf out(size);
         const floats a = lazy::from_host(x);
         const floats b = lazy::from_host(y);
         const auto ours = [&] {
             lazy::eval(formula(a, b));
             lazy::synchronize();
         };
-        const auto loop = [&] {
-            for (std::int64_t i = 0; i < size; ++i) out[i] = formula(x[i], y[i]);
+        const auto eigen = [&] {
+            out = formula(x, y);
             asm volatile("" : : "r"(out.data()) : "memory");
         };
         // This builds the kernel, for the sizes that take it.
         lazy::set_host(lazy::host_use::never);
         lazy::eval(formula(lazy::from_host(x), lazy::from_host(y)));
         lazy::set_host(lazy::host_use::automatic);
-        fmt::print("{:<22}{:>14.2f}{:>14.2f}\n", size, microseconds_of(ours, size), microseconds_of(loop, size));
+        fmt::print("{:<22}{:>14.2f}{:>14.2f}\n", size, microseconds_of(ours, size), microseconds_of(eigen, size));
     }
 }
 
@@ -101,12 +101,11 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kern
 }
 
 int main() try {
-    using std::exp;
     fmt::print("{}\n", lazy::current_device().name());
     time_host_cost();
     time_eight_floats();
-    time_beside_loop("2.5 * a + b", [](const auto& a, const auto& b) { return 2.5F * a + b; });
-    time_beside_loop("exp(a) * b", [](const auto& a, const auto& b) { return exp(a) * b; });
+    time_beside_eigen("2.5 * a + b", [](const auto& a, const auto& b) { return 2.5F * a + b; });
+    time_beside_eigen("exp(a) * b", [](const auto& a, const auto& b) { return exp(a) * b; });
 } catch (const std::exception& failure) {
     fmt::print(stderr, "overhead: {}\n", failure.what());
     return 1;

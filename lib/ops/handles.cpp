@@ -123,6 +123,7 @@ void handle::let_go() noexcept {
     node_ref::adopt(std::exchange(node_, nullptr));
 }
 
+// NOLINTNEXTLINE(performance-noexcept-move-constructor): assigning to an alias is a write, which may be refused.
 handle& handle::operator=(handle&& other) & {
     if (this == &other) return *this;
     if (state_of(*this) == handle_state::alias) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -59,7 +60,7 @@ void store_machine_code(const hardware& device, const kernel_source& source) {
     if (load_binary(key)) return;
     const auto ptx = load_binary({source.text, device.build_options, device.identity});
     try {
-        if (ptx) store_binary(key, assemble(std::string(ptx->begin(), ptx->end()).c_str()));
+        if (ptx) store_binary(key, assemble({ptx->begin(), std::ranges::find(*ptx, 0)}));
     } catch (const error& failure) {
         if (log_enabled()) log_line(fmt::format("{} stays in the cache as PTX: {}", source.name, failure.what()));
     }

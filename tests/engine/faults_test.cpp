@@ -21,6 +21,13 @@ constexpr std::string_view compiles = "[3 5 7], 1 compiled";
 constexpr std::string_view loads = "[3 5 7], 0 compiled";
 
 struct one_kernel : temporary_cache {
+    /// On NVIDIA, a second entry would arrive from the background at some time after the child has ended.
+    environment for_child() const {
+        environment settings = temporary_cache::for_child();
+        if (lazy::current_device().platform() == "NVIDIA CUDA") settings["LAZY_ARRAY_DEVICE"] = "cpu";
+        return settings;
+    }
+
     process_result compute(environment settings = {}) const {
         settings.merge(for_child());
         return run(child("compute_one_kernel"), settings);

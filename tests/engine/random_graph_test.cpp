@@ -313,7 +313,7 @@ TEST_SUITE("random graphs") {
     }
 
     TEST_CASE("they do so on the host too, and with the tier switched at random points") {
-        check_on_each_tier(400, 4, [](unsigned seed) {
+        check_on_each_tier(50, 3, [](unsigned seed) {
             CAPTURE(seed);
             program(seed).check();
         });

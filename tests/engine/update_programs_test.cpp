@@ -1,4 +1,5 @@
 // Random chains of writes, with readers held in between, against plain loops.
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <random>

@@ -1,4 +1,5 @@
 // When writes run, where they put the next version, and what a failure or a held result does to them.
+#include <algorithm>
 #include <complex>
 #include <numeric>
 #include <thread>

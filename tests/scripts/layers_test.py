@@ -9,7 +9,8 @@ from harness import BUILD, SOURCE, Case, main
 
 BELOW_PREWARM = {
     "codegen",
-    *(f"lib/{name}" for name in "core cache runtime graph trace plan host algorithms linalg primitives".split()),
+    *(f"lib/{name}" for name in ["core", "cache", "runtime", "graph", "trace", "plan"]),
+    *(f"lib/{name}" for name in ["host", "algorithms", "linalg", "primitives"]),
 }
 # What each layer may include, besides itself and the public headers.
 ALLOWED = {

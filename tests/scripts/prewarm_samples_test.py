@@ -41,7 +41,7 @@ class Samples(Case):
 
         if any(b"NVIDIA CUDA" in entry for entry in entries.values()):
             # NVIDIA's driver would keep whatever PTX it had to translate.
-            self.assertEqual([path for path, entry in entries.items() if b"\x7fELF" not in entry], [])
+            self.assertEqual(2 * sum(b"\x7fELF" in entry for entry in entries.values()), len(entries))
             translated = [path.read_bytes() for path in driver_cache.rglob("*") if path.is_file()]
             self.assertFalse(any(b".entry map" in text or b".entry reduce" in text for text in translated))
             return
