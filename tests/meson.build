@@ -82,6 +82,26 @@ gpu_schedule_suites = [
   'prewarm/precompile_test.cpp',
 ]
 
+# These check only values, and run again with all their work on the host.
+host_suites = [
+  'algorithms/exactness_test.cpp',
+  'algorithms/histogram_test.cpp',
+  'algorithms/scan_test.cpp',
+  'algorithms/segments_test.cpp',
+  'algorithms/selecting_test.cpp',
+  'algorithms/skeletons_test.cpp',
+  'algorithms/types_test.cpp',
+  'engine/arithmetic_test.cpp',
+  'engine/large_views_test.cpp',
+  'engine/layouts_test.cpp',
+  'engine/replay_test.cpp',
+  'numeric/numeric_test.cpp',
+  'ops/complex_test.cpp',
+  'ops/padding_test.cpp',
+  'ops/random_test.cpp',
+  'ops/shape_test.cpp',
+]
+
 support_sources = files(
   'support/harness.cpp',
   'support/main.cpp',
@@ -134,10 +154,14 @@ foreach file : suites
     gpu_environment = test_environment + {'LAZY_ARRAY_SCHEDULE': 'gpu'}
     test(name + '@gpu', test_program, args: filter, env: gpu_environment, suite: 'gpu_schedule', timeout: 900)
   endif
+  if file in host_suites
+    host_environment = test_environment + {'LAZY_ARRAY_HOST': 'always'}
+    test(name + '@host', test_program, args: filter, env: host_environment, suite: 'host', timeout: 900)
+  endif
 endforeach
 
-foreach file : gpu_schedule_suites
-  assert(file in suites, file + ' is in gpu_schedule_suites but not in suites')
+foreach file : gpu_schedule_suites + host_suites
+  assert(file in suites, file + ' is not in suites')
 endforeach
 
 foreach sample : checked_samples

@@ -59,6 +59,26 @@ CHILD_PROGRAM(share_one_node) {
     return failures;
 }
 
+CHILD_PROGRAM(move_from_host_to_kernel) {
+    lazy::set_host(lazy::host_use::automatic);
+    constexpr int size = 1 << 20;
+    const auto large = lazy::from_host(std::vector<int>(size, 3));
+    const lazy_array<int> small{1, 2, 3};
+    const int failures = failures_among_threads([&](int thread) {
+        bool is_right = true;
+        for (int rounds_left = 3; rounds_left > 0; rounds_left -= lazy::stats().kernels_launched > 0 ? 1 : 0) {
+            lazy_array<int> own = small * 2;
+            own(1) = thread;
+            is_right = is_right && own.to_vector() == std::vector{2, thread, 6} &&
+                       sum(large * 5 + thread).item() == size * (15 + thread);
+            std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        }
+        return is_right;
+    });
+    fmt::print("{} compiled", lazy::stats().kernels_compiled);
+    return failures;
+}
+
 CHILD_PROGRAM(fork_before_and_after) {
     if (status_in_fork([] { return doubles_correctly() ? 0 : 1; }) != 0) return 1;
     const auto pending = lazy_array<int>{1, 2, 3} * 2;
@@ -85,6 +105,15 @@ TEST_SUITE("threads") {
         const process_result result = run(child("share_one_node"), for_child());
         CHECK_MESSAGE(result.status == 0, result.errors);
         CHECK(result.output == "1 compiled, 1 launched");
+    }
+
+    TEST_CASE_FIXTURE(temporary_cache, "threads work on the host until the kernel arrives from the background") {
+        environment settings = for_child();
+        settings["LAZY_ARRAY_DEVICE"] = "cpu";
+        const process_result result = run(child("move_from_host_to_kernel"), settings);
+        CHECK_MESSAGE(result.status == 0, result.errors);
+        CHECK(result.output == "1 compiled");
+        CHECK(result.errors == "");
     }
 
     TEST_CASE("threads on queues of their own build on shared arrays, write and record") {

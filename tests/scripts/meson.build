@@ -23,7 +23,8 @@ foreach name : ['command', 'command_output', 'counting', 'doc_examples', 'expres
     name,
     python,
     args: files(name + '_test.py'),
-    env: script_environment,
+    # The examples are run as their readers would run them.
+    env: script_environment + {'LAZY_ARRAY_HOST': name == 'doc_examples' ? 'auto' : 'never'},
     depends: [lazy_array_command, terrain_sample] + sample_programs + application_samples,
     suite: 'scripts',
     timeout: 1200,

@@ -1,0 +1,6 @@
+"""Whole programs, as scientists write them for NumPy. Each takes the module to compute with, and then its inputs."""
+
+from . import algebra, bulk, steps, sweeps, tiny
+from .table import PROGRAMS, SIZES, Program, agree
+
+__all__ = ["PROGRAMS", "SIZES", "Program", "agree", "algebra", "bulk", "steps", "sweeps", "tiny"]
