@@ -34,7 +34,7 @@ std::vector<int> counting(int count) {
 TEST_SUITE("operators") {
     TEST_CASE("a formula gives the same on arrays and on host numbers") {
         const auto formula = _1 * _2 + exp(_1);
-        CHECK(formula(0.5, 3.0) == 0.5 * 3 + std::exp(0.5));
+        CHECK(formula(0.5, 3.0) == doctest::Approx(0.5 * 3 + std::exp(0.5)).epsilon(1e-15));
         static_assert(std::is_same_v<decltype(formula(0.5F, 3.0F)), float>);
         CHECK(formula(lazy_array<double>{0.5}, lazy_array<double>{3}).item() ==
               doctest::Approx(formula(0.5, 3.0)).epsilon(1e-15));
@@ -44,6 +44,15 @@ TEST_SUITE("operators") {
         CHECK((_1 + 1)(std::int8_t{127}) == -128);
         CHECK((_1 << 40)(1) == 0);
         CHECK(where(_1 < _2, _1, -_2)(std::int64_t{-1}, std::int64_t{2}) == -1);
+        CHECK((_1 < _2)(std::int64_t{-1}, ~std::uint64_t{0}));
+        CHECK((_1 > _2)(~std::uint64_t{0}, ~std::uint64_t{1}));
+        CHECK((_1 != 300)(std::uint8_t{44}));
+        CHECK((_1 + _2)(true, true));
+        CHECK(!(~_1)(true));
+        CHECK((_1 - _2)(std::int8_t{-100}, std::uint8_t{200}) == -300);
+        CHECK(float{(_1 / 3)(float16(1))} == 0.333251953125F);
+        CHECK(where(_1, 1.5, _2)(0.25F, 2) == 1.5);
+        CHECK(isnan(sqrt(_1))(-1));
         CHECK_THROWS_AS((_1 + 300)(std::int8_t{1}), type_error);
     }
 

@@ -24,83 +24,83 @@ enum class type_rule : std::uint8_t {
 
 // One row for each elementwise op:
 //   name, operands, type rule, whether complex numbers are taken, cost in additions,
-//   OpenCL C for floats, OpenCL C for integers and bools, C++ for host numbers x, y and z of type T.
+//   OpenCL C for floats, OpenCL C for integers and bools. The host's loops are made of the same text.
 // `@name` is the function of that name in codegen/prelude for the operands' type, or else OpenCL's built-in.
 // clang-format off
 #define LAZY_ARRAY_OP_TABLE(X) \
-    X(add,           2, same,      true,  1,  "{0} + {1}",   "@add({0}, {1})",      x + y) \
-    X(subtract,      2, numeric,   true,  1,  "{0} - {1}",   "@subtract({0}, {1})", x - y) \
-    X(multiply,      2, same,      true,  1,  "{0} * {1}",   "@multiply({0}, {1})", host::multiply(x, y)) \
-    X(divide,        2, quotient,  true,  3,  "{0} / {1}",   "",                    x / y) \
-    X(floor_divide,  2, widened,   false, 12, "@floor_divide({0}, {1})", "@floor_divide({0}, {1})", host::floor_divide(x, y)) \
-    X(remainder,     2, widened,   false, 12, "@modulo({0}, {1})", "@modulo({0}, {1})", host::modulo(x, y)) \
-    X(fmod,          2, widened,   false, 12, "@fmod({0}, {1})", "@fmod({0}, {1})", host::fmod(x, y)) \
-    X(pow,           2, widened,   true,  24, "@pow({0}, {1})", "@pow({0}, {1})",   host::pow(x, y)) \
-    X(negative,      1, numeric,   true,  1,  "-{0}",        "@negative({0})",      -x) \
-    X(positive,      1, numeric,   true,  0,  "{0}",         "{0}",                 x) \
-    X(abs,           1, magnitude, true,  1,  "@fabs({0})",  "@absolute({0})",      x <= 0 ? 0 - x : x) \
-    X(sign,          1, numeric,   true,  2,  "@signum({0})", "@signum({0})",       x != x ? x : (x > 0) - (x < 0)) \
-    X(square,        1, widened,   true,  1,  "{0} * {0}",   "@multiply({0}, {0})", host::multiply(x, x)) \
-    X(reciprocal,    1, widened,   true,  3,  "1 / {0}",     "@reciprocal({0})",    host::is_integer<T> && x == 0 ? x : 1 / x) \
-    X(minimum,       2, same,      false, 1,  "@minimum({0}, {1})", "{0} < {1} ? {0} : {1}", x < y || x != x ? x : y) \
-    X(maximum,       2, same,      false, 1,  "@maximum({0}, {1})", "{0} > {1} ? {0} : {1}", x > y || x != x ? x : y) \
-    X(fmin,          2, same,      false, 1,  "({0} < {1}) | ({1} != {1}) ? {0} : {1}", "{0} < {1} ? {0} : {1}", x < y || y != y ? x : y) \
-    X(fmax,          2, same,      false, 1,  "({0} > {1}) | ({1} != {1}) ? {0} : {1}", "{0} > {1} ? {0} : {1}", x > y || y != y ? x : y) \
-    X(floor,         1, same,      false, 1,  "@floor({0})", "{0}",                 host::is_integer<T> ? x : T(std::floor(double(x)))) \
-    X(ceil,          1, same,      false, 1,  "@ceil({0})",  "{0}",                 host::is_integer<T> ? x : T(std::ceil(double(x)))) \
-    X(trunc,         1, same,      false, 1,  "@trunc({0})", "{0}",                 host::is_integer<T> ? x : T(std::trunc(double(x)))) \
-    X(round,         1, same,      true,  1,  "@rint({0})",  "{0}",                 host::is_integer<T> ? x : T(std::rint(double(x)))) \
-    X(sqrt,          1, floating,  true,  3,  "@sqrt({0})",  "",                    std::sqrt(x)) \
-    X(rsqrt,         1, floating,  false, 6,  "1 / @sqrt({0})", "",                 1 / std::sqrt(x)) \
-    X(cbrt,          1, floating,  false, 12, "@cbrt({0})",  "",                    std::cbrt(x)) \
-    X(exp,           1, floating,  true,  8,  "@exp({0})",   "",                    std::exp(x)) \
-    X(exp2,          1, floating,  true,  8,  "@exp2({0})",  "",                    std::exp2(x)) \
-    X(expm1,         1, floating,  true,  10, "@expm1({0})", "",                    std::expm1(x)) \
-    X(log,           1, floating,  true,  10, "@log({0})",   "",                    std::log(x)) \
-    X(log2,          1, floating,  true,  10, "@log2({0})",  "",                    std::log2(x)) \
-    X(log10,         1, floating,  true,  10, "@log10({0})", "",                    std::log10(x)) \
-    X(log1p,         1, floating,  true,  12, "@log1p({0})", "",                    std::log1p(x)) \
-    X(logaddexp,     2, floating,  false, 24, "@logaddexp({0}, {1})", "",           host::logaddexp(x, y)) \
-    X(sin,           1, floating,  true,  14, "@sin({0})",   "",                    std::sin(x)) \
-    X(cos,           1, floating,  true,  14, "@cos({0})",   "",                    std::cos(x)) \
-    X(tan,           1, floating,  true,  16, "@tan({0})",   "",                    std::tan(x)) \
-    X(asin,          1, floating,  true,  14, "@asin({0})",  "",                    std::asin(x)) \
-    X(acos,          1, floating,  true,  14, "@acos({0})",  "",                    std::acos(x)) \
-    X(atan,          1, floating,  true,  14, "@atan({0})",  "",                    std::atan(x)) \
-    X(atan2,         2, floating,  false, 16, "@atan2({0}, {1})", "",               std::atan2(x, y)) \
-    X(sinh,          1, floating,  true,  14, "@sinh({0})",  "",                    std::sinh(x)) \
-    X(cosh,          1, floating,  true,  14, "@cosh({0})",  "",                    std::cosh(x)) \
-    X(tanh,          1, floating,  true,  12, "@tanh({0})",  "",                    std::tanh(x)) \
-    X(asinh,         1, floating,  true,  18, "@asinh({0})", "",                    std::asinh(x)) \
-    X(acosh,         1, floating,  true,  18, "@acosh({0})", "",                    std::acosh(x)) \
-    X(atanh,         1, floating,  true,  16, "@atanh({0})", "",                    std::atanh(x)) \
-    X(erf,           1, floating,  false, 16, "@erf({0})",   "",                    std::erf(x)) \
-    X(erfc,          1, floating,  false, 20, "@erfc({0})",  "",                    std::erfc(x)) \
-    X(hypot,         2, floating,  false, 10, "@hypot({0}, {1})", "",               std::hypot(x, y)) \
-    X(copysign,      2, floating,  false, 1,  "@copysign({0}, {1})", "",            std::copysign(x, y)) \
-    X(nextafter,     2, floating,  false, 4,  "@nextafter({0}, {1})", "",           std::nextafter(x, y)) \
-    X(fma,           3, floating,  false, 1,  "@fma({0}, {1}, {2})", "",            std::fma(x, y, z)) \
-    X(isnan,         1, classify,  true,  1,  "{0} != {0}",  "",                    x != x) \
-    X(isinf,         1, classify,  true,  1,  "@fabs({0}) == INFINITY", "",         std::isinf(x)) \
-    X(isfinite,      1, classify,  true,  1,  "@fabs({0}) < INFINITY", "",          std::isfinite(x)) \
-    X(signbit,       1, classify,  false, 1,  "as_$I({0}) < 0", "",                 std::signbit(x)) \
-    X(equal,         2, compare,   true,  1,  "{0} == {1}",  "{0} == {1}",          x == y) \
-    X(not_equal,     2, compare,   true,  1,  "{0} != {1}",  "{0} != {1}",          x != y) \
-    X(less,          2, compare,   false, 1,  "{0} < {1}",   "{0} < {1}",           x < y) \
-    X(less_equal,    2, compare,   false, 1,  "{0} <= {1}",  "{0} <= {1}",          x <= y) \
-    X(greater,       2, compare,   false, 1,  "{0} > {1}",   "{0} > {1}",           x > y) \
-    X(greater_equal, 2, compare,   false, 1,  "{0} >= {1}",  "{0} >= {1}",          x >= y) \
-    X(logical_and,   2, logical,   true,  1,  "",            "{0} & {1}",           x != 0 && y != 0) \
-    X(logical_or,    2, logical,   true,  1,  "",            "{0} | {1}",           x != 0 || y != 0) \
-    X(logical_xor,   2, logical,   true,  1,  "",            "{0} ^ {1}",           (x != 0) != (y != 0)) \
-    X(logical_not,   1, logical,   true,  1,  "",            "{0} == 0",            x == 0) \
-    X(bitwise_and,   2, bitwise,   false, 1,  "",            "{0} & {1}",           x & y) \
-    X(bitwise_or,    2, bitwise,   false, 1,  "",            "{0} | {1}",           x | y) \
-    X(bitwise_xor,   2, bitwise,   false, 1,  "",            "{0} ^ {1}",           x ^ y) \
-    X(invert,        1, bitwise,   false, 1,  "",            "~{0}",                ~x) \
-    X(left_shift,    2, shift,     false, 1,  "",            "@left_shift({0}, {1})", y < 0 || y > 63 ? 0 : host::multiply(x, T{1} << y)) \
-    X(right_shift,   2, shift,     false, 1,  "",            "@right_shift({0}, {1})", x >> (y < 0 || y > 63 ? 64 : y)) \
-    X(where,         3, select,    true,  1,  "{0} ? {1} : {2}", "{0} ? {1} : {2}", x != 0 ? y : z)
+    X(add,           2, same,      true,  1,  "{0} + {1}",   "@add({0}, {1})") \
+    X(subtract,      2, numeric,   true,  1,  "{0} - {1}",   "@subtract({0}, {1})") \
+    X(multiply,      2, same,      true,  1,  "{0} * {1}",   "@multiply({0}, {1})") \
+    X(divide,        2, quotient,  true,  3,  "{0} / {1}",   "") \
+    X(floor_divide,  2, widened,   false, 12, "@floor_divide({0}, {1})", "@floor_divide({0}, {1})") \
+    X(remainder,     2, widened,   false, 12, "@modulo({0}, {1})", "@modulo({0}, {1})") \
+    X(fmod,          2, widened,   false, 12, "@fmod({0}, {1})", "@fmod({0}, {1})") \
+    X(pow,           2, widened,   true,  24, "@pow({0}, {1})", "@pow({0}, {1})") \
+    X(negative,      1, numeric,   true,  1,  "-{0}",        "@negative({0})") \
+    X(positive,      1, numeric,   true,  0,  "{0}",         "{0}") \
+    X(abs,           1, magnitude, true,  1,  "@fabs({0})",  "@absolute({0})") \
+    X(sign,          1, numeric,   true,  2,  "@signum({0})", "@signum({0})") \
+    X(square,        1, widened,   true,  1,  "{0} * {0}",   "@multiply({0}, {0})") \
+    X(reciprocal,    1, widened,   true,  3,  "1 / {0}",     "@reciprocal({0})") \
+    X(minimum,       2, same,      false, 1,  "@minimum({0}, {1})", "{0} < {1} ? {0} : {1}") \
+    X(maximum,       2, same,      false, 1,  "@maximum({0}, {1})", "{0} > {1} ? {0} : {1}") \
+    X(fmin,          2, same,      false, 1,  "({0} < {1}) | ({1} != {1}) ? {0} : {1}", "{0} < {1} ? {0} : {1}") \
+    X(fmax,          2, same,      false, 1,  "({0} > {1}) | ({1} != {1}) ? {0} : {1}", "{0} > {1} ? {0} : {1}") \
+    X(floor,         1, same,      false, 1,  "@floor({0})", "{0}") \
+    X(ceil,          1, same,      false, 1,  "@ceil({0})",  "{0}") \
+    X(trunc,         1, same,      false, 1,  "@trunc({0})", "{0}") \
+    X(round,         1, same,      true,  1,  "@rint({0})",  "{0}") \
+    X(sqrt,          1, floating,  true,  3,  "@sqrt({0})",  "") \
+    X(rsqrt,         1, floating,  false, 6,  "1 / @sqrt({0})", "") \
+    X(cbrt,          1, floating,  false, 12, "@cbrt({0})",  "") \
+    X(exp,           1, floating,  true,  8,  "@exp({0})",   "") \
+    X(exp2,          1, floating,  true,  8,  "@exp2({0})",  "") \
+    X(expm1,         1, floating,  true,  10, "@expm1({0})", "") \
+    X(log,           1, floating,  true,  10, "@log({0})",   "") \
+    X(log2,          1, floating,  true,  10, "@log2({0})",  "") \
+    X(log10,         1, floating,  true,  10, "@log10({0})", "") \
+    X(log1p,         1, floating,  true,  12, "@log1p({0})", "") \
+    X(logaddexp,     2, floating,  false, 24, "@logaddexp({0}, {1})", "") \
+    X(sin,           1, floating,  true,  14, "@sin({0})",   "") \
+    X(cos,           1, floating,  true,  14, "@cos({0})",   "") \
+    X(tan,           1, floating,  true,  16, "@tan({0})",   "") \
+    X(asin,          1, floating,  true,  14, "@asin({0})",  "") \
+    X(acos,          1, floating,  true,  14, "@acos({0})",  "") \
+    X(atan,          1, floating,  true,  14, "@atan({0})",  "") \
+    X(atan2,         2, floating,  false, 16, "@atan2({0}, {1})", "") \
+    X(sinh,          1, floating,  true,  14, "@sinh({0})",  "") \
+    X(cosh,          1, floating,  true,  14, "@cosh({0})",  "") \
+    X(tanh,          1, floating,  true,  12, "@tanh({0})",  "") \
+    X(asinh,         1, floating,  true,  18, "@asinh({0})", "") \
+    X(acosh,         1, floating,  true,  18, "@acosh({0})", "") \
+    X(atanh,         1, floating,  true,  16, "@atanh({0})", "") \
+    X(erf,           1, floating,  false, 16, "@erf({0})",   "") \
+    X(erfc,          1, floating,  false, 20, "@erfc({0})",  "") \
+    X(hypot,         2, floating,  false, 10, "@hypot({0}, {1})", "") \
+    X(copysign,      2, floating,  false, 1,  "@copysign({0}, {1})", "") \
+    X(nextafter,     2, floating,  false, 4,  "@nextafter({0}, {1})", "") \
+    X(fma,           3, floating,  false, 1,  "@fma({0}, {1}, {2})", "") \
+    X(isnan,         1, classify,  true,  1,  "{0} != {0}",  "") \
+    X(isinf,         1, classify,  true,  1,  "@fabs({0}) == INFINITY", "") \
+    X(isfinite,      1, classify,  true,  1,  "@fabs({0}) < INFINITY", "") \
+    X(signbit,       1, classify,  false, 1,  "as_$I({0}) < 0", "") \
+    X(equal,         2, compare,   true,  1,  "{0} == {1}",  "{0} == {1}") \
+    X(not_equal,     2, compare,   true,  1,  "{0} != {1}",  "{0} != {1}") \
+    X(less,          2, compare,   false, 1,  "{0} < {1}",   "{0} < {1}") \
+    X(less_equal,    2, compare,   false, 1,  "{0} <= {1}",  "{0} <= {1}") \
+    X(greater,       2, compare,   false, 1,  "{0} > {1}",   "{0} > {1}") \
+    X(greater_equal, 2, compare,   false, 1,  "{0} >= {1}",  "{0} >= {1}") \
+    X(logical_and,   2, logical,   true,  1,  "",            "{0} & {1}") \
+    X(logical_or,    2, logical,   true,  1,  "",            "{0} | {1}") \
+    X(logical_xor,   2, logical,   true,  1,  "",            "{0} ^ {1}") \
+    X(logical_not,   1, logical,   true,  1,  "",            "{0} == 0") \
+    X(bitwise_and,   2, bitwise,   false, 1,  "",            "{0} & {1}") \
+    X(bitwise_or,    2, bitwise,   false, 1,  "",            "{0} | {1}") \
+    X(bitwise_xor,   2, bitwise,   false, 1,  "",            "{0} ^ {1}") \
+    X(invert,        1, bitwise,   false, 1,  "",            "~{0}") \
+    X(left_shift,    2, shift,     false, 1,  "",            "@left_shift({0}, {1})") \
+    X(right_shift,   2, shift,     false, 1,  "",            "@right_shift({0}, {1})") \
+    X(where,         3, select,    true,  1,  "{0} ? {1} : {2}", "{0} ? {1} : {2}")
 // clang-format on
 
 enum class op : std::uint8_t {
@@ -120,7 +120,7 @@ struct op_info {
 };
 
 inline constexpr op_info op_table[] = {
-#define LAZY_ARRAY_OP_ROW(name, arity, rule, takes_complex, cost, float_spelling, integer_spelling, host) \
+#define LAZY_ARRAY_OP_ROW(name, arity, rule, takes_complex, cost, float_spelling, integer_spelling) \
     {#name, arity, type_rule::rule, takes_complex, cost, float_spelling, integer_spelling},
     LAZY_ARRAY_OP_TABLE(LAZY_ARRAY_OP_ROW)
 #undef LAZY_ARRAY_OP_ROW
