@@ -1,8 +1,5 @@
 #include "lib/graph/primitive.hpp"
 
-#include <lazy_array/error.hpp>
-
-#include "lib/core/storage.hpp"
 #include "lib/graph/axes.hpp"
 
 namespace lazy::detail {
@@ -71,11 +68,7 @@ node_list make_primitive(const primitive_job& job) {
 node_list make_scatter(const primitive_attributes& how, const node_list& arrays, node_ref positions,
                        const node_list& values) {
     primitive_job job{std::string(name_of(how)), how, arrays};
-    for (const node_ref& each : arrays) {
-        if (each->is_stored() && each->memory->is_external && !is_dense(*each))
-            throw value_error("this write needs a borrowed array to lie in row-major order without gaps");
-        job.results.push_back({each->type, each->extents});
-    }
+    for (const node_ref& each : arrays) job.results.push_back({each->type, each->extents});
     // Storing a copy makes an operand let go of an array that it is a view of.
     job.operands.push_back(make_copy(std::move(positions)));
     for (const node_ref& each : values) job.operands.push_back(make_copy(each));

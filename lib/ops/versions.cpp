@@ -39,6 +39,12 @@ bool is_shared(const handle& array) {
     return value.is_stored() && value.memory->is_external;
 }
 
+std::optional<handle> copy_for_scatter(const handle& array) {
+    node_ref value = node_of(array);
+    if (!value->is_stored() || !value->memory->is_external || is_dense(*value)) return std::nullopt;
+    return handle_of(make_copy(std::move(value)));
+}
+
 void take_versions(std::span<handle* const> arrays, node_list writes, bool at_once) {
     small_vector<bool, 3> is_rebound;
     for (std::size_t i = 0; i < arrays.size(); ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "lib/ops/handles.hpp"
@@ -9,6 +10,9 @@ namespace lazy::detail {
 
 /// Whether the array's writes have to arrive in memory that the user can see.
 bool is_shared(const handle& array);
+/// A scatter takes row-major positions. For the user's memory in another layout, this gives a copy to scatter into,
+/// which must then be written back whole.
+std::optional<handle> copy_for_scatter(const handle& array);
 
 /// Rebinds each array to the write whose input at that position it is, and queues those. They run at once if asked to,
 /// or if they touch the user's memory; when that fails, the arrays are as they were.

@@ -117,8 +117,10 @@ void write_scattered(handle& array, step_span steps, node_ref value, const write
     value = make_reshape(fit(std::move(value), places->extents), count);
     places = make_reshape(std::move(places), count);
     if (count == 0) return;
-    node_ref next = make_scatter(node_of(array), std::move(places), std::move(value), offset);
-    take_version(array, std::move(next), manner.at_once);
+    std::optional<handle> copy = copy_for_scatter(array);
+    handle& target = copy ? *copy : array;
+    take_version(target, make_scatter(node_of(target), std::move(places), std::move(value), offset), manner.at_once);
+    if (copy) write_whole(array, std::move(*copy));
 }
 
 /// Changes the whole array as `count` transposes and reshapes show it, and then takes those back.

@@ -84,7 +84,7 @@ void primitive_run::claim_old_versions(executor& place) {
         if (may_overwrite(i)) continue;
         // The other operands may be what reads it, and storing them is cheaper than copying the array.
         place.launch(sublist(job_.operands, count, job_.operands.size() - count), keep_held::none);
-        if (!job_.operands[i]->memory->is_external && !may_overwrite(i))
+        if (!(job_.operands[i]->memory->is_external && is_dense(*job_.operands[i])) && !may_overwrite(i))
             job_.operands[i] = store_dense(place, make_copy(job_.operands[i]));
     }
 }

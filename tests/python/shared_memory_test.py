@@ -113,3 +113,24 @@ def test_a_capsule_is_on_the_device_that_the_array_names_and_marks_a_copy(export
     assert flags_and_device(exported.__dlpack__(max_version=(1, 0))) == (IS_READ_ONLY, device)
     assert flags_and_device(exported.__dlpack__(max_version=(1, 0), dl_device=device, copy=True)) == (IS_COPIED, device)
     assert np.from_dlpack(exported).tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda np, a, i: a.put(np.array([1, i]), [-1, -2]),
+        lambda np, a, i: np.add.at(a, np.array([0, 0, i]), 5),
+        lambda np, a, i: a.__setitem__((np.array([2, i]), 1), -3),
+    ],
+)
+def test_index_arrays_write_to_shared_memory_in_any_order(write):
+    expected, memory = (np.arange(12.0).reshape(3, 4).T for _ in range(2))
+    shared = xp.asarray(memory, copy=False)
+    write(np, expected, 3)
+    write(xp, shared, 3)
+    xp.synchronize()
+    assert np.array_equal(memory, expected)
+    with pytest.raises(IndexError):
+        write(xp, shared, 99)
+    xp.synchronize()
+    assert np.array_equal(memory, expected) and shared.tolist() == expected.tolist()

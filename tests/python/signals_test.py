@@ -101,14 +101,16 @@ def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_usable(run, tmp_path,
         is_cpu = not xp.current_device().is_gpu
         waits = [
             lambda x: x[:2].tolist(), xp.asnumpy, lambda x: np.asarray(x, copy=False if is_cpu else None),
-            lambda x: xp.synchronize(), lambda x: xp.asarray([1, 2]).tolist(), lambda x: xp.asarray(np.ones(99_999)),
+            lambda x: xp.synchronize(),
         ]
+        if not is_cpu:  # A CPU's transfers wait only for the kernels that use their arrays.
+            waits += [lambda x: xp.asarray([1, 2]).tolist(), lambda x: xp.asarray(np.ones(99_999))]
         x = blocked_array(50_000)
         print(*(is_interrupted(lambda: wait(x)) for wait in waits))
         gate[0] = 1
         print(np.array_equal(xp.asnumpy(x), np.ones(50_000)))
     """
-    assert run(program, **(posing_as_gpu(tmp_path) if is_gpu else {})) == ["True"] * 7
+    assert run(program, **(posing_as_gpu(tmp_path) if is_gpu else {})) == ["True"] * (7 if is_gpu else 5)
 
 
 @pytest.mark.parametrize("step", ["x = x + 1", "x = x + 1; xp.eval(x)", "x[1:3] += 1"])

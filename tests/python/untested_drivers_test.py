@@ -31,7 +31,7 @@ def run(mock, tmp_path):
     (vendors / "pocl.icd").write_text("libpocl.so.2\n")
     usual = {name: value for name, value in os.environ.items() if not name.startswith(("LAZY_ARRAY_", "OCL_ICD_"))}
     usual |= {"LD_PRELOAD": mock, "OCL_ICD_VENDORS": vendors, "POCL_DEVICES": "pthread pthread", "MOCK_GPU": 1}
-    usual |= {"LAZY_ARRAY_CACHE_DIR": tmp_path / "cache"}
+    usual |= {"LAZY_ARRAY_CACHE_DIR": tmp_path / "cache", "LAZY_ARRAY_HOST": "never"}
 
     def run(program, status=0, **settings):
         if isinstance(program, str):

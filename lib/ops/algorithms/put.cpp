@@ -22,8 +22,10 @@ node_ref positions_at(const shape& extents, const index_list& indices) {
 /// Gives each array its next version. An alias is changed as a value, which is then written back.
 void write_through(std::span<handle* const> arrays, const primitive_attributes& how, node_list operands) {
     std::vector<std::optional<handle>> values;
-    for (const handle* each : arrays)
-        values.push_back(aliased_part(*each) != nullptr ? std::optional(*each) : std::nullopt);
+    for (const handle* each : arrays) {
+        std::optional<handle> copy = copy_for_scatter(*each);
+        values.push_back(copy || aliased_part(*each) == nullptr ? std::move(copy) : std::optional(*each));
+    }
     std::vector<handle*> targets;
     node_list versions;
     for (std::size_t i = 0; i < arrays.size(); ++i)
