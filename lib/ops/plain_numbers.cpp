@@ -44,6 +44,7 @@ scalar apply_on_host(op operation, std::span<const operand_type> types, std::spa
     }
     if (resolved.compute == type_id::bool_ && operation == op::invert) operation = op::logical_not;
     const std::uint64_t bits = result_of(host::loop_for(operation, resolved.compute), operands);
+    if (resolved.result == type_id::bool_) return bits != 0;
     if (!is_floating(resolved.result)) return converted_bits(bits, resolved.result, type_id::uint64);
     return std::bit_cast<double>(converted_bits(bits, resolved.result, type_id::float64));
 }
