@@ -142,6 +142,8 @@ test_environment = {
   # Meson would set this, and PoCL would then take half as long again for each compile.
   'MALLOC_PERTURB_': '0',
 }
+# For tests of an interface and not of kernels. They run as users' programs do, and so compile little.
+default_tiers = {'LAZY_ARRAY_HOST': 'auto'}
 if get_option('test_data') != ''
   test_environment += {'LAZY_ARRAY_TEST_DATA': meson.project_source_root() / get_option('test_data')}
 endif
@@ -180,12 +182,19 @@ subdir('mpi')
 
 if get_option('python').enabled()
   folder = meson.current_source_dir() / 'python'
-  foreach name, paths : {'python': [folder, '--ignore', folder / 'sweep'], 'python_sweep': [folder / 'sweep']}
+  interface_files = []
+  other_files = [folder, '--ignore', folder / 'sweep']
+  foreach name : ['archives', 'arguments', 'array_arguments', 'dask', 'dates', 'deferral', 'errors', 'exchange', 'labels', 'linalg', 'memory_order', 'pickles', 'registry', 'scalars']
+    interface_files += folder / (name + '_test.py')
+    other_files += ['--ignore', interface_files[-1]]
+  endforeach
+  python_environment = test_environment + {'PYTHONPATH': meson.project_build_root() / 'python', 'PYTHONDONTWRITEBYTECODE': '1'}
+  foreach name, paths : {'python': other_files, 'python_interface': interface_files, 'python_sweep': [folder / 'sweep']}
     test(
       name,
       interpreter,
       args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider'] + paths,
-      env: test_environment + {'PYTHONPATH': meson.project_build_root() / 'python', 'PYTHONDONTWRITEBYTECODE': '1'},
+      env: python_environment + (name == 'python_interface' ? default_tiers : {}),
       depends: [python_package, lazy_array_command],
       suite: 'python',
       timeout: 1800,

@@ -18,13 +18,14 @@ foreach sample : checked_samples
   sample_programs += sample['program']
 endforeach
 
+interface_scripts = ['command_output', 'doc_examples', 'expressions', 'numpy_files', 'numpy_functions', 'numpy_printing']
+
 foreach name : ['command', 'command_output', 'counting', 'doc_examples', 'expressions', 'layers', 'numpy_files', 'numpy_functions', 'numpy_linalg', 'numpy_printing', 'packaging', 'prewarm', 'prewarm_applications', 'prewarm_samples', 'scarcity']
   test(
     name,
     python,
     args: files(name + '_test.py'),
-    # The examples are run as their readers would run them.
-    env: script_environment + {'LAZY_ARRAY_HOST': name == 'doc_examples' ? 'auto' : 'never'},
+    env: script_environment + (name in interface_scripts ? default_tiers : {}),
     depends: [lazy_array_command, terrain_sample] + sample_programs + application_samples,
     suite: 'scripts',
     timeout: 1200,
