@@ -148,11 +148,7 @@ void engine_turn::await_kernels(std::shared_ptr<cached_plan> entry, hardware& de
 // NOLINTNEXTLINE(performance-unnecessary-value-param): as above
 void engine_turn::seek_kernels(std::shared_ptr<cached_plan> entry, hardware& device) {
     const bool is_first = !entry->specs;
-    if (is_first) {
-        auto specs = std::make_shared<std::vector<kernel_spec>>();
-        for (const plan_step& step : entry->planned.steps) specs->push_back(step.spec);
-        entry->specs = std::move(specs);
-    }
+    if (is_first) entry->specs = std::make_shared<std::vector<kernel_spec>>(specs_of(entry->planned));
     kernel_search own;
     unlocked([&, specs = entry->specs, traits = entry->traits] { own = ready_kernels(device, traits, *specs); });
     // A read-only cache comes first, so that the bits of a sum do not depend on what the writable one holds.

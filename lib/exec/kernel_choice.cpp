@@ -68,13 +68,17 @@ void log_choice(const flat_graph& graph, generality level) {
 cached_plan with_kernels_for_traits(const cached_plan& wanted, hardware& device) {
     if (std::optional<cached_plan> found = with_cached_kernels(wanted, device)) return std::move(*found);
     cached_plan own{wanted.planned, wanted.traits, {}};
-    std::vector<kernel_spec> specs;
-    for (const plan_step& step : own.planned.steps) specs.push_back(step.spec);
-    own.kernels = kernels_for(device, own.traits, specs);
+    own.kernels = kernels_for(device, own.traits, specs_of(own.planned));
     return own;
 }
 
 }  // namespace
+
+std::vector<kernel_spec> specs_of(const plan& planned) {
+    std::vector<kernel_spec> specs;
+    for (const plan_step& step : planned.steps) specs.push_back(step.spec);
+    return specs;
+}
 
 std::optional<cached_plan> with_cached_kernels(const cached_plan& wanted, hardware& device) {
     for (const auto [level, needs_read_only_cache] : candidates_for(wanted.graph, is_strict())) {

@@ -10,4 +10,7 @@ cached_plan with_kernels(const cached_plan& wanted, hardware& device);
 /// The same without compiling. In strict mode it throws rather than find nothing.
 std::optional<cached_plan> with_cached_kernels(const cached_plan& wanted, hardware& device);
 
+/// One for each step.
+std::vector<kernel_spec> specs_of(const plan& planned);
+
 }  // namespace lazy::detail
