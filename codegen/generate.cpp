@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "codegen/algorithm_kernel.hpp"
+#include "codegen/edges.hpp"
 #include "codegen/foreign_functions.hpp"
 #include "codegen/kept_values.hpp"
 #include "codegen/main_operations.hpp"
@@ -131,6 +132,7 @@ std::string map_kernel(kernel_context& kernel) {
     const affine& first = spec.stores.front().place;
     const bool aligns = spec.kept_loops == plane_loops + 2 && spec.lanes > 1 && spec.rows == row_class::any;
     parts.set("first_store", aligns ? block.first_lane(first) : "");
+    parts.set("edges", edge_statements(kernel)).set("past_edges", spec.edges ? " - p.edge_share" : "");
     parts.set("look_ahead", "").set("column_loop", column_loop(kernel, parts, "first", "last"));
     return parts.fill(find_template("map", kernel.device));
 }
@@ -265,8 +267,10 @@ int staged_rows(std::size_t bytes, const device_traits& device) {
 }
 
 bool uses_float64(const kernel_spec& spec) {
-    return std::any_of(spec.values.begin(), spec.values.end(),
-                       [](const value& each) { return each.type == type_id::float64; });
+    const auto has_doubles = [](const kernel_spec& body) {
+        return std::ranges::count(body.values, type_id::float64, &value::type) > 0;
+    };
+    return has_doubles(spec) || (spec.edges && has_doubles(*spec.edges));
 }
 
 generated_kernel generate_kernel(const kernel_spec& spec, const device_traits& device) {

@@ -136,6 +136,7 @@ void describe(const value& described, structural_key& key) {
     describe(described.place, key);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): edges have none of their own
 void describe(const kernel_spec& spec, structural_key& key) {
     key.add(spec.kind, spec.kept_loops, spec.reduced_loops, spec.lanes, spec.interleaved, spec.index_type,
             spec.kept_vectors, spec.rows, spec.is_general, spec.spilled, spec.fault_buffer, spec.partials_buffer);
@@ -149,6 +150,8 @@ void describe(const kernel_spec& spec, structural_key& key) {
     for (const argument& each : spec.arguments) key.add(each.type, each.number);
     key.add_address(spec.form);
     key.add_list(spec.returned);
+    key.add(spec.edges != nullptr);
+    if (spec.edges) describe(*spec.edges, key);
 }
 
 void describe(const device_traits& device, structural_key& key) {

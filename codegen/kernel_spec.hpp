@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -196,6 +197,8 @@ struct kernel_spec {
     /// For the kernel of an algorithm: its form, and the values that its functions return.
     const step_form* form = nullptr;
     std::vector<int> returned;
+    /// For a map over an interior, the scalar body for its edges. That has the same buffers and arguments.
+    std::shared_ptr<const kernel_spec> edges;
 
     std::size_t lane_loop() const { return kept_loops + (kind == skeleton::rows ? reduced_loops : 0) - 1; }
     /// The work-items in each of its groups.

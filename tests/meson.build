@@ -29,6 +29,7 @@ suites = [
   'engine/replay_test.cpp',
   'engine/short_axes_test.cpp',
   'engine/signals_test.cpp',
+  'engine/time_steps_test.cpp',
   'engine/update_programs_test.cpp',
   'engine/updates_test.cpp',
   'engine/waits_test.cpp',
@@ -74,6 +75,7 @@ gpu_schedule_suites = [
   'engine/large_views_test.cpp',
   'engine/layouts_test.cpp',
   'engine/random_graph_test.cpp',
+  'engine/time_steps_test.cpp',
   'engine/update_programs_test.cpp',
   'engine/updates_test.cpp',
   'engine/writes_test.cpp',
@@ -201,4 +203,13 @@ if get_option('python').enabled()
       priority: 1,
     )
   endforeach
+  test(
+    'python_loops@gpu',
+    interpreter,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', '-k', 'kernels', folder / 'step_programs_test.py'],
+    env: python_environment + {'LAZY_ARRAY_SCHEDULE': 'gpu'},
+    depends: python_package,
+    suite: 'gpu_schedule',
+    timeout: 1800,
+  )
 endif

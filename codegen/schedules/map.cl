@@ -45,17 +45,23 @@ $end
         }
     }
     ${empty_spools}
+    ${edges}
 }
 
 //: map gpu_schedule
 KERNEL(map) {
+    ${edges}
 $if rows
     if (p.columns == 0) return;
-    const index_t tile = GROUP_ID;
+    const index_t tile = GROUP_ID${past_edges};
     const int thread = get_local_id(0);
     const index_t slot = (tile % p.column_tiles << p.width_shift) + (thread & ((1 << p.width_shift) - 1));
 $else
+$if edges
+    const index_t slot = (index_t)(GROUP_ID${past_edges}) * GROUP + get_local_id(0);
+$else
     const index_t slot = get_global_id(0);
+$end
 $end
     const index_t column = COLUMN_OF(slot);
     const int count = COUNT_AT(column);

@@ -41,6 +41,39 @@ struct cut_tuning_table {
     std::size_t most_generations = 2;
     int trivial_cost = 2;
 
+    /// The same for a second try at a graph with stencils, which the prices below compare with the first.
+    double generous_cost_of_storing = 72;
+
+    // The price of a whole plan, in additions of floats.
+
+    /// Reading or writing a byte: between what the last cache of a CPU takes and what the memory of a GPU does.
+    double byte_price = 2.5;
+    double launch_price = 1 << 18;
+    /// An element of an edge has no vector to share its instructions.
+    double edge_price = 4;
+    /// The prices are rough, so another try has to win by this factor.
+    double least_gain = 1.08;
+
+    // Patches.
+
+    /// Writes to smaller arrays share a few kernels, which counts for more than the passes that fusing would save.
+    std::int64_t least_fused_elements = 1024;
+    /// On fewer elements, one kernel for several rounds of a loop is quicker than a launch for each.
+    std::int64_t least_stepped_elements = 32;
+    /// The margin of a stencil of the eighth order.
+    std::int64_t widest_written_margin = 4;
+    /// Fused stencils add their margins. Wider edges than this are too many elements to compute one by one.
+    std::int64_t widest_edge = 16;
+    std::int64_t least_rounds_per_edge_round = 16;
+    /// The neighbours of a point in three dimensions, and itself.
+    std::int64_t most_slabs = 27;
+    std::int64_t least_slab_elements = 512;
+    /// A choice that is not settled for a whole task reads every piece for every element.
+    int most_selected_pieces = 8;
+    /// A task with code for each slab, and a kernel of tasks that share their sources, take this many times their
+    /// limits.
+    int shared_slack = 4;
+
     // Reductions.
 
     /// Those over at most this many elements are written out rather than looped over,

@@ -6,11 +6,15 @@
 
 #include "lib/exec/engine.hpp"
 #include "lib/exec/growth.hpp"
+#include "lib/exec/pending_versions.hpp"
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/short_expressions.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/graph/axes.hpp"
 #include "lib/graph/parts.hpp"
+#include "lib/graph/pending.hpp"
+#include "lib/graph/time_steps.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/foreign.hpp"
@@ -40,7 +44,9 @@ std::vector<std::shared_ptr<storage>> mirrored_buffers(const walk& nodes) {
     return found;
 }
 
-queue* carry_out(std::span<node* const> roots, keep_held policy) {
+queue* carry_out(std::span<node* const> roots, keep_held policy, bool takes_versions, bool finds_steps = true) {
+    node_list versions;
+    small_vector<node*, 4> with_versions;
     engine_turn turn;
     const bool is_outermost = engine_turn::depth() == 1;
     bool is_fresh = !is_outermost;
@@ -58,6 +64,14 @@ queue* carry_out(std::span<node* const> roots, keep_held policy) {
             turn.unlocked([&, last = node_ref(write)] { used = run_write(*last, is_outermost); });
         } else if (nodes.first_deferred() != nullptr) {
             turn.run_first_primitive();
+        } else if (is_outermost && std::exchange(takes_versions, false) && has_current_versions()) {
+            versions = versions_beside(turn, roots);
+            with_versions.append(roots);
+            with_versions.append(addresses_of(versions));
+            roots = with_versions;
+        } else if (std::exchange(finds_steps, false) && has_pending_stencil(nodes)) {
+            if (std::vector<node_list> steps = results_of_steps(nodes); !steps.empty())
+                turn.unlocked([&] { evaluate_steps(std::move(steps)); });
         } else if (const std::optional<queue*> done = turn.try_to_run()) {
             return *done;
         }
@@ -76,15 +90,25 @@ node_ref source_shown_by(const node& value) {
 }  // namespace
 
 queue* evaluate(std::span<node* const> roots, keep_held policy) {
-    queue* const used = carry_out(roots, policy);
+    queue* const used = carry_out(roots, policy, policy != keep_held::none);
     limit_pinned_memory();
     return used;
 }
+
+void evaluate_alone(std::span<node* const> roots) { carry_out(roots, keep_held::when_repeated, false); }
 
 node_ref shown_memory(node_ref value) {
     if (value->is_stored()) return value;
     if (const node_ref source = source_shown_by(*value); is_write(*source)) evaluate(source);
     return stored_form(std::move(value));
+}
+
+void evaluate_steps(std::vector<node_list> steps) {
+    for (node_list& results : steps) {
+        carry_out(addresses_of(results), keep_held::when_repeated, false, false);
+        results.clear();
+        limit_pinned_memory();
+    }
 }
 
 queue& queue_for(std::span<node* const> roots) {

@@ -7,7 +7,10 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/old_readers.hpp"
 #include "lib/exec/pending_writes.hpp"
+#include "lib/graph/axes.hpp"
 #include "lib/graph/pending.hpp"
+#include "lib/graph/time_steps.hpp"
+#include "lib/graph/update.hpp"
 #include "lib/runtime/counters.hpp"
 
 namespace lazy::detail {
@@ -27,8 +30,54 @@ std::int64_t spent_bytes(const walk& nodes) {
     return bytes;
 }
 
-std::int64_t bytes_pinned_by(node& root) {
-    return spent_bytes(engine_turn().walk_from(std::array{&root}, keep_held::none));
+/// Whether storing a node would free much. That counts only if memory has been taken since it last did not.
+bool pins_much(node& root) {
+    thread_local constinit std::int64_t harmless = 0;
+    const std::int64_t enough = std::max(much, 2 * root.bytes() + 1);
+    const std::int64_t in_use = counters.bytes_in_use.load(std::memory_order_relaxed);
+    harmless = std::min(harmless, in_use);
+    if (root.source_bytes < static_cast<double>(enough) || in_use == harmless) return false;
+    if (spent_bytes(engine_turn().walk_from(std::array{&root}, keep_held::none)) >= enough) return true;
+    harmless = in_use;
+    return false;
+}
+
+/// The longest chain of pending nodes that ends at each entry. The nodes' own count dates from their construction.
+std::vector<int> depths_in(const walk& nodes) {
+    std::vector<int> depths;
+    for (const walk::entry& entry : nodes.entries()) {
+        int depth = 0;
+        for (const node_ref& input : entry.target->inputs) depth = std::max(depth, depths[input->walk_position] + 1);
+        depths.push_back(is_write(*entry.target) ? 0 : depth);
+    }
+    return depths;
+}
+
+/// Makes the nodes count as so deep that the next look comes after half of the bound at the earliest.
+void postpone(const walk& nodes, const std::vector<int>& depths) {
+    constexpr int most = deep / 2;
+    const int deepest = std::max(depths.back(), most);
+    for (std::size_t i = 0; i < depths.size(); ++i) {
+        nodes.entries()[i].target->depth.store(static_cast<int>(divide_up(std::int64_t{depths[i]} * most, deepest)),
+                                               std::memory_order_relaxed);
+    }
+}
+
+/// What to evaluate of a graph that has outgrown a bound: its earlier steps, nothing yet, or else all of it.
+std::optional<std::vector<node_list>> steps_to_evaluate(node& assigned, bool is_pinning) {
+    engine_turn turn;
+    const walk& nodes = turn.walk_from(std::array{&assigned}, keep_held::none);
+    const std::vector<int> depths = depths_in(nodes);
+    std::vector<node_list> steps;
+    if (has_pending_stencil(nodes)) {
+        steps = results_of_steps(nodes);
+        // It takes two rounds to find a loop.
+        if (steps.empty() && depths.back() >= (is_pinning ? 2 : 8) * deep) return std::nullopt;
+    } else if (is_pinning || depths.back() >= deep / 2) {
+        return std::nullopt;
+    }
+    if (steps.empty()) postpone(nodes, depths);
+    return steps;
 }
 
 /// The small results that alone keep large arrays alive, if that is much in all. Oldest first.
@@ -58,10 +107,14 @@ std::vector<node_ref> results_of_rounds(node& assigned) {
     std::vector<node_ref> results;
     std::int64_t bytes = 0;
     engine_turn turn;
-    for (const walk::entry& entry : turn.walk_from(std::array{&assigned}, keep_held::all).entries()) {
+    const walk& nodes = turn.walk_from(std::array{&assigned}, keep_held::all);
+    for (const walk::entry& entry : nodes.entries()) {
         if (!entry.is_root || entry.target == &assigned || !entry.target->has_listed_readers) continue;
-        bytes += entry.target->bytes();
-        for (node_ref& each : small_results_of(*entry.target)) results.push_back(std::move(each));
+        const std::size_t before = results.size();
+        for (node_ref& each : small_results_of(*entry.target)) {
+            if (!nodes.has(*each)) results.push_back(std::move(each));
+        }
+        if (results.size() > before) bytes += entry.target->bytes();
     }
     if (bytes < much) return {};
     return results;
@@ -81,13 +134,19 @@ bool may_have_outgrown(const node& value) noexcept {
 void bound_growth(node& assigned) noexcept {
     if (!may_have_outgrown(assigned)) return;
     try {
-        const std::int64_t enough = std::max(much, 2 * assigned.bytes() + 1);
-        const bool is_deep =
-            assigned.depth >= (is_oversize(assigned.bytes(), assigned.largest_source) ? 8 * deep : deep);
-        if (is_deep || (assigned.source_bytes >= static_cast<double>(enough) && bytes_pinned_by(assigned) >= enough)) {
+        const int bound = is_oversize(assigned.bytes(), assigned.largest_source) ? 8 * deep : deep;
+        const bool is_pinning = pins_much(assigned);
+        if (assigned.depth < bound && !is_pinning) return;
+        std::optional<std::vector<node_list>> steps = steps_to_evaluate(assigned, is_pinning);
+        if (steps && steps->empty()) return;
+        if (!steps) {
             copy_all_out(results_of_rounds(assigned));
-            evaluate(std::array{&assigned}, keep_held::all);
+            return void(evaluate(std::array{&assigned}, keep_held::all));
         }
+        evaluate_steps(std::move(*steps));
+        engine_turn turn;
+        const walk& rest = turn.walk_from(std::array{&assigned}, keep_held::none);
+        postpone(rest, depths_in(rest));
     } catch (const std::exception&) {
         // The error returns when the array is read. Until then, each further step should not try again.
         if (assigned.references == 1) assigned.depth = 0;
@@ -104,7 +163,7 @@ void limit_pinned_memory() {
     if (grown < much || is_looking || engine_turn::depth() > 0) return;
     is_looking = true;
     try {
-        try_queued_writes();
+        try_writes_in_place();
         copy_all_out(pinning_results());
     } catch (...) {
         is_looking = false;

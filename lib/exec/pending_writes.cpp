@@ -9,14 +9,12 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/old_readers.hpp"
+#include "lib/graph/axes.hpp"
 #include "lib/graph/pending.hpp"
 #include "lib/graph/update.hpp"
 
 namespace lazy::detail {
 namespace {
-
-/// By the time that so many more have been made, the names that a write's operands had have usually gone.
-constexpr std::size_t most_queued_writes = 8;
 
 bool may_fault(const walk& nodes) {
     return std::ranges::any_of(nodes.entries(), [](const walk::entry& entry) {
@@ -33,7 +31,8 @@ public:
 
     queue* run() && {
         queue* used = nullptr;
-        while (!write_.is_stored()) {
+        // Its own thread may have made a patch of it meanwhile.
+        while (is_write(write_)) {
             if (write_.open != 0) throw type_error("a value inside a traced operator cannot be evaluated");
             const std::array roots{&write_};
             const walk& nodes = turn_.walk_from(roots, keep_held::when_repeated);
@@ -133,7 +132,12 @@ private:
 
 std::exception_ptr run_or_set_aside(node& write) {
     try {
-        write_run(write).run();
+        if (write.is_version) {
+            const node_list versions = take_queued_versions(write);
+            evaluate_alone(addresses_of(versions));
+        } else {
+            write_run(write).run();
+        }
         return nullptr;
     } catch (const error&) {
         unlist(write);
@@ -164,10 +168,16 @@ queue* run_write(node& write, bool in_order) {
 }
 
 void run_queued_writes() {
+    queue_versions();
     if (const std::exception_ptr failure = run_all_but(0)) std::rethrow_exception(failure);
 }
 
-void try_queued_writes() { run_all_but(0); }
+void try_queued_writes() {
+    queue_versions();
+    run_all_but(0);
+}
+
+void try_writes_in_place() { run_all_but(0); }
 
 bool run_overdue_writes() { return !run_all_but(most_queued_writes); }
 

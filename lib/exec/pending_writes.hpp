@@ -12,10 +12,12 @@ namespace lazy::detail {
 /// the writes that were made before it but are not below it.
 queue* run_write(node& write, bool in_order);
 
-/// Runs all the writes of this thread, and throws the first error.
+/// Runs all the writes of this thread, those that have made expressions too, and throws the first error.
 void run_queued_writes();
 /// The same, but leaves errors to the reads.
 void try_queued_writes();
+/// The same, but leaves the current versions pending.
+void try_writes_in_place();
 /// Runs the oldest, if too many wait. Gives false if one failed.
 bool run_overdue_writes();
 

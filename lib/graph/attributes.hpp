@@ -170,8 +170,8 @@ struct leaf_attributes {
 };
 leaf_attributes as_leaf(const any_node auto& each) { return {static_cast<std::size_t>(each.numbers[0])}; }
 
-/// Calls `visit` with each offset among a node's attributes: a stored node's, or the starts of a map. A plan serves
-/// many values of these, so they are no part of its key.
+/// Calls `visit` with each offset among a node's attributes: a stored node's, or the starts of a map or a box. A plan
+/// serves many values of these, so they are no part of its key.
 template <class Node>
 requires any_node<std::remove_const_t<Node>>
 void for_each_offset(Node& each, const auto& visit) {
@@ -186,6 +186,9 @@ void for_each_offset(Node& each, const auto& visit) {
         case node_kind::view:
         case node_kind::overhang:
             for (std::size_t at = 0; at < each.numbers.size(); at += each.extents.size() + 1) visit(each.numbers[at]);
+            return;
+        case node_kind::patch:
+            for (std::size_t axis = 0; axis < each.extents.size(); ++axis) visit(each.numbers[axis]);
             return;
         case node_kind::update: {
             // Its map follows two numbers and four lists, the last of which has the map's extents; see update.cpp.

@@ -88,9 +88,10 @@ const std::string* intern_text(std::string_view text) {
 }
 
 void add_input(node& target, node_ref input) {
+    const std::int32_t depth = input->is_stored() ? 1 : input->depth + 1;
+    if (depth > target.depth) target.depth.store(depth, std::memory_order_relaxed);
     if (input->is_stored()) {
         const std::int64_t bytes = bytes_spanned(input->type, input->extents, input->numbers);
-        target.depth = std::max(target.depth, 1);
         target.largest_source = std::max(target.largest_source, bytes);
         target.source_bytes += static_cast<double>(bytes);
         if (const storage* const memory = input->memory.get()) {
@@ -100,7 +101,6 @@ void add_input(node& target, node_ref input) {
             if (memory->is_external) return add_shared_input(target, std::move(input));
         }
     } else {
-        target.depth = std::max(target.depth, input->depth + 1);
         target.largest_source = std::max(target.largest_source, input->largest_source);
         target.source_bytes += input->source_bytes;
         target.open |= input->open;

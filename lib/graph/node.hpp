@@ -42,6 +42,8 @@ enum class node_kind : std::uint8_t {
     view,
     /// A view that may reach past its input, where its values are arbitrary but safe to compute.
     overhang,
+    /// inputs[0], with a box of it replaced by inputs[1]; see `patch.hpp`.
+    patch,
     /// The input's elements in row-major order.
     reshape,
     /// Inputs: a source, then index arrays. Numbers: whether a bad index is an error rather than clamped; then for
@@ -62,7 +64,7 @@ enum class node_kind : std::uint8_t {
     pointer,
     /// A compound value. Inputs: its leaves.
     pack,
-    /// The elements of inputs[0] where inputs[1], of the same shape, is true. Its one extent is pending.
+    /// The parts of inputs[0] where the mask inputs[1] is true. The extent in place of the mask's axes is pending.
     masked,
     /// One result of `call`, an algorithm, product or transform that takes the inputs; see `primitive.hpp`.
     primitive,
@@ -89,6 +91,8 @@ constexpr std::uint8_t open_loop(int level) { return static_cast<std::uint8_t>(2
 inline constexpr int deepest_loop = 4;
 
 struct node;
+
+inline thread_local constinit std::uint32_t nodes_made = 0;
 
 /// A counted reference to a node.
 class node_ref {
@@ -129,8 +133,9 @@ private:
 using node_list = small_vector<node_ref, 3>;
 using number_list = small_vector<std::int64_t, 6>;
 
-/// One value of the DAG. It changes once at most: under `graph_mutex`, a computed node becomes `stored` and drops its
-/// inputs. So without the lock, `inputs` may never be read, and `numbers` and `memory` only once it is stored.
+/// One value of the DAG. Under `graph_mutex`, a computed node becomes `stored` and drops its inputs, and an `update`
+/// may become a `patch`. So without the lock, `inputs` may never be read, and `numbers` and `memory` only once it is
+/// stored.
 struct node {
     template <class Shape>
     node(node_kind initial, dtype element, Shape&& dimensions)
@@ -158,6 +163,8 @@ struct node {
     /// Whether a list in `pending.hpp` refers to it, and whether one is filed under it.
     bool is_listed = false;
     std::atomic<bool> has_listed_readers{false};
+    /// Whether a write made it the next version of an array; see `list_version`.
+    std::atomic<bool> is_version{false};
     dtype type;
     shape extents;
     node_list inputs;
@@ -173,9 +180,11 @@ struct node {
     std::shared_ptr<primitive_call> call;
     /// The label and the source line that it was written under, or null. It never changes, so it needs no lock.
     const origin* written_at = current_origin;
+    /// Counts the nodes that its thread has made, and wraps.
+    std::uint32_t serial = ++nodes_made;
 
-    /// As of construction: the longest chain of pending nodes that ends here,
-    std::int32_t depth = 0;
+    /// As of construction, or of the last look at its growth: the longest chain of pending nodes that ends here,
+    std::atomic<std::int32_t> depth{0};
     /// the bytes of the largest stored array below,
     std::int64_t largest_source = 0;
     /// and the bytes of all stored arrays below, counted once for each path to them.

@@ -9,9 +9,8 @@
 namespace lazy::detail {
 namespace {
 
-enum class list_kind : std::uint8_t { writes, small_results, shared_reads };
-
-/// One list for each kind and source. A source is a thread for writes, and else the address of a storage or a node.
+/// One list for each kind and source. A source is a thread for writes and versions, and else the address of a storage
+/// or a node.
 struct position {
     list_kind kind;
     std::uintptr_t source;
@@ -52,6 +51,31 @@ struct weak_lists {
         return found;
     }
 
+    void remove(node& target, std::optional<list_kind> kind) {
+        for (auto [each, end] = positions.equal_range(&target); each != end;) {
+            const bool is_chosen = !kind || each->second.kind == kind;
+            if (is_chosen) nodes.erase(each->second);
+            each = is_chosen ? positions.erase(each) : std::next(each);
+        }
+    }
+
+    void queue_versions(std::uintptr_t thread) {
+        for_each(list_kind::versions, thread, [&](const auto& entry) {
+            node& version = *entry.second;
+            remove(version, list_kind::versions);
+            add(list_kind::writes, thread, version);
+            return true;
+        });
+    }
+
+    /// The thread in whose queue a node is, or 0.
+    std::uintptr_t queue_of(const node& target) const {
+        for (auto [each, end] = positions.equal_range(&target); each != end; ++each) {
+            if (each->second.kind == list_kind::writes) return each->second.source;
+        }
+        return 0;
+    }
+
     std::mutex mutex;
     std::uint64_t serials = 0;
     std::map<position, node*> nodes;
@@ -67,6 +91,9 @@ weak_lists& the_lists() {
     }();
     return *lists;
 }
+
+/// It spares most evaluations the lock.
+thread_local constinit bool may_have_versions = false;
 
 std::uintptr_t this_thread() {
     static std::atomic<std::uintptr_t> threads{0};
@@ -100,6 +127,7 @@ void queue_write(node& write) {
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     write.is_listed = true;
+    lists.queue_versions(this_thread());
     lists.add(list_kind::writes, this_thread(), write);
     write.depth = 0;
     write.largest_source = write.bytes();
@@ -110,17 +138,63 @@ node_ref first_queued_write(std::size_t allowed) {
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     std::size_t count = 0;
-    lists.for_each(list_kind::writes, this_thread(), [&](const auto& /*unused*/) { return ++count <= allowed; });
+    lists.for_each(list_kind::writes, this_thread(), [&](const auto& entry) {
+        if (allowed == 0 || !entry.second->is_version) ++count;
+        return count <= allowed;
+    });
     return count > allowed ? lists.first(list_kind::writes, this_thread()) : node_ref();
 }
 
 node_ref first_queued_write(const node& write) {
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    for (auto [each, end] = lists.positions.equal_range(&write); each != end; ++each) {
-        if (each->second.kind == list_kind::writes) return lists.first(list_kind::writes, each->second.source);
+    return lists.first(list_kind::writes, lists.queue_of(write));
+}
+
+void list_version(node& next, node& old) {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    if (old.is_version) lists.remove(old, list_kind::versions);
+    next.is_listed = true;
+    next.is_version = true;
+    lists.add(list_kind::versions, this_thread(), next);
+    may_have_versions = true;
+}
+
+node_list current_versions(std::size_t most) {
+    node_list found;
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    auto each = lists.nodes.upper_bound({list_kind::versions, this_thread(), UINT64_MAX});
+    while (found.size() < most && each != lists.nodes.begin() && (--each)->first.kind == list_kind::versions &&
+           each->first.source == this_thread()) {
+        if (node_ref version = revive(each->second)) found.insert_at(0, std::move(version));
     }
-    return {};
+    may_have_versions = !found.empty();
+    return found;
+}
+
+bool has_current_versions() { return may_have_versions; }
+
+void queue_versions() {
+    if (!std::exchange(may_have_versions, false)) return;
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    lists.queue_versions(this_thread());
+}
+
+node_list take_queued_versions(const node& first) {
+    node_list taken;
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    lists.for_each(list_kind::writes, lists.queue_of(first), [&](const auto& entry) {
+        node& each = *entry.second;
+        if (!each.is_version) return false;
+        if (node_ref version = revive(&each)) taken.push_back(std::move(version));
+        lists.remove(each, list_kind::writes);
+        return true;
+    });
+    return taken;
 }
 
 void list_small_result(node& result) {
@@ -189,12 +263,10 @@ void redirect(const shared_read& read, const node_ref& copy) {
     std::ranges::replace(read.reader->inputs, read.input, copy);
 }
 
-void unlist(node& target) noexcept {
+void unlist(node& target, std::optional<list_kind> kind) noexcept {
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    const auto [first, last] = lists.positions.equal_range(&target);
-    for (auto each = first; each != last; ++each) lists.nodes.erase(each->second);
-    lists.positions.erase(first, last);
+    lists.remove(target, kind);
 }
 
 void refile_readers(node& stored) {

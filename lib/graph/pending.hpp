@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "lib/graph/node.hpp"
@@ -8,13 +9,31 @@
 // weak: a node leaves them when it dies or becomes stored. Their own lock may be taken under `graph_mutex`.
 namespace lazy::detail {
 
+enum class list_kind : std::uint8_t { writes, versions, small_results, shared_reads };
+
+/// By the time that so many more have been made, the names that a write's operands had have usually gone.
+inline constexpr std::size_t most_queued_writes = 8;
+
 /// Puts a new write at the end of this thread's queue, before any other thread can see it. The queue bounds the
-/// writes, so what is built on one counts it as a stored array.
+/// writes, so what is built on one counts it as a stored array. The current versions go into the queue ahead of it,
+/// since they may read what it overwrites.
 void queue_write(node& write);
-/// The first write in this thread's queue, if there are more than `allowed`; otherwise null.
+/// The first in this thread's queue, if that has more than `allowed` writes; otherwise null. Only while none is allowed
+/// do versions count.
 node_ref first_queued_write(std::size_t allowed = 0);
 /// The first write in the queue that `write` is in, or null if it is in none.
 node_ref first_queued_write(const node& write);
+
+/// Lists the expression that a write has made of an array, in place of the `old` version. No other thread sees it yet.
+void list_version(node& next, node& old);
+/// This thread's latest versions that are neither queued nor written to again, oldest first.
+node_list current_versions(std::size_t most);
+/// False if there are certainly none. It takes no lock.
+bool has_current_versions();
+/// Puts them all at the end of this thread's queue.
+void queue_versions();
+/// Takes a version out of its queue, together with those that directly follow it there.
+node_list take_queued_versions(const node& first);
 
 /// Lists a node that is much smaller than the arrays that it keeps alive. Call it without `graph_mutex`, before any
 /// other thread can see the node.
@@ -36,8 +55,8 @@ std::vector<shared_read> shared_reads_of(const storage& memory);
 /// Makes the reader read `copy` instead. The caller holds `graph_mutex`.
 void redirect(const shared_read& read, const node_ref& copy);
 
-/// Takes a node off every list.
-void unlist(node& target) noexcept;
+/// Takes a node off every list, or off those of one kind.
+void unlist(node& target, std::optional<list_kind> kind = {}) noexcept;
 /// Files the small results that read a node, which has just become stored, under its memory.
 void refile_readers(node& stored);
 

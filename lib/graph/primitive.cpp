@@ -56,7 +56,7 @@ node_list make_primitive(const primitive_job& job) {
         }
         for (const node_ref& operand : job.operands) add_input(*made, operand);
         // The functions' parameters are bound here, and their depth is not a chain that evaluating would shorten.
-        const auto [open, depth] = std::pair(made->open, made->depth);
+        const auto [open, depth] = std::pair(made->open, made->depth.load());
         for (const node_ref& function : job.functions) add_input(*made, function);
         made->open = open;
         made->depth = depth;

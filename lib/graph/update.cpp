@@ -82,12 +82,30 @@ node_ref make_update(node_ref base, const update_attributes& written, node_list 
     return result;
 }
 
-bool can_swap(const update_attributes& written, dtype type, const shape& extents) {
+std::optional<patch_attributes> box_of(const update_attributes& written, dtype type, const shape& extents) {
     const region& place = written.place;
-    const std::size_t leaves = leaves_of(type).size();
-    return !written.is_shared && place.device_offsets == 0 && place.inner_strides.empty() && place.seen == extents &&
-           written.leaf_offsets.size() == leaves && leaves <= most_stores_to_a_buffer &&
-           2 * place.extents.elements() > place.seen.elements() && is_box(place);
+    if (written.is_shared || place.device_offsets != 0 || !place.inner_strides.empty() || place.seen != extents ||
+        written.leaf_offsets.size() != leaves_of(type).size() || !is_box(place))
+        return std::nullopt;
+    patch_attributes box{{}, box_extents_of(place.extents, place), true};
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) box.starts.push_back(place.map.start(axis));
+    return box;
+}
+
+shape box_extents_of(const shape& value, const region& place) {
+    shape extents;
+    extents.resize(place.seen.size(), 1);
+    for (std::size_t axis = 0, source = 0; axis < value.size(); ++axis) {
+        if (value[axis] == 1) continue;
+        while (place.map.step(source, axis + place.extents.size() - value.size()) == 0) ++source;
+        extents[source] = value[axis];
+    }
+    return extents;
+}
+
+bool can_swap(const update_attributes& written, dtype type, const shape& extents) {
+    return 2 * written.place.extents.elements() > extents.elements() &&
+           written.leaf_offsets.size() <= most_stores_to_a_buffer && box_of(written, type, extents);
 }
 
 bool has_distinct_elements(const stored_layout& layout, const shape& extents, std::size_t itemsize) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "lib/graph/attributes.hpp"
+#include "lib/graph/patch.hpp"
 
 // An `update` node is the next version of an array. Its inputs are the version before it, the leaves of the value that
 // is written, and the offsets that the device holds, as 0-d integers. Those are clamped, not checked.
@@ -44,6 +44,11 @@ update_attributes as_update(const any_node auto& each) { return update_attribute
 
 /// `leaves` broadcast to the part's extents. Throws `value_error` if the attributes do not fit the inputs.
 node_ref make_update(node_ref base, const update_attributes& written, node_list leaves, node_list offsets);
+
+/// The box in which an update replaces whole elements, if that is what it does, in memory that is not the user's.
+std::optional<patch_attributes> box_of(const update_attributes& written, dtype type, const shape& extents);
+/// The extents, in the axes of the array, of a value that is written to such a box.
+shape box_extents_of(const shape& value, const region& place);
 
 /// Whether an update replaces whole elements in a box that is most of the array. One pass that makes the array anew
 /// then costs little more than the write. It goes by proportion alone, so that it holds at other sizes too.

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "lib/core/cut_tuning.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/storage.hpp"
 #include "lib/graph/update.hpp"
@@ -14,7 +15,13 @@ bool is_held(const walk::entry& entry) { return entry.target->references.load(st
 bool does_work(node_kind kind) {
     return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call ||
            kind == node_kind::gather || kind == node_kind::loop || kind == node_kind::foreign ||
-           kind == node_kind::reduce;
+           kind == node_kind::reduce || kind == node_kind::patch;
+}
+
+/// Whether it is one number that takes a pass over a large array.
+bool is_total(const node& each) {
+    return each.kind() == node_kind::reduce && each.extents.elements() == 1 &&
+           each.inputs[0]->extents.elements() >= cut_tuning.least_fused_elements;
 }
 
 }  // namespace
@@ -68,9 +75,11 @@ void walk::choose_held(keep_held policy) {
     for (entry& current : entries_) {
         const node& target = *current.target;
         if (current.is_root || target.inputs.empty() || target.open) continue;
-        current.repeats_work = does_work(target.kind()) && (target.computed_through || policy == keep_held::all);
+        current.repeats_work =
+            does_work(target.kind()) && (target.computed_through || policy == keep_held::all || is_total(target));
         for (const node_ref& input : target.inputs) current.repeats_work |= entries_[input->walk_position].repeats_work;
-        if (current.repeats_work && is_held(current) && !is_oversize(target.bytes(), target.largest_source)) {
+        if ((current.repeats_work || target.is_version) && is_held(current) &&
+            !is_oversize(target.bytes(), target.largest_source)) {
             current.is_root = true;
             current.repeats_work = false;
         }

@@ -13,7 +13,7 @@ namespace lazy::detail {
 /// Which pending arrays that the user still holds an evaluation stores beside its roots.
 enum class keep_held {
     none,
-    /// Those with work in them that an earlier evaluation has already done.
+    /// Versions, totals of large arrays, and those with work in them that an earlier evaluation has already done.
     when_repeated,
     all,
 };
@@ -46,10 +46,9 @@ public:
     std::span<const buffer_entry> buffers() const { return buffers_; }
     /// Whether nothing can read a buffer once the roots are stored, and it is not the user's.
     bool is_spent(std::size_t buffer) const { return spent_[buffer]; }
+    bool has(const node& each) const { return each.walk_number == number_; }
     /// Whether a node is among the entries, and nothing can reach it once the roots are stored.
-    bool uses_up(const node& each) const {
-        return each.walk_number == number_ && !entries_[each.walk_position].survives;
-    }
+    bool uses_up(const node& each) const { return has(each) && !entries_[each.walk_position].survives; }
     /// A write with no other below it, or null.
     node* first_write() const { return first_write_; }
     /// A `primitive` or `leaf` node with no other below it, or null.

@@ -12,6 +12,8 @@ using launcher = std::function<void(machine& runner, std::int64_t groups)>;
 
 /// These do the work of all of a kernel's launches at its first.
 launcher map_launcher(routine_builder& builder, const plan_step& step);
+/// For a step whose spec is the edges of another.
+launcher edge_launcher(routine_builder& builder, const plan_step& step);
 launcher reduction_launcher(routine_builder& builder, const plan_step& step);
 
 launcher scan_launcher(routine_builder& builder);

@@ -29,6 +29,11 @@ const twin* twin_of(const step_form& form) {
     return found != std::end(twins) ? found : nullptr;
 }
 
+launcher own_launcher(routine_builder& builder, const plan_step& step) {
+    if (step.spec.form != nullptr) return twin_of(*step.spec.form)->make(builder);
+    return step.spec.kind == skeleton::map ? map_launcher(builder, step) : reduction_launcher(builder, step);
+}
+
 /// The lanes of a row's state take room in a tile, however short the row.
 std::int64_t widest_tile(const plan_step& step) {
     const std::int64_t spare = step.spec.kind == skeleton::rows ? step.spec.lanes : 1;
@@ -51,7 +56,11 @@ fitness fitness_for(const plan_step& step) {
         if (each.code == opcode::loop) found = std::min(found, fitness::unbounded);
         if (each.code == opcode::foreign) return fitness::none;
     }
-    return found;
+    const auto is_fast = [](const value& each) {
+        return each.code == opcode::apply && each.as<apply_value>().is_fast_math;
+    };
+    return spec.edges && std::ranges::any_of(spec.edges->values, is_fast) ? std::min(found, fitness::approximate)
+                                                                          : found;
 }
 
 double work_in(const plan_step& step) {
@@ -70,15 +79,21 @@ double work_in(const plan_step& step) {
     return static_cast<double>(elements) * (cost + (own != nullptr ? own->cost : 0));
 }
 
-step_program::step_program(const plan_step& step)
+step_program::step_program(const plan_step& step) : step_program(step, own_launcher) {
+    if (!step.spec.edges) return;
+    plan_step edges = step;
+    edges.spec = *step.spec.edges;
+    edges.extents = step.edges.extents;
+    edges_.reset(new step_program(edges, edge_launcher));
+}
+
+step_program::step_program(const plan_step& step, launcher_maker* make)
     : width_(widest_tile(step)),
       gate_(step.spec.gate),
       fault_buffer_(step.spec.fault_buffer),
       needs_one_launch_(step.spec.form == nullptr) {
     routine_builder builder(step, width_);
-    launch_ = step.spec.form != nullptr         ? twin_of(*step.spec.form)->make(builder)
-              : step.spec.kind == skeleton::map ? map_launcher(builder, step)
-                                                : reduction_launcher(builder, step);
+    launch_ = make(builder, step);
     uniform_ = builder.build_uniform();
     for (const instruction& each : uniform_) {
         if (each.value >= 0 && each.what != instruction::kind::pointer && builder.is_spread(each.value))
@@ -94,6 +109,12 @@ void step_program::run(machine& runner, std::byte* const* buffers, const std::by
         const bool is_faulty = integer_argument::read_integer(buffers[fault_buffer_], sizeof(std::int64_t)) != 0;
         if (is_faulty != (gate_ == store_gate::if_faulty)) return;
     }
+    run_body(runner, buffers, arguments, groups);
+    if (edges_) edges_->run_body(runner, buffers, arguments, groups);
+}
+
+void step_program::run_body(machine& runner, std::byte* const* buffers, const std::byte* arguments,
+                            std::int64_t groups) const {
     runner.start(values_, scratch_bytes_, buffers, arguments);
     runner.run(uniform_, machine::unplaced(1));
     for (const instruction* each : spread_)

@@ -35,6 +35,10 @@ public:
     bool needs_one_launch() const { return needs_one_launch_; }
 
 private:
+    using launcher_maker = launcher(routine_builder&, const plan_step&);
+    step_program(const plan_step& step, launcher_maker* make);
+    void run_body(machine& runner, std::byte* const* buffers, const std::byte* arguments, std::int64_t groups) const;
+
     launcher launch_;
     /// It runs once for a single element, and some of its values are then repeated for a whole tile.
     routine uniform_;
@@ -45,6 +49,7 @@ private:
     store_gate gate_;
     int fault_buffer_;
     bool needs_one_launch_;
+    std::unique_ptr<const step_program> edges_;
 };
 
 }  // namespace lazy::detail::host

@@ -8,6 +8,7 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/operators.hpp>
 
+#include "lib/graph/patch.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/joining.hpp"
@@ -20,19 +21,10 @@ using sides = pad_widths::sides;
 
 node_ref pad_with_value(const node_ref& inner, const std::vector<sides>& widths, const shape& extents, node_ref value) {
     if (inner->extents.elements() == 0) return make_broadcast(std::move(value), extents);
-    shape origin;
-    node_ref inside;
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-        origin.push_back(widths[axis].before);
-        if (extents[axis] == inner->extents[axis]) continue;
-        // As unsigned numbers, the positions before the start are past the end too.
-        const any_array offset = array_of(make_position(extents[axis], axis, extents.size())) - origin[axis];
-        node_ref within = node_of(offset.astype(integer_type(false, offset.dtype().itemsize())) < inner->extents[axis]);
-        inside = inside ? make_elementwise(op::logical_and, {inside, within}) : within;
-    }
-    if (!inside) return inner;
-    return node_of(
-        where(array_of(inside), array_of(make_overhang(inner, origin, extents)), array_of(std::move(value))));
+    if (inner->extents == extents) return inner;
+    patch_attributes box{{}, inner->extents};
+    for (const sides& each : widths) box.starts.push_back(each.before);
+    return make_patch(std::move(value), inner, box, extents);
 }
 
 /// Borders no wider than the array, as slices of it.
@@ -49,15 +41,11 @@ node_ref pad_with_slices(const node_ref& inner, std::size_t axis, sides width, p
     return joined(width.before - 1 + skipped, last - skipped, -1);
 }
 
-/// The position that each element of a padded axis comes from; the gather's clamping does the rest.
-any_array source_positions(any_array offset, std::int64_t extent, pad_mode mode, bool is_wide) {
-    if (mode == pad_mode::edge) return offset;
-    const std::int64_t period = mode == pad_mode::wrap      ? extent
-                                : mode == pad_mode::reflect ? 2 * extent - 2
-                                                            : 2 * extent;
-    const any_array phase =
-        is_wide ? offset % period : where(offset < 0, offset + period, where(offset < period, offset, offset - period));
-    if (mode == pad_mode::wrap) return phase;
+/// The position that each element of an axis comes from, where the array is repeated or mirrored more than once.
+any_array source_positions(const any_array& offset, std::int64_t extent, pad_mode mode) {
+    if (mode == pad_mode::wrap) return offset % extent;
+    const std::int64_t period = mode == pad_mode::reflect ? 2 * extent - 2 : 2 * extent;
+    const any_array phase = offset % period;
     return minimum(phase, (mode == pad_mode::reflect ? period : period - 1) - phase);
 }
 
@@ -65,17 +53,15 @@ node_ref pad_axis(node_ref inner, std::size_t axis, sides width, pad_mode mode) 
     const std::int64_t extent = inner->extents[axis];
     const std::size_t rank = inner->extents.size();
     if (extent == 1) mode = pad_mode::edge;
-    const bool is_wide = mode != pad_mode::edge && std::max(width.before, width.after) >= extent;
-    // Slices keep the loads along a row contiguous. Across rows a gather does too, and reads once instead of thrice.
-    if (axis == rank - 1 && !is_wide) return pad_with_slices(inner, axis, width, mode);
+    if (mode == pad_mode::edge || std::max(width.before, width.after) < extent)
+        return pad_with_slices(inner, axis, width, mode);
     shape extents = inner->extents;
     extents[axis] += width.before + width.after;
     const type_id type = extents[axis] <= INT32_MAX / 4 ? type_id::int32 : type_id::int64;
     const any_array offset = array_of(make_cast(make_position(extents[axis], axis, rank), type)) - width.before;
     shape sources;
     for (std::size_t each = 0; each < rank; ++each) sources.push_back(each == axis ? -1 : static_cast<int>(each));
-    return make_gather(std::move(inner), {node_of(source_positions(offset, extent, mode, is_wide))}, sources, extents,
-                       false);
+    return make_gather(std::move(inner), {node_of(source_positions(offset, extent, mode))}, sources, extents, false);
 }
 
 handle triangle(std::string_view name, handle array, std::int64_t k, bool is_lower) {
@@ -119,7 +105,6 @@ handle pad(handle array, const pad_widths& widths, pad_mode mode, std::optional<
     }
     if (value) throw value_error("pad: only the constant mode takes a value");
     if (extents.elements() == 0) return detail::zeros(extents, inner->type);
-    // The last axis goes last, because what is below its slices is needed three times.
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         if (extents[axis] != inner->extents[axis]) inner = pad_axis(std::move(inner), axis, each_axis[axis], mode);
     }

@@ -8,8 +8,12 @@
 #include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/core/cut_tuning.hpp"
+#include "lib/exec/shortcuts.hpp"
 #include "lib/graph/parts.hpp"
+#include "lib/graph/patch.hpp"
 #include "lib/ops/field_axes.hpp"
+#include "lib/ops/joining.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/small_arrays.hpp"
 #include "lib/ops/value_checks.hpp"
@@ -27,6 +31,24 @@ std::int64_t resolve_position(std::int64_t position, std::int64_t extent, std::s
         throw index_error(fmt::format("index {} is out of range for axis {} of extent {}", position, axis, extent));
     }
     return position < 0 ? position + extent : position;
+}
+
+/// The slabs of a patched array at positions that the host has. As a stack, they leave a kernel nothing to choose.
+node_ref stack_slabs(const node_ref& source, std::size_t axis, const node& indices) {
+    if (!is_at_hand(indices) || indices.extents.size() != 1 || indices.extents[0] == 0 ||
+        indices.extents[0] > cut_tuning.most_slabs || !is_signed(indices.type.id()))
+        return {};
+    const stored_layout layout = as_stored(indices);
+    const std::int64_t extent = source->extents[axis];
+    const auto spare_bits = static_cast<int>(64 - 8 * indices.type.itemsize());
+    node_list slabs;
+    for (std::int64_t i = 0; i < indices.extents[0]; ++i) {
+        const std::uint64_t bits = load_element(indices, layout.offset + i * layout.strides[0])->bits;
+        const std::int64_t position = static_cast<std::int64_t>(bits << spare_bits) >> spare_bits;
+        if (position < -extent || position >= extent) return {};
+        slabs.push_back(slice_axis(source, axis, (position + extent) % extent, 1));
+    }
+    return select_between(slabs, axis);
 }
 
 /// Takes the items of an index one by one. The result is a view, from which index arrays then gather.
@@ -61,8 +83,11 @@ public:
     node_ref read(node_ref source) const {
         if (source->extents != source_) source = node_of(detail::zeros(source_, source->type));
         const index_map map = part().map;
-        return arrays_.empty() ? make_part(std::move(source), map, extents_)
-                               : gather(make_view(std::move(source), map, extents_));
+        if (arrays_.empty()) return make_part(std::move(source), map, extents_);
+        const bool takes_slabs = arrays_.size() == 1 && given_indices_ && slab_axis(*source) == arrays_[0].axis &&
+                                 extents_ == source_ && map.numbers() == index_map::identity(source_.size()).numbers();
+        node_ref slabs = takes_slabs ? stack_slabs(source, arrays_[0].axis, *given_indices_) : node_ref();
+        return slabs ? slabs : gather(make_view(std::move(source), map, extents_));
     }
 
 private:
@@ -105,7 +130,7 @@ private:
     void take(const handle& array) {
         note_item(true);
         const node_ref indices = node_of(array);
-        if (indices->type != type_id::bool_) return take_array(indices);
+        if (indices->type != type_id::bool_) return take_array(given_indices_ = indices);
         check_mask(indices->extents, source_, starts_.size());
         const any_array positions = array_of(true_positions(indices));
         if (indices->extents.empty()) {
@@ -164,6 +189,8 @@ private:
     shape extents_;
     small_vector<link, 4> links_;
     small_vector<axis_indices, 2> arrays_;
+    /// The last one of integers, before any conversion.
+    node_ref given_indices_;
     std::size_t insert_at_ = 0;
     int advanced_runs_ = 0;
     bool follows_advanced_ = false;
@@ -219,12 +246,30 @@ node_ref index_array(std::string_view name, node_ref indices, std::int64_t exten
     return make_cast(std::move(indices), is_narrow ? type_id::int32 : type_id::int64);
 }
 
-const handle* sole_mask(const access_step& step) {
+bool has_mask(const access_step& step) {
     const index_list* items = std::get_if<index_list>(&step);
-    if (items == nullptr || items->size() != 1 || !is_mask(items->front())) return nullptr;
+    return items != nullptr && std::ranges::any_of(*items, is_mask);
+}
+
+std::optional<placed_mask> sole_mask(const access_step& step, const shape& extents) {
+    const std::span<const index_item> items = std::get<index_list>(step);
+    const auto chosen = std::ranges::find_if(items, is_mask);
+    const auto is_whole = [](const index_item& item) {
+        const auto* const range = std::get_if<slice>(&item);
+        return range != nullptr && range->start.value_or(0) == 0 && range->stop.value_or(INT64_MAX) == INT64_MAX &&
+               range->step.value_or(1) == 1;
+    };
+    const bool is_last = chosen == items.begin() + 1 && std::holds_alternative<ellipsis_t>(items.front());
+    if ((!is_last && !std::all_of(items.begin(), chosen, is_whole)) || !std::all_of(chosen + 1, items.end(), is_whole))
+        return std::nullopt;
+    node_ref mask = node_of(std::get<handle>(*chosen));
+    const std::size_t named = mask->extents.size() + items.size() - (is_last ? 2 : 1);
     // An empty mask need not have the array's shape, so it is taken as empty index arrays.
-    const handle& mask = std::get<handle>(items->front());
-    return peek(mask)->extents.elements() != 0 ? &mask : nullptr;
+    if (mask->extents.elements() == 0 || (items.size() > 1 && (named > extents.size() || extents.elements() == 0)))
+        return std::nullopt;
+    const std::size_t axis = is_last ? extents.size() - named : chosen - items.begin();
+    check_mask(mask->extents, extents, axis);
+    return placed_mask{std::move(mask), axis};
 }
 
 bool has_index_arrays(const access_step& step) {
@@ -251,11 +296,8 @@ handle read_part(handle array, const access_step& step) {
     if (const auto* mapped = std::get_if<map_step>(&step))
         return handle_of(make_part(std::move(source), {mapped->map, mapped->extents.size()}, mapped->extents));
     if (sub_array_of(source->type) != nullptr) return handle_of(part_of_field(source, std::get<index_list>(step)));
-    if (const handle* chosen = sole_mask(step)) {
-        node_ref mask = node_of(*chosen);
-        check_mask(mask->extents, source->extents, 0);
-        return handle_of(make_masked(std::move(source), std::move(mask)));
-    }
+    if (auto chosen = has_mask(step) ? sole_mask(step, source->extents) : std::nullopt)
+        return handle_of(make_masked(std::move(source), std::move(chosen->mask), chosen->axis));
     if (node_ref element = element_at_hand(*source, std::get<index_list>(step))) return handle(element.release());
     const indexer index(source->extents, std::get<index_list>(step));
     return handle_of(index.read(std::move(source)));

@@ -33,8 +33,13 @@ mapped_part resolve_transpose(const shape& source, const axes& permutation);
 
 /// An integer array in the type that `make_gather` needs for an axis of this extent.
 node_ref index_array(std::string_view name, node_ref indices, std::int64_t extent);
-/// The mask, if `step` is an index made of one bool array alone; otherwise null.
-const handle* sole_mask(const access_step& step);
+bool has_mask(const access_step& step);
+struct placed_mask {
+    node_ref mask;
+    std::size_t axis;
+};
+/// The mask of a step that has one, if it leaves all other axes whole. It throws unless the mask fits `extents`.
+std::optional<placed_mask> sole_mask(const access_step& step, const shape& extents);
 /// Whether `step` is an index with an array in it.
 bool has_index_arrays(const access_step& step);
 /// Throws `index_error` unless the mask has the extents of the array's axes from `axis` on.

@@ -9,15 +9,14 @@
 #include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
 
+#include "lib/core/cut_tuning.hpp"
+#include "lib/graph/patch.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/manipulation.hpp"
 #include "lib/ops/writes.hpp"
 
 namespace lazy::detail {
 namespace {
-
-/// An expression reads every piece for every element, so with more than this many, writing each once is cheaper.
-constexpr std::size_t most_selected_pieces = 8;
 
 node_list nodes_of(std::string_view name, std::vector<handle> arrays) {
     if (arrays.empty()) throw value_error(fmt::format("{}: there are no arrays to join", name));
@@ -66,7 +65,9 @@ handle join(std::string_view name, node_list pieces, std::int64_t given_axis) {
     for (node_ref& piece : pieces) {
         if (piece->extents[axis] > 0) filled.push_back(convert(std::move(piece), type));
     }
-    if (filled.size() > most_selected_pieces) return write_pieces(std::move(filled), axis, extents);
+    const auto is_slab = [&](const node_ref& piece) { return slab_axis(piece->extents, extents).has_value(); };
+    if (std::ssize(filled) > cut_tuning.most_selected_pieces && !std::ranges::all_of(filled, is_slab))
+        return write_pieces(std::move(filled), axis, extents);
     return handle_of(select_between(filled, axis));
 }
 
@@ -74,19 +75,17 @@ node_ref roll_axis(node_ref value, std::size_t axis, std::int64_t shift) {
     const std::int64_t extent = value->extents[axis];
     const std::int64_t wrapped = (shift % extent + extent) % extent;
     if (wrapped == 0) return value;
-    if (wrapped == 1 || wrapped == extent - 1) {
-        return select_between(
-            {slice_axis(value, axis, extent - wrapped, wrapped), slice_axis(value, axis, 0, extent - wrapped)}, axis);
-    }
-    // Unlike pieces, whole arrays keep the shift out of every shape, so that one plan serves all shifts.
-    const auto moved = [&](std::int64_t distance) {
-        shape origin;
-        origin.resize(value->extents.size(), 0);
-        origin[axis] = distance;
-        return array_of(make_overhang(value, origin, value->extents));
+    const shape& extents = value->extents;
+    const auto with_part = [&](std::int64_t shift_of_rest, std::int64_t from, std::int64_t to, std::int64_t count) {
+        const shape origin = patch_attributes::along(extents, axis, shift_of_rest, extent).starts;
+        return make_patch(make_overhang(value, origin, extents), slice_axis(value, axis, from, count),
+                          patch_attributes::along(extents, axis, to, count), extents);
     };
-    const any_array position = array_of(make_position(extent, axis, value->extents.size()));
-    return node_of(where(position < wrapped, moved(wrapped - extent), moved(wrapped)));
+    const std::int64_t back = extent - wrapped;
+    if (wrapped <= std::min(back, cut_tuning.widest_written_margin)) return with_part(wrapped, back, 0, wrapped);
+    if (back <= cut_tuning.widest_written_margin) return with_part(-back, 0, wrapped, back);
+    // Unlike parts, whole arrays keep the shift out of every shape, so that one plan serves all long shifts.
+    return with_part(-back, 0, wrapped, extent);
 }
 
 /// Repeats `value` along a new axis at `inserted`, which is `axis` or the next, and merges the two.
@@ -109,17 +108,16 @@ node_ref select_between(const node_list& pieces, std::size_t axis) {
     shape extents = pieces[0]->extents;
     extents[axis] = 0;
     for (const node_ref& piece : pieces) extents[axis] += piece->extents[axis];
-    const any_array position = array_of(make_position(extents[axis], axis, extents.size()));
-    shape origin;
-    origin.resize(extents.size(), 0);
     node_ref result;
+    std::int64_t start = 0;
     for (const node_ref& piece : pieces) {
-        if (piece->extents[axis] == 0) continue;
+        const patch_attributes box = patch_attributes::along(extents, axis, start, piece->extents[axis]);
+        start += box.counts[axis];
+        if (box.counts[axis] == 0) continue;
         // Broadcasting a single slice needs no guard on its loads.
-        node_ref placed =
-            piece->extents[axis] == 1 ? make_broadcast(piece, extents) : make_overhang(piece, origin, extents);
-        result = result ? node_of(where(position < origin[axis], array_of(result), array_of(placed))) : placed;
-        origin[axis] += piece->extents[axis];
+        result = result                  ? make_patch(std::move(result), piece, box, extents)
+                 : box.counts[axis] == 1 ? make_broadcast(piece, extents)
+                                         : make_overhang(piece, box.starts, extents);
     }
     return result;
 }

@@ -6,9 +6,25 @@
 
 namespace lazy::detail {
 
-node_ref make_masked(node_ref values, node_ref mask) {
-    shape extents{-1};
-    extents.append(std::span(values->extents).subspan(mask->extents.size()));
+namespace {
+
+/// The extents of `values`, with `count` in place of those of a mask that starts at `axis`.
+shape with_count(const node& values, const node& mask, std::size_t axis, std::int64_t count) {
+    shape extents = std::span(values.extents).first(axis);
+    extents.push_back(count);
+    extents.append(std::span(values.extents).subspan(axis + mask.extents.size()));
+    return extents;
+}
+
+}  // namespace
+
+std::size_t pending_axis(const node& masked) {
+    const std::lock_guard lock(graph_mutex());
+    return std::ranges::find(masked.extents, -1) - masked.extents.begin();
+}
+
+node_ref make_masked(node_ref values, node_ref mask, std::size_t axis) {
+    shape extents = with_count(*values, *mask, axis, -1);
     node_ref result = make_node(node_kind::masked, values->type, std::move(extents));
     add_input(*result, std::move(values));
     add_input(*result, std::move(mask));
@@ -38,28 +54,27 @@ node_ref true_positions(const node_ref& mask) {
 }
 
 void count_masked(node& target) {
+    const std::size_t axis = pending_axis(target);
     const node_list inputs = inputs_of(target);
     if (inputs.empty()) return;
-    const std::int64_t count = inputs[1]->extents.elements();
-    shape extents{count};
-    extents.append(std::span(inputs[0]->extents).subspan(inputs[1]->extents.size()));
+    shape extents = with_count(*inputs[0], *inputs[1], axis, inputs[1]->extents.elements());
     node_ref selected = make_selection(inputs[0], inputs[1]);
     evaluate(selected, keep_held::none);
+    const std::int64_t count = selected->extents[0];
     if (extents.size() > 1) {
-        const node_ref rows = std::exchange(selected, make_reshape(inputs[0], extents));
-        shape sources{-1};
-        shape row_extents{rows->extents[0]};
-        for (std::size_t axis = 1; axis < extents.size(); ++axis) {
-            sources.push_back(static_cast<std::int64_t>(axis));
-            row_extents.push_back(1);
-        }
-        extents[0] = row_extents[0];
-        selected = make_gather(selected, {make_reshape(rows, row_extents)}, sources, extents, false);
+        shape sources;
+        for (std::size_t each = 0; each < extents.size(); ++each)
+            sources.push_back(each == axis ? -1 : static_cast<std::int64_t>(each));
+        shape position_extents{count};
+        position_extents.resize(extents.size() - axis, 1);
+        node_ref whole = make_reshape(inputs[0], extents);
+        extents[axis] = count;
+        selected = make_gather(std::move(whole), {make_reshape(selected, position_extents)}, sources, extents, false);
         evaluate(selected);
     }
     const std::lock_guard lock(graph_mutex());
     if (target.is_stored()) return;
-    target.extents[0] = selected->extents[0];
+    target.extents[axis] = count;
     become_stored(target, selected->memory, selected->numbers);
 }
 

@@ -4,11 +4,13 @@
 
 #include "lib/graph/node.hpp"
 
-// Arrays whose first extent is pending: the elements, or rows, of a value where a mask is true.
+// Arrays with a pending extent: the elements, rows or columns of a value where a mask is true.
 namespace lazy::detail {
 
-/// `mask` is a bool node whose shape is the first axes of `values`.
-node_ref make_masked(node_ref values, node_ref mask);
+/// `mask` is a bool node whose shape is that of `values` from `axis` on, or the start of that.
+node_ref make_masked(node_ref values, node_ref mask, std::size_t axis = 0);
+/// The axis of a `masked` node whose extent is pending. It is right only if the node is still pending afterwards.
+std::size_t pending_axis(const node& masked);
 
 struct masked_parts {
     node_ref values;

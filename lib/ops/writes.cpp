@@ -15,6 +15,7 @@
 #include "lib/graph/primitive.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/fused_writes.hpp"
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/regions.hpp"
@@ -85,14 +86,17 @@ void write_region(handle& array, located_part part, node_ref value, const write_
     if (is_shared(array) && !can_write_in_place(part.place, as_stored(*base), base->type, base->extents))
         throw value_error(
             "assignment: this borrowed array's elements share memory, or lie in an order that a reshape loses");
+    // The old version must not count as held if the array is evaluated as it is assigned.
+    base = {};
+    const update_attributes written{std::move(part.place), std::move(part.leaf_offsets), is_shared(array),
+                                    manner.passes_faults};
+    if (manner.may_be_expression && !manner.passes_faults && write_patch(array, written, value)) return;
     node_list leaves = leaves_of(std::exchange(value, {}));
     // Staging stores the leaves, which must not change what a node of the user's is.
     for (node_ref& each : leaves) {
         if (each->kind() != node_kind::constant) each = make_copy(std::move(each));
     }
-    const update_attributes written{std::move(part.place), std::move(part.leaf_offsets), is_shared(array),
-                                    manner.passes_faults};
-    node_ref next = make_update(std::move(base), written, std::move(leaves), std::move(part.offsets));
+    node_ref next = make_update(node_of(array), written, std::move(leaves), std::move(part.offsets));
     take_version(array, std::move(next), manner.at_once);
 }
 
@@ -164,17 +168,19 @@ void write_in_two_stages(handle& array, step_span steps, std::size_t count, node
 }
 
 /// `old` with `value` where the mask is true, if that needs no count: for one value, or values under the same mask.
-node_ref with_mask_replaced(const node_ref& old, const node_ref& mask, node_ref value) {
-    check_mask(mask->extents, old->extents, 0);
-    const shape row(std::span(old->extents).subspan(mask->extents.size()));
-    if (node_list parts = value->kind() == node_kind::masked ? inputs_of(*value) : node_list(); !parts.empty()) {
-        if (parts[1] != mask || parts[0]->extents != old->extents) return {};
+node_ref with_mask_replaced(const node_ref& old, const placed_mask& placed, node_ref value) {
+    const node_ref& mask = placed.mask;
+    const shape row(std::span(old->extents).subspan(placed.axis + mask->extents.size()));
+    const bool is_masked = value->kind() == node_kind::masked;
+    const std::size_t axis = is_masked ? pending_axis(*value) : 0;
+    if (node_list parts = is_masked ? inputs_of(*value) : node_list(); !parts.empty()) {
+        if (parts[1] != mask || parts[0]->extents != old->extents || axis != placed.axis) return {};
         value = std::move(parts[0]);
     } else if (!broadcasts_to(value->extents, row)) {
         return {};
     }
     shape padded = mask->extents;
-    padded.resize(old->extents.size(), 1);
+    padded.resize(old->extents.size() - placed.axis, 1);
     return node_of(where(array_of(make_reshape(mask, padded)), array_of(std::move(value)), array_of(old)));
 }
 
@@ -191,7 +197,8 @@ bool write_expression(handle& array, step_span steps, node_ref& value, const wri
     const node& old = *handle_access::raw(array);
     if (steps.empty()) {
         const bool stays_masked = value->kind() == node_kind::masked && old.kind() == node_kind::masked;
-        array = handle_of(stays_masked ? std::move(value) : fit(std::move(value), array.shape()));
+        if (stays_masked) return array = handle_of(std::move(value)), true;
+        write_all_elements(array, fit(std::move(value), array.shape()));
     } else if (std::ranges::all_of(steps, keeps_every_element)) {
         write_rearranged(array, steps, steps.size(), std::move(value), manner);
     } else {
@@ -217,13 +224,14 @@ bool write_shared_part(handle& array, step_span steps, node_ref& value, const wr
 }
 
 void write_steps(handle& array, step_span steps, node_ref value, write_manner manner) {
-    if (const handle* mask = steps.empty() ? nullptr : sole_mask(steps.back())) {
+    if (!steps.empty() && has_mask(steps.back())) {
         const step_span outer = steps.first(steps.size() - 1);
-        const node_ref chosen = node_of(*mask);
-        if (node_ref whole = with_mask_replaced(follow(array, outer), chosen, value)) {
+        const node_ref old = follow(array, outer);
+        const std::optional<placed_mask> chosen = sole_mask(steps.back(), old->extents);
+        if (node_ref whole = chosen ? with_mask_replaced(old, *chosen, value) : node_ref()) {
             // Fused with the next round of a loop, a choice of rows would compute its mask again for each column.
-            const bool takes_rows = value->kind() == node_kind::masked && value->extents.size() > 1;
-            manner.may_be_expression = manner.may_be_expression && !is_fragile(*chosen) && !takes_rows;
+            const bool takes_rows = value->kind() == node_kind::masked && value->extents.size() > chosen->axis + 1;
+            manner.may_be_expression = manner.may_be_expression && !is_fragile(*chosen->mask) && !takes_rows;
             value = std::move(whole);
             steps = outer;
         }

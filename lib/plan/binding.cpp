@@ -36,8 +36,8 @@ type_id index_type_for(const draft& kernel) {
 
 class binder {
 public:
-    binder(const draft& kernel, const loop_layout& layout)
-        : kernel_(kernel), staged_(layout.staged), has_general_strides_(is_short_copy(kernel)) {
+    binder(const draft& kernel, const loop_layout& layout, const edge_draft* edges)
+        : kernel_(kernel), edges_(edges), staged_(layout.staged), has_general_strides_(is_short_copy(kernel)) {
         spec().kind = layout.kind;
         spec().kept_loops = layout.kept_loops;
         spec().reduced_loops = kernel.extents.size() - layout.kept_loops;
@@ -46,6 +46,8 @@ public:
         spec().is_general = kernel.is_general;
         spec().interleaved = layout.interleaved;
         spec().index_type = layout.prefers_wide_indices ? type_id::int64 : index_type_for(kernel);
+        if (edges != nullptr && index_type_for(edges->code) == type_id::int64) spec().index_type = type_id::int64;
+        lane_loop_ = spec().lane_loop();
     }
 
     plan_step run(const geometry& dealt, const device_traits& device) && {
@@ -54,12 +56,14 @@ public:
             if (loop != spec().lane_loop())
                 add_argument("extent", static_cast<int>(loop), spec().index_type, kernel_.extents[loop]);
         }
-        for (const value& each : kernel_.values) spec().values.push_back(bind(each));
+        for (const value& each : kernel_.values) spec().values.push_back(bind(each, kernel_));
         for (const int id : staged_) spec().values[id].place[1] = {loop_source(spec().lane_loop() - 1), -1, 1};
         for (const store& each : kernel_.stores) {
             const int buffer = buffer_for(each.buffer, kernel_.values[each.source].type, true);
             spec().stores.push_back({each.source, buffer, bind(each.place, buffer), each.woven});
         }
+        std::optional<kernel_spec> edges;
+        if (edges_ != nullptr) edges = bind_edges(dealt.launches[0].groups, device);
         spec().gate = kernel_.gate;
         if (kernel_.gate != store_gate::none) spec().fault_buffer = buffer_for(fault_slot, type_id::int64, true);
         if (dealt.can_split) spec().partials_buffer = buffer_for(partials_slot, type_id::uint8, true);
@@ -68,11 +72,50 @@ public:
         step_.partial_bytes = dealt.partial_bytes;
         step_.extents = kernel_.extents;
         lay_out_arguments(dealt, device);
+        if (edges) attach(std::move(*edges));
         return std::move(step_);
     }
 
 private:
     kernel_spec& spec() { return step_.spec; }
+
+    /// The numbers are those that codegen/schedules/edges.cl reads.
+    kernel_spec bind_edges(std::int64_t interior_groups, const device_traits& device) {
+        const edge_shape& rounds = step_.edges = edges_->rounds;
+        const type_id type = spec().index_type;
+        const std::int64_t units =
+            device.gpu_schedule ? rounds.elements() : rounds.extents.elements() / rounds.extents.back();
+        const std::int64_t share = divide_up(units, device.gpu_schedule ? device.group_size : interior_groups);
+        add_argument("edge_units", -1, type, units);
+        add_argument("edge_share", -1, type, share);
+        edge_groups_ = device.gpu_schedule ? share : 0;
+        for (std::size_t loop = 0; loop < rounds.extents.size(); ++loop) {
+            add_numbered("whole", type, rounds.extents[loop]);
+            add_numbered("before", type, rounds.before[loop]);
+            add_numbered("inner", type, rounds.inner(loop));
+            if (device.gpu_schedule) add_numbered("face", type, rounds.face(loop).elements());
+        }
+        kernel_spec edges;
+        edges.kept_loops = rounds.extents.size();
+        edges.index_type = type;
+        lane_loop_ = edges.lane_loop();
+        binds_edges_ = true;
+        has_general_strides_ = false;
+        for (const value& each : edges_->code.values) edges.values.push_back(bind(each, edges_->code));
+        for (const store& each : edges_->code.stores) {
+            const int buffer = buffer_for(each.buffer, edges_->code.values[each.source].type, true);
+            edges.stores.push_back({each.source, buffer, bind(each.place, buffer)});
+        }
+        return edges;
+    }
+
+    void attach(kernel_spec edges) {
+        edges.buffers = spec().buffers;
+        edges.arguments = spec().arguments;
+        edges.fault_buffer = spec().fault_buffer;
+        spec().edges = std::make_shared<kernel_spec>(std::move(edges));
+        step_.launches[0].groups += edge_groups_;
+    }
 
     int add_argument(const char* name, int number, type_id type, std::int64_t bits) {
         spec().arguments.push_back({name, number, type});
@@ -85,6 +128,10 @@ private:
     }
 
     int add_patched(const char* name, symbolic_offset offset) {
+        // Edges have many loads with the same limits.
+        for (const auto& [known, number] : patched_) {
+            if (binds_edges_ && offset.has_symbols() && known.terms() == offset.terms()) return number;
+        }
         const int number = add_numbered(name, spec().index_type, 0);
         patched_.emplace_back(std::move(offset), number);
         return number;
@@ -106,7 +153,7 @@ private:
     affine bind(const affine& place, int buffer) {
         affine bound;
         for (const term& part : without_offset(place)) {
-            const bool is_lane = part.source == loop_source(spec().lane_loop());
+            const bool is_lane = part.source == loop_source(lane_loop_);
             const bool is_small = is_lane ? !has_general_strides_ && part.factor >= -1 &&
                                                 part.factor <= (kernel_.is_general ? 1 : loop_tuning.short_axis)
                                           : part.source >= 0 && part.factor == 1;
@@ -122,13 +169,15 @@ private:
         return bound;
     }
 
-    value bind(const value& original) {
+    value bind(const value& original, const draft& body) {
         value bound = original;
         switch (original.code) {
             case opcode::argument: {
-                const int argument = add_numbered("scalar", original.type, 0);
-                constants_.emplace_back(original.as<draft_scalar>().node, argument);
-                bound.attributes = spec_scalar{argument};
+                const int constant = original.as<draft_scalar>().node;
+                auto known = std::ranges::find(constants_, constant, &std::pair<int, std::size_t>::first);
+                if (known == constants_.end())
+                    known = constants_.emplace(known, constant, add_numbered("scalar", original.type, 0));
+                bound.attributes = spec_scalar{static_cast<int>(known->second)};
                 break;
             }
             case opcode::index: bound.place = bind(original.place, -1); break;
@@ -139,7 +188,7 @@ private:
                 break;
             case opcode::checked:
                 bound.type = spec().index_type;
-                bound.attributes = bind(original.as<draft_checked>(), kernel_.values[original.operands[0]].type);
+                bound.attributes = bind(original.as<draft_checked>(), body.values[original.operands[0]].type);
                 break;
             case opcode::pointer: {
                 const auto& pointer = original.as<draft_pointer>();
@@ -202,8 +251,13 @@ private:
     }
 
     const draft& kernel_;
+    const edge_draft* edges_;
     std::vector<int> staged_;
     bool has_general_strides_;
+    /// Of the body that is being bound.
+    std::size_t lane_loop_ = 0;
+    bool binds_edges_ = false;
+    std::int64_t edge_groups_ = 0;
     plan_step step_;
     std::vector<std::int64_t> bits_;
     std::vector<std::pair<int, std::size_t>> constants_;
@@ -216,8 +270,8 @@ private:
 }  // namespace
 
 plan_step bind_arguments(const draft& kernel, const loop_layout& layout, const geometry& dealt,
-                         const device_traits& device) {
-    return binder(kernel, layout).run(dealt, device);
+                         const device_traits& device, const edge_draft* edges) {
+    return binder(kernel, layout, edges).run(dealt, device);
 }
 
 }  // namespace lazy::detail

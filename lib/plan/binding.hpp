@@ -7,6 +7,6 @@ namespace lazy::detail {
 
 /// Separates a draft into its structure, which is the kernel, and its numbers, which are the arguments.
 plan_step bind_arguments(const draft& kernel, const loop_layout& layout, const geometry& dealt,
-                         const device_traits& device);
+                         const device_traits& device, const edge_draft* edges = nullptr);
 
 }  // namespace lazy::detail

@@ -102,8 +102,9 @@ void plan_description::add(const plan& planned, const flat_graph& graph) {
         moved_ += bytes.read + bytes.written;
         text_ +=
             fmt::format("kernel {}: {} over {}, {} lane{}{}\n  operations: {}\n  reads {}, writes {}\n", ++kernels_,
-                        kernel.name, to_string(step.extents), step.spec.lanes, step.spec.lanes == 1 ? "" : "s",
-                        launches_of(step), operations_of(step.spec), byte_text(bytes.read), byte_text(bytes.written));
+                        kernel.name, to_string(step.extents) + (step.spec.edges ? " and its edges" : ""),
+                        step.spec.lanes, step.spec.lanes == 1 ? "" : "s", launches_of(step), operations_of(step.spec),
+                        byte_text(bytes.read), byte_text(bytes.written));
         for (const plan_output& output : step.outputs) {
             if (output.nodes.empty()) continue;
             const flat_node& array = graph.nodes[output.nodes[0]];

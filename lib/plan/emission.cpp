@@ -43,6 +43,9 @@ public:
             case node_kind::overhang:
             case node_kind::reshape:
             case node_kind::gather: return alias_of(placed_.operands);
+            case node_kind::patch:
+                if (placed_.operands.size() == 1) return alias_of(placed_.operands);
+                return computed(opcode::apply, apply_value{op::where});
             case node_kind::reduce: return placed_.is_written_out ? written_out_reduction() : reduction();
             default: throw std::logic_error("the planner met a node that evaluation should have resolved");
         }

@@ -13,6 +13,10 @@ namespace {
 /// Whether a task may join a kernel.
 bool has_room(const draft& kernel, const task& added) {
     std::set<int> buffers = added.budget.sources();
+    std::set<int> unshared = buffers;
+    for (const access& each : accesses_of(kernel)) unshared.erase(each.buffer);
+    // Apart, each of the kernels would read all those arrays.
+    const int slack = buffers.size() - unshared.size() > 2 ? cut_tuning.shared_slack : 1;
     int argument_bytes = added.budget.taken().argument_bytes;
     int reductions = 0;
     for (const access& each : accesses_of(kernel))
@@ -25,8 +29,8 @@ bool has_room(const draft& kernel, const task& added) {
     if (!added.stores.empty() &&
         std::ranges::count_if(kernel.stores, is_alike) + added.stores.size() > most_stores_to_a_buffer)
         return false;
-    return kernel.cost() + added.budget.taken().cost <= cut_tuning.most_kernel_cost &&
-           argument_bytes <= cut_tuning.most_argument_bytes &&
+    return kernel.cost() + added.budget.taken().cost <= slack * cut_tuning.most_kernel_cost &&
+           argument_bytes <= slack * cut_tuning.most_argument_bytes &&
            static_cast<int>(buffers.size()) <= cut_tuning.most_buffers && reductions < cut_tuning.most_reductions;
 }
 
@@ -70,7 +74,10 @@ kernel_sequence group_into_kernels(const task_graph& cut, offset_symbols& offset
         found->group->algorithm = each->algorithm;
         found->group->outputs.insert(found->group->outputs.end(), each->outputs.begin(), each->outputs.end());
     }
-    return {{std::make_move_iterator(groups.begin()), std::make_move_iterator(groups.end())}, cut.slots, cut.update};
+    return {{std::make_move_iterator(groups.begin()), std::make_move_iterator(groups.end())},
+            cut.slots,
+            cut.update,
+            cut.has_stencil_cut};
 }
 
 }  // namespace lazy::detail

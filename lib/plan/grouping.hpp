@@ -22,6 +22,8 @@ struct kernel_sequence {
     std::vector<kernel_group> kernels;
     int slots;
     std::optional<planned_update> update;
+    /// As in `task_graph`.
+    bool has_stencil_cut = false;
 };
 
 /// Joins the tasks of one generation that have the same loops, and puts the kernels in running order.

@@ -1,18 +1,34 @@
 #include "lib/plan/merged_graph.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 
 #include "lib/core/cut_tuning.hpp"
 #include "lib/core/extents.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/structural_key.hpp"
-#include "lib/graph/attributes.hpp"
+#include "lib/graph/patch.hpp"
 
 namespace lazy::detail {
 namespace {
 
 constexpr int cost_ceiling = 1 << 16;
+
+void find_slabs(merged_node& current, const std::vector<merged_node>& nodes) {
+    const flat_node& source = *current.source;
+    if (source.kind != node_kind::patch && source.kind != node_kind::elementwise && source.kind != node_kind::cast &&
+        source.kind != node_kind::call)
+        return;
+    for (const int input :
+         source.kind == node_kind::patch ? std::span<const int>(current.inputs).first(1) : current.inputs)
+        current.slab_axes |= nodes[input].slab_axes << (source.extents.size() - nodes[input].source->extents.size());
+    if (source.kind != node_kind::patch) return;
+    if (const auto axis = slab_axis(as_patch(source).counts, source.extents)) {
+        current.slab_axes |= axis_bit(*axis);
+        current.slabs = std::max(nodes[current.inputs[0]].slabs, 1) + 1;
+    }
+}
 
 void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool ignores_sizes) {
     const flat_node& source = *current.source;
@@ -23,6 +39,10 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
         current.largest_source = std::max(current.largest_source, nodes[input].largest_source);
         current.open_loops |= nodes[input].open_loops;
     }
+    // Most elements take only one of its sides.
+    if (source.kind == node_kind::patch)
+        current.cost = std::max(nodes[current.inputs[0]].cost, nodes[current.inputs[1]].cost);
+    if (!ignores_sizes) find_slabs(current, nodes);
     if (source.kind == node_kind::carried) current.open_loops = open_loop(as_carried(source).level);
     if (source.kind == node_kind::loop) current.open_loops &= ~open_loop(as_loop(source).level);
     if (source.kind == node_kind::stored)
@@ -30,13 +50,20 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
     if (source.kind == node_kind::reduce) {
         const shape& extents = nodes[current.inputs[0]].source->extents;
         const std::int64_t count = extents_in(extents, as_reduce(source).axes).elements();
-        const bool is_short = count <= cut_tuning.unrolled_reduction && !ignores_sizes;
+        const bool is_short =
+            (count <= cut_tuning.unrolled_reduction && !ignores_sizes) || reduces_slabs(current, nodes);
         current.cost = is_short ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
         current.has_reduction = true;
     }
 }
 
 }  // namespace
+
+bool reduces_slabs(const merged_node& reduction, const std::vector<merged_node>& nodes) {
+    const reduce_attributes attributes = as_reduce(*reduction.source);
+    return attributes.state == 0 && std::has_single_bit(attributes.axes) &&
+           (attributes.axes & nodes[reduction.inputs[0]].slab_axes) != 0;
+}
 
 int own_cost(const flat_node& each) {
     switch (each.kind) {

@@ -19,6 +19,12 @@ struct merged_node {
     bool is_stored_apart = false;
     /// The cost of one element if nothing below it were stored, counting a long reduction as a load.
     int cost = 0;
+    /// The part of that which no other node needs; see `find_exclusive_costs`.
+    int exclusive_cost = 0;
+    /// The axes along which it is made of slabs, or is elementwise work on such an array.
+    axis_set slab_axes = 0;
+    /// How many slabs a patch and those below it choose between.
+    int slabs = 0;
     bool has_reduction = false;
     /// The loops whose state it depends on, as in `node::open`.
     std::uint8_t open_loops = 0;
@@ -28,6 +34,9 @@ struct merged_node {
 /// Merges common subexpressions. Nodes keep their positions. Constants are never merged, whatever their values.
 std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_node>& graph, offset_symbols& offsets,
                                                      bool ignores_sizes);
+
+/// Whether a reduction combines the slabs of its input, which is best written out.
+bool reduces_slabs(const merged_node& reduction, const std::vector<merged_node>& nodes);
 
 /// A node's own cost, in additions.
 int own_cost(const flat_node& each);

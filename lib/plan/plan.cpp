@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "lib/plan/buffer_reuse.hpp"
-#include "lib/plan/emission.hpp"
-#include "lib/plan/grouping.hpp"
+#include "lib/plan/exclusive_costs.hpp"
+#include "lib/plan/fusion.hpp"
 #include "lib/plan/overlap.hpp"
 #include "lib/plan/rewrites.hpp"
 #include "lib/plan/scheduling.hpp"
@@ -12,6 +12,16 @@
 
 namespace lazy::detail {
 namespace {
+
+kernel_sequence form_kernels(symbolic_graph& graph, bool may_store_directly, generality level) {
+    const bool ignores_sizes = level >= generality::cuts;
+    const std::optional<placed_update> placed = place_update(graph, may_store_directly, ignores_sizes);
+    std::vector<merged_node> merged = merge_common_subexpressions(graph.nodes, graph.offsets, ignores_sizes);
+    find_exclusive_costs(merged);
+    if (level == generality::operations) store_operations_apart(merged);
+    return fuse(merged, static_cast<int>(graph.buffer_is_spent.size()), graph.offsets, placed ? &*placed : nullptr,
+                level);
+}
 
 void patch_offsets(plan& planned) {
     for (plan_step& step : planned.steps) {
@@ -25,30 +35,15 @@ void patch_offsets(plan& planned) {
 }  // namespace
 
 plan make_plan(const flat_graph& graph, const device_traits& device, generality level) {
-    const bool ignores_sizes = level >= generality::cuts;
-    const auto buffers = static_cast<int>(graph.buffer_is_spent.size());
-
     symbolic_graph symbolic = replace_offsets_with_symbols(graph);
-    offset_symbols& offsets = symbolic.offsets;
     if (level != generality::none) restore_divisions(symbolic.nodes);
     if (level != generality::operations) apply_rewrites(symbolic.nodes);
-
-    const auto form_kernels = [&](bool may_store_directly) {
-        const std::optional<placed_update> placed = place_update(symbolic, may_store_directly, ignores_sizes);
-        std::vector<merged_node> merged = merge_common_subexpressions(symbolic.nodes, offsets, ignores_sizes);
-        if (level == generality::operations) store_operations_apart(merged);
-        task_graph cut = cut_into_tasks(merged, buffers, offsets, placed ? &*placed : nullptr, ignores_sizes);
-        emit_values(cut, merged, offsets);
-        return group_into_kernels(cut, offsets, level);
-    };
     // Which reads share a kernel with a write's stores is known only after the cuts.
-    kernel_sequence formed = form_kernels(true);
-    if (has_unsafe_write(formed)) formed = form_kernels(false);
-
+    kernel_sequence formed = form_kernels(symbolic, true, level);
+    if (has_unsafe_write(formed)) formed = form_kernels(symbolic, false, level);
     reuse_buffers(formed, symbolic.buffer_is_spent);
     std::vector<plan_step> steps = schedule(std::move(formed.kernels), device);
-
-    plan result{formed.slots, std::move(steps), formed.update, std::move(offsets).seal()};
+    plan result{formed.slots, std::move(steps), formed.update, std::move(symbolic.offsets).seal()};
     patch_offsets(result);
     return result;
 }

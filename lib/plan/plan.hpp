@@ -9,6 +9,7 @@
 
 #include "codegen/kernel_spec.hpp"
 #include "lib/graph/flat_graph.hpp"
+#include "lib/plan/edges.hpp"
 #include "lib/plan/task.hpp"
 #include "lib/plan/traffic.hpp"
 #include "lib/plan/update_placement.hpp"
@@ -51,6 +52,8 @@ struct plan_step {
     std::vector<plan_output> outputs;
     /// The slots that no later step uses.
     std::vector<int> finished;
+    /// If the kernel has edges, where they are. Its own extents are then those of the interior.
+    edge_shape edges;
     /// For `explain`.
     shape extents;
     std::vector<access_traffic> traffic;

@@ -10,6 +10,7 @@ namespace lazy::detail {
 namespace {
 
 plan_step schedule_loops(kernel_group& kernel, const device_traits& device) {
+    const std::optional<edge_draft> edges = split_off_edges(kernel.code);
     const loop_layout layout = arrange_loops(kernel.code, device);
     if (kernel.code.is_universal) make_universal(kernel.code, nullptr);
     const bool in_place =
@@ -17,7 +18,7 @@ plan_step schedule_loops(kernel_group& kernel, const device_traits& device) {
                                               [](const plan_output& each) { return each.donor >= 0; });
     const geometry dealt = device.gpu_schedule ? gpu_geometry(kernel.code, layout, device)
                                                : cpu_geometry(kernel.code, layout, device, in_place);
-    plan_step step = bind_arguments(kernel.code, layout, dealt, device);
+    plan_step step = bind_arguments(kernel.code, layout, dealt, device, edges ? &*edges : nullptr);
     step.outputs = std::move(kernel.outputs);
     step.traffic = traffic_of(kernel.code);
     return step;

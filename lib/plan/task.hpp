@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "lib/plan/patch_tests.hpp"
 #include "lib/plan/task_budget.hpp"
 
 namespace lazy::detail {
@@ -44,6 +45,8 @@ struct task {
     /// It is the same for all the tasks of a generation.
     store_gate gate = store_gate::none;
     task_budget budget;
+    /// Whether it has code for each slab of its array in place of a loop.
+    bool has_slabs = false;
     /// For the kernel of an algorithm: its node, and the values that its functions return.
     const flat_node* algorithm = nullptr;
     std::vector<int> returned;
@@ -57,6 +60,10 @@ struct request {
     int value;
     /// Whether it is needed in each iteration of the reduced loops.
     bool per_element;
+    /// Whether only the task's edges need it.
+    bool is_edge = false;
+    /// For a patch, how much of the task lies in its box.
+    share inside = share::some;
 };
 
 }  // namespace lazy::detail

@@ -6,7 +6,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/step_form.hpp"
 #include "lib/core/structs.hpp"
-#include "lib/plan/cuts.hpp"
+#include "lib/graph/patch.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -14,14 +14,15 @@ namespace {
 class task_cutter {
 public:
     task_cutter(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
-                const placed_update* placed, bool ignores_sizes)
+                const placed_update* placed, const cut_policy& policy)
         : nodes_(nodes),
           offsets_(offsets),
           requests_(nodes.size()),
           is_staged_(nodes.size()),
           placed_(placed),
+          ignores_sizes_(policy.ignores_sizes),
           result_{{}, {}, value_pool(offsets), buffers},
-          rules_(nodes_, result_.tasks, result_.pool, ignores_sizes) {}
+          rules_(nodes_, result_.tasks, result_.pool, policy) {}
 
     task_graph run() && {
         for (int id = static_cast<int>(nodes_.size()); id-- > 0;) {
@@ -39,19 +40,46 @@ private:
         const merged_node& current = nodes_[id];
         if (source(id).kind == node_kind::update) return start_update(current);
         if (source(id).kind == node_kind::step) return start_algorithm(current);
+        if (source(id).kind == node_kind::patch) {
+            for (request& wanted : requests_[id]) wanted.inside = cover_for(id, wanted).inside;
+        }
         const auto cut = is_staged_[id] ? store_reason::staged : rules_.reason_to_cut(current, requests_[id]);
         if (cut || current.is_root) {
+            // A kernel that writes in place stores nothing else, so that it can be left out.
+            const bool may_join =
+                (cut == store_reason::wanted || cut == store_reason::repeated_work) && placed_ == nullptr;
+            const std::optional<int> joined =
+                may_join ? rules_.generation_to_join(current, requests_[id]) : std::nullopt;
+            result_.has_stencil_cut |= cut && !joined && has_neighbours(requests_[id]);
             const int slot = result_.slots++;
-            const int generation = cut ? load_for_users(id, slot) : 0;
+            const int generation = cut ? load_for_users(id, slot, joined) : 0;
             start_output(id, slot, generation, current.is_root ? store_reason::wanted : *cut);
         }
         compute_for_users(id);
     }
 
-    /// Meets the requests for a node with loads from `slot`, and gives the generation that must store it.
-    int load_for_users(int id, int slot) {
-        int generation = 0;
+    /// Whether two requests are for different elements along the same loops.
+    static bool has_neighbours(std::span<const request> requests) {
+        const auto is_neighbour = [&](const request& a, const request& b) {
+            return a.at.coordinates != b.at.coordinates &&
+                   std::ranges::equal(a.at.coordinates, b.at.coordinates, {}, without_offset, without_offset) &&
+                   std::ranges::any_of(a.at.coordinates,
+                                       [](const affine& each) { return !without_offset(each).empty(); });
+        };
+        return std::ranges::any_of(requests, [&](const request& a) {
+            return std::any_of(requests.data(), &a, [&](const request& b) { return is_neighbour(a, b); });
+        });
+    }
+
+    /// Meets the requests for a node with loads from `slot`, and gives the generation that must store it. If that is
+    /// `joined` already, its own requests remain.
+    int load_for_users(int id, int slot, std::optional<int> joined) {
+        int generation = joined.value_or(0);
         for (request& wanted : std::exchange(requests_[id], {})) {
+            if (result_.tasks[wanted.task].generation == joined) {
+                requests_[id].push_back(std::move(wanted));
+                continue;
+            }
             budget(wanted).add_load(slot, wanted.at);
             generation = std::max(generation, result_.tasks[wanted.task].generation + 1);
             result_.placements.push_back({id, std::move(wanted), slot});
@@ -61,8 +89,9 @@ private:
 
     void compute_for_users(int id) {
         const bool is_alone = rules_.coincide(requests_[id]);
+        rules_.note_computed(nodes_[id], requests_[id]);
         for (request& wanted : std::exchange(requests_[id], {})) {
-            budget(wanted).add_work(source(id));
+            if (wanted.inside != share::all && wanted.inside != share::none) budget(wanted).add_work(source(id));
             request_operands(result_.placements.emplace_back(placement{id, std::move(wanted)}), is_alone);
         }
     }
@@ -101,10 +130,13 @@ private:
         const flat_node& array = source(id);
         const auto leaves = leaves_of(array.type);
         const std::int64_t bytes = array.extents.elements() * static_cast<std::int64_t>(array.type.itemsize());
+        const plan_output output{slot, graph_nodes_of(id), bytes, reason};
+        if (nodes_[id].is_stored_apart && array.kind == node_kind::patch) return start_copies(id, output, generation);
+        if (nodes_[id].slab_axes != 0) return start_slabs(id, output, generation);
         // On its own, a reshape is a copy of its input, and needs no quotients.
         const int value = nodes_[id].is_stored_apart && array.kind == node_kind::reshape ? nodes_[id].inputs[0] : id;
         request own = start_task(source(value).extents, generation);
-        result_.tasks[own.task].outputs.push_back({slot, graph_nodes_of(id), bytes, reason});
+        result_.tasks[own.task].outputs.push_back(output);
         const shape strides = dense_strides(source(value).extents, array.type.itemsize());
         if (array.kind != node_kind::pack) return add_store(own, value, slot, 0, strides);
         for (std::size_t i = 0; i < leaves.size(); ++i) {
@@ -115,6 +147,44 @@ private:
             }
             add_store(own, nodes_[id].inputs[i], slot, static_cast<std::int64_t>(leaves[i].offset), strides);
         }
+    }
+
+    /// One task stores all the slabs, so that they share their work and each choice between them is settled.
+    void start_slabs(int id, const plan_output& output, int generation) {
+        const flat_node& array = source(id);
+        const std::size_t axis = std::countr_zero(nodes_[id].slab_axes);
+        shape slab = array.extents;
+        slab[axis] = 1;
+        request own = start_task(slab, generation);
+        result_.tasks[own.task].outputs.push_back(output);
+        result_.tasks[own.task].has_slabs = true;
+        for (std::int64_t position = 0; position < array.extents[axis]; ++position) {
+            own.at.coordinates[axis] = single_term(source_one, position);
+            add_store(own, id, output.slot, 0, dense_strides(array.extents, array.type.itemsize()));
+        }
+        if (array.kind != node_kind::patch) return;
+        for (request& wanted : requests_[id]) wanted.inside = cover_for(id, wanted).inside;
+    }
+
+    /// On its own, a patch is two copies, whose kernel serves any box.
+    void start_copies(int id, const plan_output& output, int generation) {
+        const symbolic_node& patch = source(id);
+        const shape strides = dense_strides(patch.extents, patch.type.itemsize());
+        shape counts = as_patch(patch).counts;
+        symbolic_offset first;
+        for (std::size_t axis = 0; axis < counts.size(); ++axis) {
+            const auto cut_off = [count = counts[axis], extent = patch.extents[axis]](std::int64_t start) {
+                return std::min(count, extent - start);
+            };
+            counts[axis] = offsets_.observe(patch.offsets[axis], cut_off);
+            first = first + patch.offsets[axis] * strides[axis];
+        }
+        const request box = start_task(counts, generation);
+        result_.tasks[box.task].outputs.push_back(output);
+        add_store(box, nodes_[id].inputs[1], output.slot, first, strides);
+        const request whole = start_task(patch.extents, generation + 1);
+        result_.tasks[whole.task].outputs.push_back({output.slot, {}, output.bytes, output.reason});
+        add_store(whole, nodes_[id].inputs[0], output.slot, 0, strides);
     }
 
     void start_update(const merged_node& update) {
@@ -176,7 +246,7 @@ private:
     // Passing requests down.
 
     /// The value that will hold node `id` at a location.
-    int need(int id, int user, location at, bool per_element) {
+    int need(int id, int user, location at, bool per_element, bool is_edge = false) {
         // The cuts compare a node's locations with one another, and those of a root with its own.
         if (nodes_[id].is_root) {
             location own = own_location(source(id).extents);
@@ -187,22 +257,24 @@ private:
         for (request& known : requests_[id]) {
             if (known.task != user || known.at != at) continue;
             known.per_element = known.per_element || per_element;
+            known.is_edge = known.is_edge && is_edge;
             return known.value;
         }
         const request& added =
-            requests_[id].emplace_back(request{user, std::move(at), result_.pool.add(), per_element});
+            requests_[id].emplace_back(request{user, std::move(at), result_.pool.add(), per_element, is_edge});
         budget(added).add_need(id, nodes_[id]);
         if (source(id).kind == node_kind::stored) budget(added).add_load(source(id).buffer, added.at);
         return added.value;
     }
 
     int need_broadcast(int id, const request& user) {
-        return need(id, user.task, broadcast_location(user.at, source(id).extents), user.per_element);
+        return need(id, user.task, broadcast_location(user.at, source(id).extents), user.per_element, user.is_edge);
     }
 
     void need_first_input(placement& user, location at) {
         const request& wanted = user.wanted;
-        user.operands.push_back(need(nodes_[user.node].inputs[0], wanted.task, std::move(at), wanted.per_element));
+        user.operands.push_back(
+            need(nodes_[user.node].inputs[0], wanted.task, std::move(at), wanted.per_element, wanted.is_edge));
     }
 
     const shape& first_input_extents(const placement& user) const {
@@ -220,11 +292,36 @@ private:
                 return need_first_input(user,
                                         result_.pool.reshape(wanted.at, current.extents, first_input_extents(user),
                                                              result_.tasks[wanted.task].extents));
+            case node_kind::patch: return request_patched(user);
             case node_kind::gather: return request_gathered(user);
             case node_kind::reduce: return request_reduced(user, is_alone);
             case node_kind::pointer: return budget(wanted).add_load(source(current.inputs[0]).buffer, wanted.at);
             default:
                 for (const int input : nodes_[user.node].inputs) user.operands.push_back(need_broadcast(input, wanted));
+        }
+    }
+
+    patch_cover cover_for(int id, const request& wanted) {
+        return cover_of(source(id), source(nodes_[id].inputs[1]).extents, wanted.at,
+                        ignores_sizes_ ? nullptr : &result_.tasks[wanted.task].extents, offsets_);
+    }
+
+    void request_patched(placement& user) {
+        const merged_node& patch = nodes_[user.node];
+        const request& wanted = user.wanted;
+        patch_cover cover = cover_for(user.node, wanted);
+        const task& owner = result_.tasks[wanted.task];
+        const bool has_edges = owner.reduced == 0 && owner.algorithm == nullptr;
+        if (cover.inside != share::all && cover.inside != share::none)
+            user.operands.push_back(result_.pool.test_for(cover, patch.source->extents));
+        if (cover.inside != share::none) {
+            user.operands.push_back(need(patch.inputs[1], wanted.task, std::move(cover.at), wanted.per_element,
+                                         wanted.is_edge || (has_edges && cover.inside == share::few)));
+        }
+        if (cover.inside != share::all) {
+            request outside = wanted;
+            outside.is_edge |= has_edges && cover.inside == share::most;
+            user.operands.push_back(need_broadcast(patch.inputs[0], outside));
         }
     }
 
@@ -293,6 +390,7 @@ private:
     std::vector<std::vector<request>> requests_;
     std::vector<bool> is_staged_;
     const placed_update* placed_;
+    bool ignores_sizes_;
     task_graph result_;
     cut_rules rules_;
 };
@@ -300,8 +398,8 @@ private:
 }  // namespace
 
 task_graph cut_into_tasks(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
-                          const placed_update* placed, bool ignores_sizes) {
-    return task_cutter(nodes, buffers, offsets, placed, ignores_sizes).run();
+                          const placed_update* placed, const cut_policy& policy) {
+    return task_cutter(nodes, buffers, offsets, placed, policy).run();
 }
 
 }  // namespace lazy::detail

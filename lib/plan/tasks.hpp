@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "lib/plan/cuts.hpp"
 #include "lib/plan/task.hpp"
 #include "lib/plan/update_placement.hpp"
 #include "lib/plan/value_pool.hpp"
@@ -15,7 +16,8 @@ struct placement {
     /// The slot that it is loaded from, if it is cut; else -1.
     int slot = -1;
     /// The values that it is computed from: one for each input, except that a gather has its source and then the
-    /// indices that must be computed in any case, and a reduction that is written out has one for each element.
+    /// indices that must be computed in any case, a reduction that is written out has one for each element, and a patch
+    /// has the one side that it needs, or else a condition and both.
     small_vector<int, 3> operands = {};
     bool is_written_out = false;
 };
@@ -28,12 +30,14 @@ struct task_graph {
     /// The graph's buffers come first, then the outputs.
     int slots = 0;
     std::optional<planned_update> update = {};
+    /// Whether an array is stored because neighbouring elements of it are needed.
+    bool has_stencil_cut = false;
 };
 
 /// Goes from the roots down. Each node gathers the locations at which its users need it, and `cut_rules` then says
 /// whether it is computed at all of them or stored by a task of its own.
 /// If the last node is an update, `placed` says what it stores.
 task_graph cut_into_tasks(const std::vector<merged_node>& nodes, int buffers, offset_symbols& offsets,
-                          const placed_update* placed, bool ignores_sizes);
+                          const placed_update* placed, const cut_policy& policy);
 
 }  // namespace lazy::detail

@@ -81,20 +81,6 @@ private:
         return add(symbolic_node{{.kind = kind, .type = type, .extents = extents, .numbers = {}, .inputs = inputs}});
     }
 
-    int add(op operation, dtype type, const shape& extents, const small_vector<int, 3>& inputs) {
-        const int id = add(node_kind::elementwise, type, extents, inputs);
-        nodes_[id].operation = operation;
-        return id;
-    }
-
-    int add_mapped(node_kind kind, int input, const shape& extents, const index_map& map,
-                   std::vector<symbolic_offset> starts) {
-        const int id = add(kind, nodes_[input].type, extents, {input});
-        set_attributes(nodes_[id], map);
-        nodes_[id].offsets = std::move(starts);
-        return id;
-    }
-
     std::vector<int> old_leaves() {
         if (!is_compound(update_.type.id())) return {update_.inputs[0]};
         if (base().kind == node_kind::pack) return {base().inputs.begin(), base().inputs.end()};
@@ -108,81 +94,29 @@ private:
         return ids;
     }
 
-    // Swapping. The region is a box, so each of its long axes runs along one axis of the array.
-
-    std::size_t source_of(std::size_t axis) const {
-        std::size_t source = 0;
-        while (written_.place.map.step(source, axis) == 0) ++source;
-        return source;
-    }
-
-    shape box_extents() const {
-        shape counts;
-        counts.resize(update_.extents.size(), 1);
-        for (std::size_t axis = 0; axis < written_.place.extents.size(); ++axis) {
-            if (written_.place.extents[axis] > 1) counts[source_of(axis)] = written_.place.extents[axis];
+    /// A leaf of the value with the axes of the array. Those that it gains have extent 1.
+    int in_box_axes(int value) {
+        const shape own = nodes_[value].extents;
+        if (own.empty()) return value;
+        const shape extents = box_extents_of(own, written_.place);
+        index_map map(own.size(), extents.size());
+        for (std::size_t source = 0, axis = 0; source < own.size(); ++source) {
+            while (own[source] != 1 && extents[axis] == 1) ++axis;
+            if (own[source] != 1) map.step(source, axis++) = 1;
         }
-        return counts;
-    }
-
-    /// The coordinate along one axis of the array, less `origin`.
-    int coordinate_from(std::size_t axis, const symbolic_offset& origin) {
-        const std::int64_t extent = update_.extents[axis];
-        const int position = add(node_kind::position, extent <= INT32_MAX ? type_id::int32 : type_id::int64, extent);
-        index_map map(1, update_.extents.size());
-        map.step(0, axis) = 1;
-        return add_mapped(node_kind::overhang, position, reduced_to(axis), map, {origin * -1});
-    }
-
-    shape reduced_to(std::size_t axis) const {
-        shape extents;
-        extents.resize(update_.extents.size(), 1);
-        extents[axis] = update_.extents[axis];
-        return extents;
-    }
-
-    /// The test for whether an element lies in the box, unless all do.
-    std::optional<int> inside_box(const shape& counts) {
-        std::optional<int> inside;
-        for (std::size_t axis = 0; axis < counts.size(); ++axis) {
-            if (counts[axis] == update_.extents[axis]) continue;
-            // Inside, the distances from the start and from the end differ in sign.
-            const int from_start = coordinate_from(axis, update_.offsets[axis]);
-            const int from_end = coordinate_from(axis, update_.offsets[axis] + counts[axis]);
-            const dtype type = nodes_[from_start].type;
-            const int signs = add(op::bitwise_xor, type, reduced_to(axis), {from_start, from_end});
-            const int zero = add(node_kind::literal, type, {});
-            set_attributes(nodes_[zero], literal_attributes{0});
-            const int within = add(op::less, type_id::bool_, reduced_to(axis), {signs, zero});
-            inside = inside ? add(op::logical_and, type_id::bool_, update_.extents, {*inside, within}) : within;
-        }
-        return inside;
-    }
-
-    /// A leaf of the value at its place in the array. Outside the box its elements are arbitrary.
-    int placed_in_box(int value, const shape& counts) {
-        const shape extents = nodes_[value].extents;
-        if (extents.empty()) return value;
-        index_map map(extents.size(), counts.size());
-        std::vector<symbolic_offset> starts(extents.size());
-        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-            if (extents[axis] == 1) continue;
-            const std::size_t source = source_of(axis + written_.place.extents.size() - extents.size());
-            map.step(axis, source) = 1;
-            if (counts[source] != update_.extents[source]) starts[axis] = update_.offsets[source] * -1;
-        }
-        const node_kind kind = counts == update_.extents ? node_kind::view : node_kind::overhang;
-        return add_mapped(kind, value, update_.extents, map, std::move(starts));
+        const int id = add(node_kind::view, nodes_[value].type, extents, {value});
+        set_attributes(nodes_[id], map);
+        nodes_[id].offsets.resize(own.size());
+        return id;
     }
 
     std::vector<int> chosen_by_region() {
-        const shape counts = box_extents();
-        const std::optional<int> inside = inside_box(counts);
         std::vector<int> values = old_leaves();
         for (std::size_t i = 0; i < values.size(); ++i) {
-            const int placed = placed_in_box(update_.inputs[1 + i], counts);
-            values[i] =
-                inside ? add(op::where, nodes_[placed].type, update_.extents, {*inside, placed, values[i]}) : placed;
+            const int inside = in_box_axes(update_.inputs[1 + i]);
+            values[i] = add(node_kind::patch, nodes_[inside].type, update_.extents, {values[i], inside});
+            set_attributes(nodes_[values[i]], box_of(written_, update_.type, update_.extents).value());
+            nodes_[values[i]].offsets = update_.offsets;
         }
         return values;
     }

@@ -72,6 +72,23 @@ location value_pool::reshape(const location& at, const shape& from, const shape&
     return result;
 }
 
+int value_pool::test_for(const patch_cover& cover, const shape& extents) {
+    const bool is_narrow = std::ranges::all_of(extents, [](std::int64_t extent) { return extent <= INT32_MAX / 4; });
+    const type_id type = is_narrow ? type_id::int32 : type_id::int64;
+    const auto test = [&](op operation, int a, int b) {
+        return add({opcode::apply, type_id::bool_, apply_value{operation}, {a, b}});
+    };
+    const int zero = add({opcode::literal, type, literal_value{0}});
+    int inside = -1;
+    for (const op side : {op::greater_equal, op::less}) {
+        for (const affine& distance : side == op::less ? cover.from_ends : cover.from_starts) {
+            const int holds = test(side, add({.code = opcode::index, .type = type, .place = distance}), zero);
+            inside = inside < 0 ? holds : test(op::logical_and, inside, holds);
+        }
+    }
+    return inside;
+}
+
 int value_pool::checked(int index, std::int64_t extent, bool reports, const location& at) {
     const draft_checked check{extent, reports};
     const value wanted{.code = opcode::checked, .attributes = check, .operands = {index}};

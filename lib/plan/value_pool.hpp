@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/plan/location.hpp"
+#include "lib/plan/patch_tests.hpp"
 
 namespace lazy::detail {
 
@@ -23,6 +23,8 @@ public:
     location reshape(const location& at, const shape& from, const shape& to, const shape& loop_extents);
     /// The value `index`, which is needed at `at`, made an index below `extent`. See `opcode::checked`.
     int checked(int index, std::int64_t extent, bool reports, const location& at);
+    /// Whether an element lies in a box of an array of this shape. `split_off_edges` knows the form of these tests.
+    int test_for(const patch_cover& cover, const shape& extents);
 
 private:
     affine divide(const affine& sum, std::int64_t divisor, bool may_be_negative, const shape& loop_extents);

@@ -5,6 +5,7 @@
 
 #include "lib/core/storage.hpp"
 #include "lib/graph/parts.hpp"
+#include "lib/graph/time_steps.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/primitives/primitive_run.hpp"
 #include "lib/primitives/table.hpp"
@@ -59,6 +60,8 @@ node_list dry_executor::copies_of(const node_list& originals) {
         node_ref copy = with_inputs(original, inputs, original.extents);
         copy->open = original.open;
         copy->may_fault = original.may_fault;
+        copy->serial = original.serial;
+        copy->is_version = original.is_version.load();
         copy->computed_through = original.computed_through;
         if (original.call) {
             std::shared_ptr<primitive_call>& call = calls[original.call.get()];
@@ -119,6 +122,7 @@ void dry_executor::launch(const node_list& roots, keep_held policy) {
         if (!each->is_stored() && each->extents.elements() == 0) become_stand_in(*each);
     }
     walk nodes;
+    bool finds_steps = true;
     const auto takes_no_work = [](const node_ref& root) {
         store_in_stored_form(*root);
         return root->is_stored();
@@ -127,6 +131,14 @@ void dry_executor::launch(const node_list& roots, keep_held policy) {
         nodes.run(addresses_of(roots), policy);
         if (node* const update = first_update(nodes)) {
             note_update(*update);
+            continue;
+        }
+        if (std::exchange(finds_steps, false) && has_pending_stencil(nodes)) {
+            for (node_list& results : results_of_steps(nodes)) {
+                nodes.run(addresses_of(results), policy);
+                note(nodes, std::vector(nodes.entries().size(), true));
+                results.clear();
+            }
             continue;
         }
         if (nodes.first_deferred() == nullptr) return note(nodes, std::vector(nodes.entries().size(), true));

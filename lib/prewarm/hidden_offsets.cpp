@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "lib/core/cut_tuning.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/update.hpp"
 
@@ -62,6 +63,7 @@ public:
     explicit offset_hider(flat_graph& graph) : graph_(graph), is_source_(graph.nodes.size()) {
         for (const flat_node& each : graph.nodes) {
             if (each.kind == node_kind::view || each.kind == node_kind::update) is_source_[each.inputs[0]] = true;
+            has_slabs_ |= each.kind == node_kind::patch && slab_axis(as_patch(each).counts, each.extents);
             if (each.kind != node_kind::stored) continue;
             buffer_frame& frame = frames_[each.buffer];
             if (frame.largest == nullptr || each.extents.elements() > frame.largest->extents.elements())
@@ -76,6 +78,7 @@ public:
             if (each.kind == node_kind::overhang) add_overhang(each);
             if (each.kind == node_kind::view) add_mapped(each, as_view(each), each.extents, source_strides(each));
             if (each.kind == node_kind::update) add_update(each);
+            if (each.kind == node_kind::patch) hide_shift(each);
         }
         for (auto& [axis, parts] : axes_) pack_together(parts, std::get<side>(axis) == side::inside ? 0 : 1);
     }
@@ -140,6 +143,9 @@ private:
     void add_mapped(flat_node& each, const index_map& map, const shape& part, const shape& strides) {
         const std::vector<std::int64_t*> starts = offsets_of(each);
         for (std::size_t source = 0; source < starts.size(); ++source) {
+            // Which slab is read decides which code computes it.
+            const shape& whole = graph_.nodes[each.inputs[0]].extents;
+            if (has_slabs_ && each.kind == node_kind::view && whole[source] <= cut_tuning.most_slabs) continue;
             const std::int64_t stride = std::abs(strides[source]);
             extent_along taken{map.start(source), 0, grain_of(part, stride), starts[source], 1};
             for (std::size_t axis = 0; axis < part.size(); ++axis) {
@@ -159,6 +165,15 @@ private:
         add_mapped(each, place.map, place.extents, strides);
     }
 
+    /// A box that reaches past its array is a long roll. Where any other starts follows from the shapes.
+    static void hide_shift(flat_node& each) {
+        patch_attributes box = as_patch(each);
+        for (std::size_t axis = 0; axis < each.extents.size(); ++axis) {
+            if (box.starts[axis] + box.counts[axis] > each.extents[axis]) box.starts[axis] = each.extents[axis] / 2;
+        }
+        set_attributes(each, box);
+    }
+
     void add_overhang(flat_node& each) {
         const shape strides = source_strides(each);
         const std::vector<std::int64_t*> starts = offsets_of(each);
@@ -173,6 +188,7 @@ private:
     flat_graph& graph_;
     /// Whether a node is one that parts are taken of, or written to.
     std::vector<bool> is_source_;
+    bool has_slabs_ = false;
     std::map<int, buffer_frame> frames_;
     std::map<array_axis, std::vector<extent_along>> axes_;
 };

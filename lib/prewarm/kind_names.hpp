@@ -25,6 +25,7 @@ inline constexpr auto kind_names = std::to_array<named_kind>({
     {node_kind::call, "call"},
     {node_kind::view, "view"},
     {node_kind::overhang, "overhang"},
+    {node_kind::patch, "patch"},
     {node_kind::reshape, "reshape"},
     {node_kind::gather, "gather"},
     {node_kind::reduce, "reduce"},

@@ -103,6 +103,10 @@ json attributes_to_json(const flat_node& each) {
         case node_kind::call: return {{"text", bytes_to_json(*each.text)}, {"cost", as_call(each).cost}};
         case node_kind::view:
         case node_kind::overhang: return {{"map", map_to_json(as_view(each), each.extents.size())}};
+        case node_kind::patch: {
+            const patch_attributes box = as_patch(each);
+            return {{"starts", to_integers(box.starts)}, {"counts", to_integers(box.counts)}, {"write", box.is_write}};
+        }
         case node_kind::gather:
             return {{"sources", to_integers(as_gather(each).sources)}, {"checked", as_gather(each).is_checked}};
         case node_kind::reduce: return reduction_to_json(each);
@@ -234,6 +238,7 @@ private:
             case node_kind::overhang:
                 return make_mapped(kind_, first(), map_from_json(given_.at("map"), extents_.size()), extents_);
             case node_kind::reshape: return make_pending_reshape(first(), extents_);
+            case node_kind::patch: return patch();
             case node_kind::gather: return gather();
             case node_kind::reduce: return reduction();
             case node_kind::parameter: return make_parameter(get<std::size_t>("position"), type);
@@ -259,6 +264,14 @@ private:
         std::shared_ptr<storage>& memory = buffers_[get<std::int64_t>("buffer")];
         if (!memory) memory = make_stand_in(type_id::uint8, static_cast<std::int64_t>(end))->memory;
         return make_stored(memory, type_, extents_, layout);
+    }
+
+    node_ref patch() const {
+        require(inputs_.size() == 2, "it needs two inputs");
+        const patch_attributes box{get<integers>("starts"), get<integers>("counts"), get<bool>("write")};
+        check_shape("counts", box.counts, type_.itemsize());
+        require(box.counts.elements() > 0 || extents_.elements() == 0, "its box is empty");
+        return make_patch(inputs_[0], inputs_[1], box, extents_);
     }
 
     node_ref gather() const {

@@ -114,6 +114,7 @@ std::string operation_of(const flat_graph& graph, std::size_t position) {
         case node_kind::cast: return fmt::format("astype from {} to {}", type_of(each.inputs[0]), own);
         case node_kind::elementwise: return fmt::format("{} of {}", function_name(each), type_of(each.inputs.back()));
         case node_kind::view:
+        case node_kind::patch:
         case node_kind::reshape:
         case node_kind::pack: return "copy of " + own;
         case node_kind::overhang: return "join, roll or padding of " + own;

@@ -1,6 +1,7 @@
 #include "lib/trace/batch.hpp"
 
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/patch.hpp"
 #include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
@@ -30,6 +31,7 @@ public:
             case node_kind::reshape: return make_reshape(inputs_[0], extents_);
             case node_kind::view: return make_view(inputs_[0], extended_map(), extents_);
             case node_kind::overhang: return overhang();
+            case node_kind::patch: return patch();
             case node_kind::gather: return gather();
             case node_kind::reduce: return reduce();
             default: align(0, original_.extents.size()); return with_inputs(original_, inputs_, extents_);
@@ -62,6 +64,15 @@ private:
         shape origin;
         for (std::size_t axis = 0; axis < extents_.size(); ++axis) origin.push_back(-map.start(axis));
         return make_overhang(inputs_[0], origin, extents_);
+    }
+
+    node_ref patch() {
+        align(0, original_.extents.size());
+        const patch_attributes own = as_patch(original_);
+        shape starts;
+        starts.resize(batch_.size(), 0);
+        return make_patch(inputs_[0], inputs_[1], {followed_by(starts, own.starts), followed_by(batch_, own.counts)},
+                          extents_);
     }
 
     node_ref gather() {

@@ -17,7 +17,7 @@ bool broadcasts_input(const node& user, std::size_t input) {
     const node_kind kind = user.kind();
     if (kind == node_kind::gather) return input > 0;
     return kind != node_kind::view && kind != node_kind::overhang && kind != node_kind::reshape &&
-           kind != node_kind::reduce;
+           kind != node_kind::reduce && kind != node_kind::patch;
 }
 
 /// When a value is used. Guards form a tree, in which each implies its parent and the root always holds.

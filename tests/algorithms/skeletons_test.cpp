@@ -76,6 +76,27 @@ TEST_SUITE("skeletons") {
         CHECK_SAME(written, last);
     }
 
+    TEST_CASE("an interior and its edges") {
+        constexpr int side = 37;
+        const std::vector<std::int32_t> old = random_values<std::int32_t>(side * side, -99, 100);
+        auto u = from_host(old, {side, side});
+        auto v = from_host(old, {side, side});
+        const slice inner(1, -1);
+        v(inner, inner) += roll(u, {1, -1}, {0, 1})(inner, inner);
+        u = roll(u, {-1, 2}, {0, 1}) - u;
+        std::vector<std::int32_t> added = old;
+        std::vector<std::int32_t> differences = old;
+        for (int row = 0; row < side; ++row) {
+            for (int column = 0; column < side; ++column) {
+                const int own = row * side + column;
+                if (row % (side - 1) != 0 && column % (side - 1) != 0) added[own] += old[own - side + 1];
+                differences[own] = old[(row + 1) % side * side + (column + side - 2) % side] - old[own];
+            }
+        }
+        CHECK_SAME(u, differences);
+        CHECK_SAME(v, added);
+    }
+
     TEST_CASE("sorts and segments") {
         std::vector<std::int16_t> values = random_values<std::int16_t>(1101, -999, 1000);
         const auto a = from_host(values);
