@@ -17,6 +17,7 @@
 #include "lib/ops/masks.hpp"
 #include "lib/ops/small_arrays.hpp"
 #include "lib/ops/value_checks.hpp"
+#include "lib/graph/axes.hpp"
 
 namespace lazy::detail {
 namespace {

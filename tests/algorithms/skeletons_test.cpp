@@ -81,8 +81,8 @@ TEST_SUITE("skeletons") {
         const std::vector<std::int32_t> old = random_values<std::int32_t>(side * side, -99, 100);
         auto u = from_host(old, {side, side});
         auto v = from_host(old, {side, side});
-        const slice inner(1, -1);
-        v(inner, inner) += roll(u, {1, -1}, {0, 1})(inner, inner);
+        const slice middle(1, -1);
+        v(middle, middle) += roll(u, {1, -1}, {0, 1})(middle, middle);
         u = roll(u, {-1, 2}, {0, 1}) - u;
         std::vector<std::int32_t> added = old;
         std::vector<std::int32_t> differences = old;

@@ -15,7 +15,7 @@ using ints = std::vector<int>;
 constexpr int rows = 35;
 constexpr int columns = 70;
 constexpr int cells = rows * columns;
-const slice inner(1, -1);
+const slice middle(1, -1);
 const slice before(none, -2);
 const slice after(2, none);
 
@@ -64,7 +64,7 @@ TEST_SUITE("time steps") {
         auto u = from_host(want, {rows, columns});
         const stats_change change;
         for (int step = 0; step < steps; ++step) {
-            u(inner, inner) = (u(before, inner) + u(after, inner) + 3 * u(inner, before) + u(inner, after)) & 63;
+            u(middle, middle) = (u(before, middle) + u(after, middle) + 3 * u(middle, before) + u(middle, after)) & 63;
             u(0, slice()) = step;
             u(slice(), -1) = 7;
             const ints old = want;
@@ -87,7 +87,7 @@ TEST_SUITE("time steps") {
         const auto x = from_host(noise(cells, 2), {rows, columns});
         for (const pad_mode mode : {pad_mode::constant, pad_mode::edge, pad_mode::wrap, pad_mode::reflect}) {
             const auto padded = pad(x, 1, mode);
-            const std::string text = explain(padded(before, inner) + padded(after, after), {.source = true});
+            const std::string text = explain(padded(before, middle) + padded(after, after), {.source = true});
             CHECK(kernels_in(text) == 1);
             CHECK(text.find("and its edges") != std::string::npos);
             CHECK(text.find("operations: 2 load, 1 add\n") != std::string::npos);
@@ -174,7 +174,7 @@ TEST_SUITE("time steps") {
         ints want = noise(cells, 8);
         auto u = from_host(want, {rows, columns});
         const stats_change change;
-        u(inner, inner) += 2;
+        u(middle, middle) += 2;
         synchronize();
         CHECK(u.is_evaluated());
         CHECK(change.peak_bytes() == 0);
