@@ -25,6 +25,7 @@ std::string_view reason_text(store_reason reason) {
 std::string_view placement_text(update_placement how) {
     switch (how) {
         case update_placement::in_place: return "in place";
+        case update_placement::parts_staged: return "in place, after the small parts of it that it reads are stored";
         case update_placement::staged: return "staged: its values are stored, and then copied into the array";
         case update_placement::swapped: return "swapped: the array is made anew in one pass";
         default: return "copied: something else still reads the array, or its layout cannot take the write";

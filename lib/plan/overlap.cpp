@@ -71,7 +71,7 @@ bool may_race(const draft& kernel, const access& loaded, const access& stored) {
 }  // namespace
 
 bool has_unsafe_write(const kernel_sequence& formed) {
-    if (!formed.update || formed.update->how != update_placement::in_place) return false;
+    if (!formed.update || formed.update->how > update_placement::parts_staged) return false;
     for (const kernel_group& kernel : formed.kernels) {
         const std::vector<access> accesses = accesses_of(kernel.code);
         for (const access& stored : accesses) {

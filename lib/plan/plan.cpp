@@ -13,9 +13,9 @@
 namespace lazy::detail {
 namespace {
 
-kernel_sequence form_kernels(symbolic_graph& graph, bool may_store_directly, generality level) {
+kernel_sequence form_kernels(symbolic_graph& graph, update_placement first, generality level) {
     const bool ignores_sizes = level >= generality::cuts;
-    const std::optional<placed_update> placed = place_update(graph, may_store_directly, ignores_sizes);
+    const std::optional<placed_update> placed = place_update(graph, first, ignores_sizes);
     std::vector<merged_node> merged = merge_common_subexpressions(graph.nodes, graph.offsets, ignores_sizes);
     find_exclusive_costs(merged);
     if (level == generality::operations) store_operations_apart(merged);
@@ -39,8 +39,11 @@ plan make_plan(const flat_graph& graph, const device_traits& device, generality 
     if (level != generality::none) restore_divisions(symbolic.nodes);
     if (level != generality::operations) apply_rewrites(symbolic.nodes);
     // Which reads share a kernel with a write's stores is known only after the cuts.
-    kernel_sequence formed = form_kernels(symbolic, true, level);
-    if (has_unsafe_write(formed)) formed = form_kernels(symbolic, false, level);
+    kernel_sequence formed = form_kernels(symbolic, update_placement::in_place, level);
+    for (const update_placement next : {update_placement::parts_staged, update_placement::staged}) {
+        if (!has_unsafe_write(formed)) break;
+        formed = form_kernels(symbolic, next, level);
+    }
     reuse_buffers(formed, symbolic.buffer_is_spent);
     std::vector<plan_step> steps = schedule(std::move(formed.kernels), device);
     plan result{formed.slots, std::move(steps), formed.update, std::move(symbolic.offsets).seal()};

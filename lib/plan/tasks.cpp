@@ -43,7 +43,8 @@ private:
         if (source(id).kind == node_kind::patch) {
             for (request& wanted : requests_[id]) wanted.inside = cover_for(id, wanted).inside;
         }
-        const auto cut = is_staged_[id] ? store_reason::staged : rules_.reason_to_cut(current, requests_[id]);
+        const auto cut = is_staged_[id] && !requests_[id].empty() ? store_reason::staged
+                                                                  : rules_.reason_to_cut(current, requests_[id]);
         if (cut || current.is_root) {
             // A kernel that writes in place stores nothing else, so that it can be left out.
             const bool may_join =
@@ -192,6 +193,12 @@ private:
         result_.update = {placed_->how, slot};
         const std::int64_t bytes =
             update.source->extents.elements() * static_cast<std::int64_t>(update.source->type.itemsize());
+        for (const int part : placed_->staged_parts) {
+            const auto stands_for_part = [&](const merged_node& each) {
+                return std::ranges::count(each.equals, part) > 0;
+            };
+            is_staged_[std::ranges::find_if(nodes_, stands_for_part) - nodes_.begin()] = true;
+        }
         int generation = 0;
         for (auto sweep = placed_->sweeps.rbegin(); sweep != placed_->sweeps.rend(); ++sweep, ++generation) {
             const bool is_first = !placed_->buffer && &*sweep == placed_->sweeps.data();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/core/leaves.hpp"
+#include "lib/graph/parts.hpp"
 #include "lib/graph/update.hpp"
 
 namespace lazy::detail {
@@ -14,6 +15,25 @@ bool needs_gate(const std::vector<symbolic_node>& nodes) {
         return each.kind == node_kind::gather && as_gather(each).is_checked;
     };
     return !as_update(nodes.back()).passes_faults && std::ranges::any_of(nodes, checks);
+}
+
+/// The largest nodes that read the old version and are broadcast to the region, such as a row and a column of it.
+std::vector<int> small_parts_read(const std::vector<symbolic_node>& nodes) {
+    const int buffer = nodes[nodes.back().inputs[0]].buffer;
+    const std::int64_t elements = as_update(nodes.back()).place.part_extents().elements();
+    std::vector<bool> reads;
+    std::vector<int> parts;
+    for (const symbolic_node& each : nodes) {
+        const auto reads_old = [&](int input) { return bool(reads[input]); };
+        reads.push_back(each.buffer == buffer || std::ranges::any_of(each.inputs, reads_old));
+        if (each.extents.elements() < elements) continue;
+        for (const int input : each.inputs) {
+            const symbolic_node& part = nodes[input];
+            if (reads[input] && !part.inputs.empty() && !part.open && is_small_part(part.extents.elements(), elements))
+                parts.push_back(input);
+        }
+    }
+    return parts;
 }
 
 class update_placer {
@@ -127,7 +147,7 @@ private:
     update_attributes written_;
 };
 
-update_placement choose_placement(const symbolic_graph& graph, bool may_store_directly, bool is_general) {
+update_placement choose_placement(const symbolic_graph& graph, update_placement first, bool is_general) {
     const symbolic_node& update = graph.nodes.back();
     const symbolic_node& base = graph.nodes[update.inputs[0]];
     const update_attributes written = as_update(update);
@@ -135,7 +155,10 @@ update_placement choose_placement(const symbolic_graph& graph, bool may_store_di
     const bool is_gated = needs_gate(graph.nodes);
     const bool can_reuse = is_stored && (written.is_shared || graph.buffer_is_spent[base.buffer]) &&
                            can_write_in_place(written.place, as_stored(base), base.type, base.extents);
-    if (can_reuse && may_store_directly && !is_gated && !is_general) return update_placement::in_place;
+    const bool may_store_directly = can_reuse && !is_gated && !is_general;
+    if (may_store_directly && first == update_placement::in_place) return first;
+    if (may_store_directly && first == update_placement::parts_staged && !small_parts_read(graph.nodes).empty())
+        return first;
     if (!is_general && (is_stored || !is_gated) && can_swap(written, base.type, base.extents))
         return update_placement::swapped;
     return can_reuse ? update_placement::staged : update_placement::copied;
@@ -143,10 +166,13 @@ update_placement choose_placement(const symbolic_graph& graph, bool may_store_di
 
 }  // namespace
 
-std::optional<placed_update> place_update(symbolic_graph& graph, bool may_store_directly, bool is_general) {
+std::optional<placed_update> place_update(symbolic_graph& graph, update_placement first, bool is_general) {
     if (graph.nodes.empty() || graph.nodes.back().kind != node_kind::update) return std::nullopt;
-    const update_placement how = choose_placement(graph, may_store_directly, is_general);
-    return update_placer(graph.nodes).run(how);
+    const update_placement how = choose_placement(graph, first, is_general);
+    std::vector<int> parts = how == update_placement::parts_staged ? small_parts_read(graph.nodes) : std::vector<int>();
+    placed_update placed = update_placer(graph.nodes).run(how);
+    placed.staged_parts = std::move(parts);
+    return placed;
 }
 
 }  // namespace lazy::detail

@@ -12,6 +12,8 @@ namespace lazy::detail {
 enum class update_placement : std::uint8_t {
     /// Its values go straight into the old version's memory.
     in_place,
+    /// The same, after the small parts of the array that they are computed from have been stored.
+    parts_staged,
     /// They are stored first, and then copied there.
     staged,
     /// One pass makes the array anew, and chooses between the old elements and the new.
@@ -20,9 +22,7 @@ enum class update_placement : std::uint8_t {
     copied,
 };
 
-constexpr bool keeps_memory(update_placement how) {
-    return how == update_placement::in_place || how == update_placement::staged;
-}
+constexpr bool keeps_memory(update_placement how) { return how <= update_placement::staged; }
 
 /// One pass of stores into the next version.
 struct update_sweep {
@@ -50,6 +50,7 @@ struct placed_update {
     std::vector<update_sweep> sweeps;
     /// The nodes from this one on are the plan's own, and stand for none of the graph's.
     int first_added;
+    std::vector<int> staged_parts = {};
 };
 
 /// What running a plan needs to know of its update: the next version is what `slot` holds after the last kernel.
@@ -59,8 +60,8 @@ struct planned_update {
 };
 
 /// If the graph ends in an update, chooses the cheapest placement for it, and adds the nodes that this needs as further
-/// inputs. `in_place` adds none, so that if it turns out unsafe, a second call with `may_store_directly` false can
-/// choose again. A general placement is one that would be right at every size and offset.
-std::optional<placed_update> place_update(symbolic_graph& graph, bool may_store_directly, bool is_general);
+/// inputs. It is no cheaper than `first`. Those that store directly add none, so that if one turns out unsafe, another
+/// call can choose again. A general placement is one that would be right at every size and offset.
+std::optional<placed_update> place_update(symbolic_graph& graph, update_placement first, bool is_general);
 
 }  // namespace lazy::detail

@@ -78,14 +78,15 @@ public:
             if (each.kind == node_kind::overhang) add_overhang(each);
             if (each.kind == node_kind::view) add_mapped(each, as_view(each), each.extents, source_strides(each));
             if (each.kind == node_kind::update) add_update(each);
-            if (each.kind == node_kind::patch) hide_shift(each);
+            if (each.kind == node_kind::patch) add_patch(each);
         }
-        for (auto& [axis, parts] : axes_) pack_together(parts, std::get<side>(axis) == side::inside ? 0 : 1);
+        for (auto& [axis, parts] : axes_)
+            pack_together(parts, std::get<side>(axis) == side::inside ? 0 : cut_tuning.widest_edge + 1);
     }
 
 private:
-    /// An overhang's start is a shift in either direction, and is told from no shift.
-    enum class side : std::uint8_t { inside, before, after };
+    /// An overhang's start is a shift in either direction, and is told from one that leaves only an edge.
+    enum class side : std::uint8_t { inside, before, after, rolled };
     /// The array, and an axis of it by its stride in bytes. An array is a pending node, or below 0 a buffer.
     using array_axis = std::tuple<int, std::int64_t, side>;
 
@@ -166,12 +167,15 @@ private:
     }
 
     /// A box that reaches past its array is a long roll. Where any other starts follows from the shapes.
-    static void hide_shift(flat_node& each) {
-        patch_attributes box = as_patch(each);
+    void add_patch(flat_node& each) {
+        const patch_attributes box = as_patch(each);
+        const std::vector<std::int64_t*> starts = offsets_of(each);
         for (std::size_t axis = 0; axis < each.extents.size(); ++axis) {
-            if (box.starts[axis] + box.counts[axis] > each.extents[axis]) box.starts[axis] = each.extents[axis] / 2;
+            const std::int64_t start = box.starts[axis];
+            const std::int64_t extent = each.extents[axis];
+            if (start + box.counts[axis] > extent && std::min(start, extent - start) > cut_tuning.widest_edge)
+                axes_[{0, extent, side::rolled}].push_back({start, 0, 1, starts[axis], 1});
         }
-        set_attributes(each, box);
     }
 
     void add_overhang(flat_node& each) {
@@ -179,7 +183,7 @@ private:
         const std::vector<std::int64_t*> starts = offsets_of(each);
         for (std::size_t source = 0; source < starts.size(); ++source) {
             const std::int64_t start = *starts[source];
-            if (start == 0) continue;
+            if (std::abs(start) <= cut_tuning.widest_edge) continue;
             axes_[{array_under(each), strides[source], start < 0 ? side::before : side::after}].push_back(
                 {std::abs(start), 0, 1, starts[source], start < 0 ? -1 : 1});
         }
