@@ -53,14 +53,17 @@ std::vector<int> depths_in(const walk& nodes) {
     return depths;
 }
 
-/// Makes the nodes count as so deep that the next look comes after half of the bound at the earliest.
-void postpone(const walk& nodes, const std::vector<int>& depths) {
-    constexpr int most = deep / 2;
-    const int deepest = std::max(depths.back(), most);
+/// Gives the nodes their true depth. The next look comes when there is much that is new to see.
+void postpone(const walk& nodes, const std::vector<int>& depths, bool is_stencil) {
+    const int allowed = is_stencil ? std::min(3 * depths.back(), 8 * deep) : 0;
     for (std::size_t i = 0; i < depths.size(); ++i) {
-        nodes.entries()[i].target->depth.store(static_cast<int>(divide_up(std::int64_t{depths[i]} * most, deepest)),
-                                               std::memory_order_relaxed);
+        nodes.entries()[i].target->depth.store(depths[i], std::memory_order_relaxed);
+        nodes.entries()[i].target->allowed_depth.store(allowed, std::memory_order_relaxed);
     }
+}
+
+int depth_bound(const node& value) {
+    return is_oversize(value.bytes(), value.largest_source) ? 8 * deep : std::max(deep, value.allowed_depth.load());
 }
 
 /// What to evaluate of a graph that has outgrown a bound: its earlier steps, nothing yet, or else all of it.
@@ -69,14 +72,15 @@ std::optional<std::vector<node_list>> steps_to_evaluate(node& assigned, bool is_
     const walk& nodes = turn.walk_from(std::array{&assigned}, keep_held::none);
     const std::vector<int> depths = depths_in(nodes);
     std::vector<node_list> steps;
-    if (has_pending_stencil(nodes)) {
+    const bool is_stencil = has_pending_stencil(nodes);
+    if (is_stencil) {
         steps = results_of_steps(nodes);
         // It takes two rounds to find a loop.
         if (steps.empty() && depths.back() >= (is_pinning ? 2 : 8) * deep) return std::nullopt;
     } else if (is_pinning || depths.back() >= deep / 2) {
         return std::nullopt;
     }
-    if (steps.empty()) postpone(nodes, depths);
+    if (steps.empty()) postpone(nodes, depths, is_stencil);
     return steps;
 }
 
@@ -127,16 +131,15 @@ void copy_all_out(std::vector<node_ref> results) {
 }  // namespace
 
 bool may_have_outgrown(const node& value) noexcept {
-    if (value.depth < deep && value.source_bytes < much) return false;
+    if (value.depth < std::max(deep, value.allowed_depth.load()) && value.source_bytes < much) return false;
     return !value.is_stored() && value.open == 0 && value.kind() != node_kind::masked;
 }
 
 void bound_growth(node& assigned) noexcept {
     if (!may_have_outgrown(assigned)) return;
     try {
-        const int bound = is_oversize(assigned.bytes(), assigned.largest_source) ? 8 * deep : deep;
         const bool is_pinning = pins_much(assigned);
-        if (assigned.depth < bound && !is_pinning) return;
+        if (assigned.depth < depth_bound(assigned) && !is_pinning) return;
         std::optional<std::vector<node_list>> steps = steps_to_evaluate(assigned, is_pinning);
         if (steps && steps->empty()) return;
         if (!steps) {
@@ -146,7 +149,7 @@ void bound_growth(node& assigned) noexcept {
         evaluate_steps(std::move(*steps));
         engine_turn turn;
         const walk& rest = turn.walk_from(std::array{&assigned}, keep_held::none);
-        postpone(rest, depths_in(rest));
+        postpone(rest, depths_in(rest), true);
     } catch (const std::exception&) {
         // The error returns when the array is read. Until then, each further step should not try again.
         if (assigned.references == 1) assigned.depth = 0;

@@ -103,6 +103,8 @@ void add_input(node& target, node_ref input) {
     } else {
         target.largest_source = std::max(target.largest_source, input->largest_source);
         target.source_bytes += input->source_bytes;
+        if (const std::int32_t allowed = input->allowed_depth; allowed > target.allowed_depth)
+            target.allowed_depth.store(allowed, std::memory_order_relaxed);
         target.open |= input->open;
         target.may_fault |= input->may_fault;
         target.reads_shared |= input->reads_shared;

@@ -185,6 +185,8 @@ struct node {
 
     /// As of construction, or of the last look at its growth: the longest chain of pending nodes that ends here,
     std::atomic<std::int32_t> depth{0};
+    /// the depth up to which that look lets a loop of stencils grow, or 0,
+    std::atomic<std::int32_t> allowed_depth{0};
     /// the bytes of the largest stored array below,
     std::int64_t largest_source = 0;
     /// and the bytes of all stored arrays below, counted once for each path to them.

@@ -49,8 +49,10 @@ bool computes(const node& each) {
     }
 }
 
-bool are_alike(const node& a, const node& b) {
-    return a.kind() == b.kind() && a.operation == b.operation && a.type == b.type && a.extents == b.extents;
+/// Nodes that differ may have the same. That can only cost a loop its best cut.
+std::uint64_t signature_of(const node& each) {
+    const auto byte = [](auto value, int position) { return static_cast<std::uint64_t>(value) << 8 * position; };
+    return byte(each.kind(), 0) | byte(each.operation, 1) | byte(each.type.id(), 2) | byte(each.extents.elements(), 3);
 }
 
 /// The work of a walk in the order in which it was written.
@@ -58,12 +60,16 @@ class statements {
 public:
     explicit statements(const walk& nodes) {
         const auto entries = nodes.entries();
-        for (const walk::entry& entry : entries) {
-            if (computes(*entry.target)) work_.push_back({entry.target});
-        }
         const std::uint32_t latest = entries.back().target->serial;
-        std::ranges::sort(work_, {},
-                          [&](const item& each) { return static_cast<std::int32_t>(each.target->serial - latest); });
+        std::vector<std::pair<std::int32_t, node*>> written;
+        for (const walk::entry& entry : entries) {
+            if (computes(*entry.target)) written.emplace_back(entry.target->serial - latest, entry.target);
+        }
+        std::ranges::stable_sort(written, {}, &std::pair<std::int32_t, node*>::first);
+        for (const auto& [age, target] : written) {
+            work_.push_back({target});
+            signatures_.push_back(signature_of(*target));
+        }
         std::vector<int> positions(entries.size(), -1);
         for (int position = 0; position < size(); ++position)
             positions[work_[position].target->walk_position] = position;
@@ -120,7 +126,7 @@ private:
     std::optional<repetition> find_repetition() const {
         const int seed = size() / 4;
         for (int period = 1; 2 * period <= size(); ++period) {
-            const auto repeats = [&](int at) { return are_alike(*work_[at].target, *work_[at + period].target); };
+            const auto repeats = [&](int at) { return signatures_[at] == signatures_[at + period]; };
             int begin = seed;
             int last = seed;
             while (last + period < size() && repeats(last)) ++last;
@@ -155,6 +161,7 @@ private:
     }
 
     std::vector<item> work_;
+    std::vector<std::uint64_t> signatures_;
 };
 
 }  // namespace
