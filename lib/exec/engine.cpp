@@ -13,8 +13,10 @@
 #include "lib/exec/earned_kernels.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/kernel_choice.hpp"
+#include "lib/exec/moving_loops.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/rolling.hpp"
 #include "lib/exec/run_primitive.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/prewarm/rehearsal.hpp"
@@ -31,6 +33,7 @@ struct engine {
     walk nodes;
     plan_cache plans;
     plan_runner runner;
+    loop_mover loops;
 };
 
 engine& the_engine() {
@@ -104,13 +107,20 @@ std::optional<queue*> engine_turn::try_to_run() {
         unlocked([] { current_queue(); });
         return std::nullopt;
     }
+    if (has_rolls_to_fetch()) return unlocked(fetch_rolls), std::nullopt;
     const auto owners = owners_of(nodes);
     queue& target = choose_queue(owners);
     const tier allowed = falls_back_ ? tier::host : tier_for(nodes, target.device());
     const std::shared_ptr<cached_plan>& entry = the_engine().plans.find(nodes, target.device(), allowed);
     try {
-        if (allowed == tier::host || (allowed == tier::either && is_small(*entry, nodes)))
-            return try_on_host(entry, target, false);
+        if (allowed == tier::host) return try_on_host(entry, target, false);
+        if (allowed == tier::either && is_small(*entry, nodes)) {
+            const loop_mover::advice next = the_engine().loops.advise(*entry, nodes, target);
+            if (next == loop_mover::advice::seek_kernels && !std::exchange(has_sought_kernels_, true))
+                return seek_kernels(entry, target.device()), std::nullopt;
+            if (next != loop_mover::advice::launch)
+                return try_on_host(entry, target, has_sought_kernels_ && entry->specs && !entry->has_kernels());
+        }
         if (entry->has_kernels()) return try_to_launch(*entry, target, owners);
         if (allowed == tier::either && may_do_without_kernels(*entry)) {
             if (!std::exchange(has_sought_kernels_, true)) return seek_kernels(entry, target.device()), std::nullopt;

@@ -8,7 +8,6 @@
 
 #include <lazy_array/error.hpp>
 
-#include "codegen/generate.hpp"
 #include "lib/core/blocked_signals.hpp"
 #include "lib/core/interruption.hpp"
 #include "lib/prewarm/recording.hpp"
@@ -79,6 +78,11 @@ kernel_source source_of(const hardware& device, const device_traits& traits, con
             static_cast<std::size_t>(spec.group_on(traits))};
 }
 
+kernel_source source_of_roll(generated_kernel roll, const device_traits& traits) {
+    return {std::move(roll.source), std::move(roll.name), 1 + rolled_buffers, sizeof(rolled_arguments),
+            static_cast<std::size_t>(traits.gpu_schedule ? traits.group_size : 1)};
+}
+
 structural_key kernel_key(const hardware& device, const device_traits& traits, const kernel_spec& spec) {
     structural_key key;
     key.add_address(&device);
@@ -106,6 +110,14 @@ program& kernel_for(hardware& device, const device_traits& traits, const kernel_
     if (program* const found = find_kernel(device, traits, spec)) return *found;
     const auto compile = [&] { return make_kernel(program::compile, device, source_of(device, traits, spec)); };
     return *entry_for(kernel_key(device, traits, spec)).get(compile);
+}
+
+program* find_kernel(hardware& device, const structural_key& key, const kernel_source& source) {
+    return entry_for(key).get([&] { return make_kernel(program::load, device, source); });
+}
+
+program& kernel_for(hardware& device, const structural_key& key, const kernel_source& source) {
+    return *entry_for(key).get([&] { return make_kernel(program::compile, device, source); });
 }
 
 std::vector<program*> kernels_for(hardware& device, const device_traits& traits, std::span<const kernel_spec> specs) {

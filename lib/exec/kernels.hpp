@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/kernel_spec.hpp"
+#include "codegen/generate.hpp"
 #include "lib/runtime/program.hpp"
 
 namespace lazy::detail {
@@ -11,6 +11,8 @@ namespace lazy::detail {
 [[noreturn]] void refuse_users_code(std::string_view name);
 /// Throws `device_error` if the device lacks something that the kernel needs.
 kernel_source source_of(const hardware& device, const device_traits& traits, const kernel_spec& spec);
+/// For a kernel from `generate_roll`.
+kernel_source source_of_roll(generated_kernel roll, const device_traits& traits);
 
 structural_key kernel_key(const hardware& device, const device_traits& traits, const kernel_spec& spec);
 /// Null unless this process has the kernel already. It never waits.
@@ -24,5 +26,9 @@ std::unique_ptr<program> build_users_kernel(hardware& device, const kernel_sourc
 program& kernel_for(hardware& device, const device_traits& traits, const kernel_spec& spec);
 /// The same for several, which compile side by side where the driver allows.
 std::vector<program*> kernels_for(hardware& device, const device_traits& traits, std::span<const kernel_spec> specs);
+
+/// The same two for a rolled kernel, whose key is the addresses of its bodies' kernels.
+program* find_kernel(hardware& device, const structural_key& key, const kernel_source& source);
+program& kernel_for(hardware& device, const structural_key& key, const kernel_source& source);
 
 }  // namespace lazy::detail

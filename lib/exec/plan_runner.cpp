@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 
+#include "lib/exec/rolling.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
@@ -99,6 +100,7 @@ void plan_runner::launch(const plan_step& step, program& kernel, queue& target) 
         // A kernel that does not split never touches its partials, so any buffer will do for them.
         buffers_.push_back(memory != nullptr ? buffer_of(*memory) : buffers_.front());
     }
+    const bool shares = std::ranges::any_of(step.slots, [&](int slot) { return slot >= 0 && slots_[slot]->is_shared(); });
     for (const plan_launch& each : step.launches) {
         bind_constants(step, each);
         if (step.spec.spilled) {
@@ -107,7 +109,7 @@ void plan_runner::launch(const plan_step& step, program& kernel, queue& target) 
             kernel.launch(target, buffers_, {}, each.groups);
             buffers_.pop_back();
         } else {
-            kernel.launch(target, buffers_, arguments_, each.groups);
+            launch_step(target, step, kernel, buffers_, arguments_, each.groups, shares);
         }
     }
 }

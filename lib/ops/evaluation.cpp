@@ -68,6 +68,7 @@ void read_item(const handle& array, std::span<std::byte> bytes) {
 }  // namespace detail
 
 statistics stats() {
+    detail::release_all_launches();
     const detail::process_counters& now = detail::counters;
     return {now.kernels_compiled, now.kernels_loaded, now.kernels_launched, now.bytes_in_use,
             now.peak_bytes,       now.bytes_pooled,   now.plans_made,       now.host_evaluations};

@@ -52,6 +52,7 @@ _cl_mem* native_buffer(detail::handle& array) {
     // Mapping clears the padding.
     if (!stored.memory->is_external && detail::has_padding(stored.type)) detail::map_for_writing(array);
     _cl_mem* const buffer = detail::buffer_to_write(*stored.memory);
+    stored.memory->owner->release_launches();
     stored.memory->is_external = true;
     // The host cannot tell when the application's own commands are done with it.
     if (!stored.memory->is_borrowed) stored.memory->current = detail::storage::side::device;

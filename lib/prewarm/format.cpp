@@ -5,6 +5,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/roll_tuning.hpp"
 #include "lib/graph/axes.hpp"
 #include "lib/graph/walk.hpp"
 #include "lib/prewarm/manifest.hpp"
@@ -148,7 +149,32 @@ replayed_job job_over(const node_list& nodes, const recorded_primitive& primitiv
         chosen(primitive.held)};
 }
 
+json loop_to_json(const std::vector<recorded_body>& loop) {
+    json bodies = json::array();
+    for (const auto& [graph, step] : loop) {
+        const integers spent = to_integers(graph.buffer_is_spent);
+        bodies.push_back({{"step", step}, {"spent", spent}, {"nodes", nodes_to_json(graph)}});
+    }
+    return bodies;
+}
+
+std::vector<recorded_body> loop_from_json(const json& bodies) {
+    if (!bodies.is_array() || bodies.empty() || bodies.size() > roll_tuning.most_bodies)
+        throw value_error(fmt::format("a \"loop\" is a list of 1 to {} kernels", roll_tuning.most_bodies));
+    std::vector<recorded_body> loop;
+    for (const json& each : bodies) {
+        flat_graph graph = flattened(nodes_from_json(each.at("nodes")));
+        mark_roots(graph, each.at("nodes"));
+        const auto spent = each.at("spent").get<integers>();
+        if (spent.size() != graph.buffer_is_spent.size()) throw value_error("\"spent\" has a number for each buffer");
+        graph.buffer_is_spent.assign(spent.begin(), spent.end());
+        loop.push_back({std::move(graph), each.at("step").get<std::size_t>()});
+    }
+    return loop;
+}
+
 manifest_entry entry_from_json(const json& line) {
+    if (line.contains("loop")) return {.loop = loop_from_json(line.at("loop"))};
     if (line.contains("fft")) return {.transform = transform_from_json(line.at("fft"))};
     if (line.contains("kernel"))
         return {.kernel_name = bytes_from_json(line.at("kernel")), .kernel_source = bytes_from_json(line.at("source"))};
@@ -178,6 +204,8 @@ std::string write_entry(const manifest_entry& entry) {
     json line = {{"version", manifest_version}};
     if (entry.transform) {
         line["fft"] = transform_to_json(*entry.transform);
+    } else if (!entry.loop.empty()) {
+        line["loop"] = loop_to_json(entry.loop);
     } else if (entry.graph.nodes.empty()) {
         line["kernel"] = bytes_to_json(entry.kernel_name);
         line["source"] = bytes_to_json(entry.kernel_source);

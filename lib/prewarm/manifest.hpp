@@ -28,7 +28,13 @@ struct recorded_primitive {
     std::vector<int> computed = {};
 };
 
-/// An evaluation, a primitive over a graph without roots, a whole kernel of the user's, or a Fourier transform.
+/// One of the kernels that a loop rolls into one: that of a step of a graph's plan.
+struct recorded_body {
+    flat_graph graph;
+    std::size_t step = 0;
+};
+
+/// An evaluation, a primitive over a graph without roots, a whole kernel of the user's, a Fourier transform, or a loop.
 struct manifest_entry {
     flat_graph graph = {};
     std::optional<recorded_primitive> primitive = {};
@@ -37,6 +43,7 @@ struct manifest_entry {
     std::string kernel_name = {};
     std::string kernel_source = {};
     std::optional<transform_spec> transform = {};
+    std::vector<recorded_body> loop = {};
 };
 
 /// The classes of device between which algorithms choose their kernels.

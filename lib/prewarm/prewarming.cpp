@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "codegen/rolled_kernel.hpp"
 #include "lib/graph/axes.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/graph/update.hpp"
@@ -135,6 +136,19 @@ private:
     device_traits device_;
 };
 
+/// On another class of device than the recording's, a step may be missing, unfit, or the same as another.
+std::vector<kernel_spec> bodies_of(const std::vector<recorded_body>& loop, const device_traits& device) {
+    std::vector<kernel_spec> bodies;
+    std::vector<structural_key> keys;
+    for (const auto& [graph, step] : loop) {
+        plan planned = make_plan(graph, device);
+        if (step >= planned.steps.size() || !can_be_rolled(planned.steps[step].spec)) continue;
+        describe(planned.steps[step].spec, keys.emplace_back());
+        if (std::ranges::count(keys, keys.back()) == 1) bodies.push_back(std::move(planned.steps[step].spec));
+    }
+    return bodies;
+}
+
 }  // namespace
 
 prewarm_work work_to_prewarm(const dry_executor& finished) {
@@ -146,6 +160,7 @@ prewarm_work work_to_prewarm(const dry_executor& finished) {
 
 prewarm_work work_to_prewarm(const manifest_entry& entry, const device_traits& device) {
     if (entry.transform) return {{}, {*entry.transform}};
+    if (!entry.loop.empty()) return {{}, {}, bodies_of(entry.loop, device)};
     if (entry.primitive) {
         dry_executor dry(device);
         dry.covers_other_sizes = true;

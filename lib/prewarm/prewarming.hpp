@@ -20,6 +20,8 @@ struct prewarmed_kernel {
 struct prewarm_work {
     std::vector<prewarmed_kernel> kernels;
     std::vector<transform_spec> transforms;
+    /// The bodies of a rolled kernel, if there is one.
+    std::vector<kernel_spec> loop = {};
 };
 
 /// For all that a dry run has noted, and for a line that is no user's kernel. Call them without `graph_mutex`.

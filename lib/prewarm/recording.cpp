@@ -12,6 +12,7 @@
 
 #include <lazy_array/prewarm.hpp>
 
+#include "codegen/rolled_kernel.hpp"
 #include "lib/core/file.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/log.hpp"
@@ -64,6 +65,7 @@ public:
     void add(manifest_entry entry) {
         try {
             hide_offsets(entry.graph);
+            for (recorded_body& body : entry.loop) hide_offsets(body.graph);
             append(write_entry(entry));
         } catch (const std::exception& failure) {
             if (!std::exchange(warned_, true))
@@ -71,7 +73,33 @@ public:
         }
     }
 
+    /// Keeps the first graph that leads to each kernel, for the loops that it may turn up in.
+    void remember_bodies(const flat_graph& graph, const plan& planned) {
+        for (std::size_t step = 0; step < planned.steps.size(); ++step) {
+            const kernel_spec& spec = planned.steps[step].spec;
+            if (structural_key key = key_of(spec); can_be_rolled(spec) && !bodies_.contains(key))
+                bodies_.emplace(std::move(key), recorded_body{graph, step});
+        }
+    }
+
+    /// A general kernel that stands in for a plan's own has no graph, and leaves its loop unrecorded.
+    void add_loop(std::span<const kernel_spec> specs) {
+        manifest_entry entry;
+        for (const kernel_spec& spec : specs) {
+            const auto found = bodies_.find(key_of(spec));
+            if (found == bodies_.end()) return;
+            entry.loop.push_back(found->second);
+        }
+        add(std::move(entry));
+    }
+
 private:
+    static structural_key key_of(const kernel_spec& spec) {
+        structural_key key;
+        describe(spec, key);
+        return key;
+    }
+
     /// The lock makes looking for the line and adding it one step among processes. It ends when the file is closed.
     void append(const std::string& line) {
         if (lines_.contains(line)) return;
@@ -91,6 +119,7 @@ private:
 
     std::string path_;
     std::unordered_map<structural_key, std::vector<structural_key>, structural_key::hash> alike_;
+    std::unordered_map<structural_key, recorded_body, structural_key::hash> bodies_;
     std::unordered_set<std::string> lines_;
     off_t known_bytes_ = 0;
     bool warned_ = false;
@@ -126,7 +155,13 @@ void add_if_new(const line_key& key, const manifest_entry& entry) {
 std::uint32_t recording_number() noexcept { return the_recorder().number.load(std::memory_order_relaxed); }
 
 void record(const flat_graph& graph, const plan& planned) {
-    if (recording_number() == 0 || is_lowering) return;
+    if (recording_number() == 0) return;
+    {
+        recorder& state = the_recorder();
+        const std::lock_guard lock(state.mutex);
+        if (state.target) state.target->remember_bodies(graph, planned);
+    }
+    if (is_lowering) return;
     line_key key(graph);
     for (const plan_step& step : planned.steps) describe(step.spec, key.structure);
     add_if_new(key, {graph});
@@ -136,6 +171,12 @@ void record(const kernel_source& users_kernel) {
     recorder& state = the_recorder();
     const std::lock_guard lock(state.mutex);
     if (state.target) state.target->add({.kernel_name = users_kernel.name, .kernel_source = users_kernel.text});
+}
+
+void record_loop(std::span<const kernel_spec> bodies) {
+    recorder& state = the_recorder();
+    const std::lock_guard lock(state.mutex);
+    if (state.target) state.target->add_loop(bodies);
 }
 
 recorded_lowering::recorded_lowering(const primitive_job& job) : was_lowering_(is_lowering) {

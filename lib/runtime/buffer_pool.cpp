@@ -86,7 +86,7 @@ storage::~storage() {
         // The program has just refused to wait for this work.
         destroy_after(buffer, std::make_unique<std::shared_ptr<void>>(std::move(keeper)));
     } else if (is_borrowed) {
-        clFinish(owner->driver().commands.get());
+        clFinish(owner->open().commands.get());
     }
     clReleaseMemObject(buffer);
 }

@@ -79,7 +79,7 @@ queue& adopt_queue(cl_command_queue commands) {
 cl_command_queue native_queue(queue& ours) { return ours.driver().commands.get(); }
 
 cl_context native_context(queue& ours) {
-    ours.driver();
+    ours.open();
     return ours.device().driver().context.get();
 }
 

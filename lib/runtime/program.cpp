@@ -215,7 +215,13 @@ cl_int program::enqueue(queue& target, std::span<const cl_mem> buffers, std::spa
 
 void program::launch(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,
                      std::int64_t groups) {
+    target.release_launches();
     target.count_launch();
+    start(target, buffers, arguments, groups);
+}
+
+void program::start(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,
+                    std::int64_t groups) {
     // NVIDIA commits a buffer's memory at its first use, so this may throw `out_of_memory`.
     check_status(enqueue(target, buffers, arguments, groups), "launching a kernel");
     ++counters.kernels_launched;

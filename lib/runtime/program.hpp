@@ -46,6 +46,9 @@ public:
     /// Queues `groups` work-groups.
     void launch(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
                 std::int64_t groups);
+    /// The same for a launch that the queue has held, and counted already.
+    void start(queue& target, std::span<_cl_mem* const> buffers, std::span<const std::byte> arguments,
+               std::int64_t groups);
     /// Queues a user's kernel over up to three dimensions. `local` may be empty.
     void launch(queue& target, std::span<const raw_argument> arguments, std::span<const std::size_t> global,
                 std::span<const std::size_t> local);

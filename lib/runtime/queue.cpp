@@ -19,6 +19,8 @@ constexpr double work_in_cpu_batch = 5e8;
 constexpr double work_in_gpu_batch = 5e10;
 /// Up to here, one more copy costs less than one more wait.
 constexpr std::size_t most_staged_bytes = 64 << 10;
+/// A rolled kernel clears byte by byte.
+constexpr std::int64_t most_held_cleared_bytes = 256;
 
 std::mutex queues_mutex;
 std::vector<queue*>& queues() {
@@ -65,7 +67,7 @@ void check_status(cl_int status, std::string_view action) {
 }
 
 queue::queue(hardware& device, std::unique_ptr<driver_objects> objects)
-    : device_(device), pool_(*this), objects_(std::move(objects)) {}
+    : device_(device), pool_(*this), held_(*this), objects_(std::move(objects)) {}
 
 queue& queue::make(hardware& device, std::unique_ptr<driver_objects> objects) {
     const std::lock_guard lock(queues_mutex);
@@ -81,6 +83,13 @@ std::vector<queue*> queue::all() {
 }
 
 queue::driver_objects& queue::driver() {
+    driver_objects& objects = open();
+    release_launches();
+    uses_.fetch_add(1, std::memory_order_relaxed);
+    return objects;
+}
+
+queue::driver_objects& queue::open() {
     refuse_forked_child();
     if (is_open_.load(std::memory_order_acquire)) return *objects_;
     const hardware::driver_objects& place = device_.driver();
@@ -95,10 +104,42 @@ queue::driver_objects& queue::driver() {
     return *objects_;
 }
 
+bool queue::try_to_hold(const launch_request& launch) {
+    while (!held_.try_to_add(launch)) {
+        if (!launch.is_short) return false;
+        release_launches();
+    }
+    ++launches_;
+    note_command();
+    return true;
+}
+
+void queue::release_launches() {
+    if (held_.is_empty()) return;
+    try {
+        held_.release();
+    } catch (const out_of_memory&) {
+        for (queue* each : all()) each->pool().trim();
+        held_.release();
+    }
+    check_status(open().commands.flush(), "starting queued work");
+    end_batch_if_full();
+}
+
+void release_all_launches() {
+    if (is_forked_child()) return;
+    for (queue* each : queue::all()) {
+        try {
+            if (each->holds_launches()) each->driver();
+        } catch (const error&) {  // NOLINT(bugprone-empty-catch): they are still held
+        }
+    }
+}
+
 bool queue::needs_interruptible_wait() const { return launches_ != finished_launches_ && is_interruptible(); }
 
 void queue::wait_for(cl_event command, std::uint32_t launches, staging_bytes staging) {
-    check_status(driver().commands.flush(), "starting queued work");
+    check_status(open().commands.flush(), "starting queued work");
     try {
         wait_for_event(device_, command, std::move(staging));
     } catch (const interrupted&) {
@@ -162,7 +203,12 @@ void queue::read(const storage& source, std::int64_t offset, std::span<std::byte
 }
 
 void queue::upload(cl_mem target, std::span<const std::byte> bytes) {
-    driver_objects& objects = driver();
+    driver();
+    start_upload(target, bytes);
+}
+
+void queue::start_upload(cl_mem target, std::span<const std::byte> bytes) {
+    driver_objects& objects = open();
     const std::lock_guard lock(upload_mutex_);
     auto& uploads = objects.uploads;
     while (!uploads.empty() && uploads.front().first.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE)
@@ -182,12 +228,21 @@ void queue::clear(const storage& target, std::int64_t bytes) {
         std::fill_n(host_bytes(target), bytes, std::byte{});
         return note_host_write(target);
     }
+    cl_mem buffer = buffer_to_write(target);
+    if (const auto count = static_cast<std::uint32_t>(bytes); holds_launches() && bytes <= most_held_cleared_bytes) {
+        try_to_hold({nullptr, {&buffer, 1}, 1, std::as_bytes(std::span(&count, 1)), 1, true, 0});
+        return;
+    }
+    release_launches();
+    start_clearing(buffer, bytes);
+}
+
+void queue::start_clearing(cl_mem target, std::size_t bytes) {
     // Oclgrind takes memory that has been filled for uninitialised.
-    if (device_.platform == "Oclgrind") return write(target, 0, std::vector<std::byte>(bytes));
+    if (device_.platform == "Oclgrind") return start_upload(target, std::vector<std::byte>(bytes));
     const cl_uint zero = 0;
     enqueue("clearing a buffer", [&] {
-        return clEnqueueFillBuffer(driver().commands.get(), buffer_to_write(target), &zero, sizeof zero, 0, bytes, 0,
-                                   nullptr, nullptr);
+        return clEnqueueFillBuffer(open().commands.get(), target, &zero, sizeof zero, 0, bytes, 0, nullptr, nullptr);
     });
     note_command();
 }
@@ -219,7 +274,14 @@ void queue::finish() {
 }
 
 void queue::count_launch() {
-    if (++launches_ % launches_in_batch == 0) end_batch();
+    ++launches_;
+    end_batch_if_full();
+}
+
+void queue::end_batch_if_full() {
+    if (launches_ - batch_start_ < launches_in_batch) return;
+    batch_start_ = launches_.load();
+    end_batch();
 }
 
 void queue::limit_backlog() {
@@ -229,7 +291,7 @@ void queue::limit_backlog() {
 
 void queue::end_batch() {
     const std::lock_guard lock(batch_mutex_);
-    driver_objects& objects = driver();
+    driver_objects& objects = open();
     if (objects.overdue_batch.get() != nullptr) return;
     objects.overdue_batch = std::exchange(objects.batch, {});
     has_overdue_batch_ = objects.overdue_batch.get() != nullptr;
@@ -244,9 +306,14 @@ bool queue::has_much_work() const {
 bool queue::is_behind() const { return has_overdue_batch_ || has_much_work(); }
 
 void queue::catch_up() {
-    if (!has_overdue_batch_) end_batch();
+    if (!has_overdue_batch_) {
+        // Releasing may end the batch by itself.
+        const std::uint32_t start = batch_start_;
+        release_launches();
+        if (batch_start_ == start) end_batch();
+    }
     std::unique_lock lock(batch_mutex_);
-    cl::Event& overdue = driver().overdue_batch;
+    cl::Event& overdue = open().overdue_batch;
     const cl::Event awaited = overdue;
     if (awaited.get() == nullptr) return;
     lock.unlock();

@@ -12,6 +12,7 @@
 #include "lib/runtime/buffer_pool.hpp"
 #include "lib/runtime/event_wait.hpp"
 #include "lib/runtime/hardware.hpp"
+#include "lib/runtime/held_launches.hpp"
 #include "lib/runtime/process_life.hpp"
 
 // Devices and queues live until the process ends, so that arrays with static lifetime can outlive anything.
@@ -32,7 +33,10 @@ public:
     hardware& device() const { return device_; }
     buffer_pool& pool() { return pool_; }
     bool is_open() const { return is_open_; }
+    /// The driver's queue, with all the work so far in it.
     driver_objects& driver();
+    /// The same without the launches that are held, for whoever queues nothing or comes before them.
+    driver_objects& open();
 
     /// Copies to or from the host, after the work queued so far, and waits.
     void write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes);
@@ -56,6 +60,17 @@ public:
     /// so that this can tell whether there has been one since the last `finish`.
     bool is_busy() const { return commands_ != finished_commands_; }
 
+    // The launches of a loop may be held, to be rolled into few. Any other use of the queue releases them first.
+
+    /// Takes a launch, unless that is long and would have to wait alone. Nothing has been taken if it throws.
+    bool try_to_hold(const launch_request& launch);
+    bool holds_launches() const { return !held_.is_empty(); }
+    /// Gives them to the driver. After a failure, those that it has not taken are still held.
+    void release_launches();
+    void add_roll(rolled_program roll) { held_.add_roll(std::move(roll)); }
+    /// Counts the calls of `driver`, which tells whether one came between two launches.
+    std::uint64_t uses() const { return uses_.load(std::memory_order_relaxed); }
+
     // Launches form batches, and the host stays within two of the device, so that commands cannot fill its memory.
 
     /// Each launch calls one of these. The first never waits, and leaves it to the caller to `catch_up`.
@@ -68,9 +83,16 @@ public:
     void catch_up();
 
 private:
+    friend class held_launches;
+
     queue(hardware& device, std::unique_ptr<driver_objects> objects);
 
+    /// These two go ahead of what is held.
+    void start_upload(_cl_mem* target, std::span<const std::byte> bytes);
+    void start_clearing(_cl_mem* target, std::size_t bytes);
+
     bool has_much_work() const;
+    void end_batch_if_full();
     void end_batch();
     /// Whether a wait could be both interrupted and long.
     bool needs_interruptible_wait() const;
@@ -81,12 +103,15 @@ private:
 
     hardware& device_;
     buffer_pool pool_;
+    held_launches held_;
     std::unique_ptr<driver_objects> objects_;
     std::once_flag opened_;
     std::atomic<bool> is_open_{false};
     std::atomic<std::uint64_t> commands_{0};
     std::atomic<std::uint64_t> finished_commands_{0};
+    std::atomic<std::uint64_t> uses_{0};
     std::atomic<std::uint32_t> launches_{0};
+    std::atomic<std::uint32_t> batch_start_{0};
     std::atomic<std::uint32_t> finished_launches_{0};
     std::atomic<double> unflushed_work_{0};
     std::atomic<bool> has_overdue_batch_{false};
@@ -94,6 +119,9 @@ private:
     std::mutex batch_mutex_;
     std::mutex upload_mutex_;
 };
+
+/// Releases the held launches of every queue. A failure shows again at that queue's next use.
+void release_all_launches();
 
 /// The queue of `current_device()`.
 queue& current_queue();

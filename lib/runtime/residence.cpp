@@ -23,7 +23,7 @@ cl_mem create_over(const storage& memory) {
 
 cl_mem buffer_to_read(const storage& memory) {
     if (memory.owner == nullptr || (memory.current != side::host && memory.buffer != nullptr)) return memory.buffer;
-    memory.owner->driver();
+    memory.owner->open();
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     if (memory.buffer == nullptr)

@@ -30,7 +30,7 @@ cl_int enqueue_groups(queue& target, cl_kernel kernel, std::int64_t groups, std:
     cl_int status = CL_SUCCESS;
     for (std::size_t first = 0; first < items && status == CL_SUCCESS; first += share) {
         const std::size_t count = std::min(share, items - first);
-        status = clEnqueueNDRangeKernel(target.driver().commands.get(), kernel, 1, first > 0 ? &first : nullptr, &count,
+        status = clEnqueueNDRangeKernel(target.open().commands.get(), kernel, 1, first > 0 ? &first : nullptr, &count,
                                         &group_size, 0, nullptr, nullptr);
     }
     target.note_command();

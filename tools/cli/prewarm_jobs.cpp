@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 #include <lazy_array/error.hpp>
 
+#include "codegen/rolled_kernel.hpp"
 #include "lib/core/file.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/transforms.hpp"
@@ -53,6 +55,11 @@ job_kernels sources_of(const detail::prewarm_work& work, const detail::hardware&
     job_kernels result;
     for (const auto& [spec, purpose] : work.kernels)
         result.push_back({detail::source_of(device, device.traits(), spec), purpose});
+    if (!device.traits().has_float64 && std::ranges::any_of(work.loop, detail::uses_float64)) detail::refuse_float64(device);
+    if (!work.loop.empty()) {
+        detail::generated_roll roll = detail::generate_roll(work.loop, device.traits());
+        result.push_back({detail::source_of_roll(std::move(roll.kernel), device.traits()), "a rolled loop"});
+    }
     for (const detail::transform_spec& transform : work.transforms) {
         for (detail::kernel_source& source : detail::transform_sources(detail::current_queue(), transform))
             result.push_back({std::move(source), to_string(transform)});
@@ -86,7 +93,7 @@ job_kernels kernels_of(const prewarm_job& job, const detail::hardware& device) {
     if (job.recorded.empty())
         return sources_of(detail::rehearse([&] { return arrays_of(job.request); }, device.traits()), device);
     const detail::manifest_entry entry = detail::read_entry(job.recorded);
-    if (entry.transform || !entry.graph.nodes.empty())
+    if (entry.transform || !entry.loop.empty() || !entry.graph.nodes.empty())
         return sources_of(detail::work_to_prewarm(entry, device.traits()), device);
     return {{{.text = entry.kernel_source, .name = entry.kernel_name, .is_generated = false}, "a lazy::kernel"}};
 }

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// When the launches of a loop are held and rolled into one. Work counts additions, as the op table's costs do. None of
+// these numbers changes a bit of any result.
+namespace lazy::detail {
+
+struct roll_tuning_table {
+    // Which launches are short enough to roll.
+
+    /// A CPU runs them on one core, beside the one that issues them. Up to here their data stay in its cache, and
+    /// waking the others for each would gain little.
+    double most_cpu_work = 0x1p21;
+    std::int64_t most_cpu_elements = 1 << 17;
+    /// Without a barrier across groups, one group takes the place of so many in the time of a launch.
+    std::int64_t most_groups_in_turn = 8;
+    /// With one, about as many groups as a large GPU starts at once.
+    std::int64_t most_groups_side_by_side = 256;
+    double most_gpu_work = 0x1p24;
+    /// That barrier costs as much as running this many groups in turn.
+    std::int64_t turns_per_barrier = 2;
+
+    // Finding a loop.
+
+    /// A rolled kernel compiles for as long as its bodies do together, so they are few and small.
+    std::size_t most_bodies = 16;
+    std::size_t most_body_values = 256;
+    /// A loop is this many short launches, one straight after another, with no new kernel among them.
+    std::int64_t settled_launches = 64;
+    /// A kernel recurs once its launches lie so far apart, unlike one that only a loop's first rounds take.
+    std::int64_t recurring_span = 32;
+    /// A kernel that has not run for this many is no part of it any more.
+    std::int64_t forgotten_launches = 256;
+    /// After a kernel has run so often its launches are held, in case a rolled kernel is about to take them.
+    std::int64_t suspected_rounds = 4;
+
+    // Holding.
+
+    /// The device starts on what is held when there are so many launches,
+    std::size_t most_held = 512;
+    /// or about 10 ms of work for a CPU and 1 ms for a GPU.
+    double most_held_cpu_work = 0x1p27;
+    double most_held_gpu_work = 0x1p31;
+    /// A GPU's driver may find that it has no room only at a buffer's first launch. After so many new bytes that launch
+    /// is not held, so that the statement which needs the room is the one that fails.
+    std::int64_t least_risky_bytes = 1 << 20;
+
+    // Moving a loop from the host to a CPU device.
+
+    /// Less work in a plan takes the host no longer than holding a launch would.
+    double least_moved_work = 0x1p12;
+    /// A program that does less than this in all would not win back the time of starting the driver.
+    double work_before_moving = 0x1p27;
+    /// Until a plan has its kernels, one in so many of its runs looks for them.
+    std::uint32_t runs_per_search = 16;
+    /// A loop that waits after fewer launches is better off on the host. It stays there twice as long each time, for up
+    /// to so many plans.
+    std::int64_t least_launches_per_wait = 32;
+    std::int64_t longest_stay = 1 << 14;
+};
+
+inline constexpr roll_tuning_table roll_tuning;
+
+}  // namespace lazy::detail

@@ -1,0 +1,223 @@
+#include "lib/exec/rolling.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <unordered_map>
+
+#include "codegen/rolled_kernel.hpp"
+#include "lib/core/roll_tuning.hpp"
+#include "lib/core/settings.hpp"
+#include "lib/exec/kernels.hpp"
+#include "lib/exec/loop_finder.hpp"
+#include "lib/exec/wanted_roll.hpp"
+#include "lib/prewarm/recording.hpp"
+
+namespace lazy::detail {
+namespace {
+
+struct kernel_facts {
+    device_traits traits;
+    /// For each element.
+    int cost = 0;
+    std::uint64_t written = 0;
+    /// Only if it can be a body.
+    std::optional<kernel_spec> spec;
+    /// Whether the queue has a rolled kernel with this body.
+    bool is_rolled = false;
+};
+
+kernel_facts facts_about(const kernel_spec& spec, const program& kernel, const hardware& device) {
+    kernel_facts facts{device.traits(), std::max(cost_of(spec.values), 1), 0, std::nullopt};
+    // A kernel that the driver has made do with narrower groups has other traits.
+    if (!can_be_rolled(spec) || kernel_in_memory(kernel_key(device, facts.traits, spec)) != &kernel) return facts;
+    facts.spec = spec;
+    for (std::size_t i = 0; i < spec.buffers.size(); ++i) facts.written |= std::uint64_t{spec.buffers[i].written} << i;
+    return facts;
+}
+
+double work_of_step(const plan_step& step, const kernel_facts& facts) {
+    return static_cast<double>(step.extents.elements()) * facts.cost;
+}
+
+bool is_short_launch(const plan_step& step, const kernel_facts& facts, std::int64_t groups) {
+    if (!facts.spec || groups < 1 || groups > roll_tuning.most_groups_side_by_side) return false;
+    const double work = work_of_step(step, facts);
+    if (!facts.traits.gpu_schedule)
+        return work <= roll_tuning.most_cpu_work && step.extents.elements() <= roll_tuning.most_cpu_elements;
+    return work <= roll_tuning.most_gpu_work && (facts.traits.is_nvidia || groups <= roll_tuning.most_groups_in_turn);
+}
+
+/// What decides where a rolled kernel may come from, and whether it is recorded.
+struct fetch_rules {
+    std::uint32_t recording = recording_number();
+    bool is_strict = detail::is_strict();
+    host_use host = host_setting();
+
+    friend bool operator==(const fetch_rules&, const fetch_rules&) = default;
+};
+
+struct queue_state {
+    std::unordered_map<const program*, kernel_facts> kernels;
+    std::int64_t launches = 0;
+    /// At the latest launch: the queue's count of uses if that was short, and the bytes that the device had given out.
+    std::optional<std::uint64_t> uses;
+    std::int64_t allocated = 0;
+
+    // These start afresh when the traits or the rules change.
+    device_traits traits;
+    fetch_rules rules;
+    loop_finder finder;
+    /// The members of each loop so far, whatever came of it.
+    std::vector<std::vector<const program*>> loops;
+};
+
+struct missing_roll {
+    queue* target;
+    wanted_roll wanted;
+};
+
+struct rolling_state {
+    std::mutex mutex;
+    std::map<queue*, queue_state> queues;
+    std::list<missing_roll> missing;
+    std::int64_t launches_since_fetch = 0;
+    std::atomic<bool> is_due{false};
+};
+
+rolling_state& the_rolling_state() {
+    static auto* const instance = new rolling_state;
+    return *instance;
+}
+
+/// The state of one queue, under the lock.
+class watched_queue {
+public:
+    explicit watched_queue(queue& target)
+        : all_(the_rolling_state()), lock_(all_.mutex), target_(target), own_(all_.queues[&target]) {}
+
+    queue_state& state() { return own_; }
+
+    kernel_facts& facts_of(const plan_step& step, const program& kernel) {
+        const auto found = own_.kernels.find(&kernel);
+        if (found != own_.kernels.end()) return found->second;
+        return own_.kernels[&kernel] = facts_about(step.spec, kernel, target_.device());
+    }
+
+    /// Gives whether the launch should start a run of held ones.
+    bool note(const program& kernel, const kernel_facts& facts, bool is_short) {
+        const std::uint64_t uses = target_.uses();
+        const bool joins = std::exchange(own_.uses, is_short ? std::optional(uses) : std::nullopt) == uses;
+        if (!is_short) return false;
+        if (const fetch_rules rules; rules != own_.rules || facts.traits != own_.traits) {
+            own_.rules = rules;
+            own_.traits = facts.traits;
+            own_.finder = {};
+            own_.loops.clear();
+        }
+        if (const auto found = own_.finder.note(kernel, joins)) ask_for_roll(*found);
+        if (!all_.missing.empty() && ++all_.launches_since_fetch >= roll_tuning.settled_launches) all_.is_due = true;
+        const bool would_wait = own_.rules.host == host_use::never || own_.rules.is_strict;
+        return facts.is_rolled || (would_wait && own_.finder.suspects_loop());
+    }
+
+    bool has_new_memory() {
+        const std::int64_t allocated = target_.device().allocated;
+        const std::int64_t grown = allocated - std::exchange(own_.allocated, allocated);
+        return grown >= roll_tuning.least_risky_bytes && !target_.device().shares_memory;
+    }
+
+private:
+    void ask_for_roll(const loop_finder::loop& found) {
+        const auto serves = [&](const std::vector<const program*>& members) {
+            return std::ranges::all_of(found.recurring,
+                                       [&](const program* each) { return std::ranges::count(members, each) > 0; });
+        };
+        if (found.recurring.empty() || std::ranges::any_of(own_.loops, serves)) return;
+        std::vector<kernel_spec> specs;
+        for (const program* each : found.members) specs.push_back(own_.kernels.at(each).spec.value());
+        all_.missing.push_back({&target_, wanted_roll(target_.device(), own_.traits, found.members, std::move(specs))});
+        own_.loops.push_back(found.members);
+        all_.is_due = true;
+    }
+
+    rolling_state& all_;
+    std::lock_guard<std::mutex> lock_;
+    queue& target_;
+    queue_state& own_;
+};
+
+/// Nothing if the launch should go to the driver at once.
+std::optional<launch_request> request_to_hold(queue& target, const plan_step& step, program& kernel,
+                                              std::int64_t groups, bool uses_shared_memory) {
+    watched_queue watched(target);
+    ++watched.state().launches;
+    const kernel_facts& facts = watched.facts_of(step, kernel);
+    const bool is_short = !uses_shared_memory && is_short_launch(step, facts, groups);
+    const bool starts_run = watched.note(kernel, facts, is_short);
+    // Other launches wait behind held ones, so that one table serves several rounds.
+    const bool follows = target.holds_launches() && facts.spec && !uses_shared_memory;
+    if (watched.has_new_memory() || !(starts_run || follows)) return std::nullopt;
+    const double work = work_of_step(step, facts) / static_cast<double>(step.launches.size());
+    return launch_request{&kernel, {}, facts.written, {}, groups, is_short, work};
+}
+
+/// Gives whether it is settled.
+bool try_to_fetch(missing_roll& each) {
+    std::optional<rolled_program> roll = each.wanted.try_to_get();
+    if (!roll) return each.wanted.is_lost();
+    watched_queue watched(*each.target);
+    for (const program* body : roll->bodies) watched.state().kernels.at(body).is_rolled = true;
+    each.target->add_roll(std::move(*roll));
+    return true;
+}
+
+}  // namespace
+
+void launch_step(queue& target, const plan_step& step, program& kernel, std::span<_cl_mem* const> buffers,
+                 std::span<const std::byte> arguments, std::int64_t groups, bool uses_shared_memory) {
+    if (auto request = request_to_hold(target, step, kernel, groups, uses_shared_memory)) {
+        request->buffers = buffers;
+        request->arguments = arguments;
+        if (target.try_to_hold(*request)) return;
+    }
+    kernel.launch(target, buffers, arguments, groups);
+}
+
+bool has_rolls_to_fetch() noexcept { return the_rolling_state().is_due.load(std::memory_order_relaxed); }
+
+void fetch_rolls() {
+    rolling_state& all = the_rolling_state();
+    std::list<missing_roll> taken;
+    const auto swap_lists = [&](std::list<missing_roll>& to, std::list<missing_roll>& from) {
+        const std::lock_guard lock(all.mutex);
+        to.splice(to.begin(), from);
+        all.launches_since_fetch = 0;
+    };
+    all.is_due = false;
+    swap_lists(taken, all.missing);
+    try {
+        for (auto each = taken.begin(); each != taken.end();) each = try_to_fetch(*each) ? taken.erase(each) : ++each;
+    } catch (...) {
+        swap_lists(all.missing, taken);
+        throw;
+    }
+    swap_lists(all.missing, taken);
+}
+
+bool note_host_run(queue& target, const plan& planned, std::span<program* const> kernels) {
+    watched_queue watched(target);
+    bool is_rolled = true;
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+        const plan_step& step = planned.steps[i];
+        const kernel_facts& facts = watched.facts_of(step, *kernels[i]);
+        const bool is_short = is_short_launch(step, facts, step.launches.front().groups);
+        watched.note(*kernels[i], facts, is_short);
+        is_rolled = is_rolled && is_short && facts.is_rolled;
+    }
+    return is_rolled;
+}
+
+std::int64_t launched_steps(queue& target) { return watched_queue(target).state().launches; }
+
+}  // namespace lazy::detail
