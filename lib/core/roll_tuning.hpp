@@ -27,12 +27,18 @@ struct roll_tuning_table {
     /// A rolled kernel compiles for as long as its bodies do together, so they are few and small.
     std::size_t most_bodies = 16;
     std::size_t most_body_values = 256;
+    /// Under the GPU schedule, PoCL takes seconds for each further body that has barriers.
+    std::int64_t most_reductions_for_pocl = 2;
     /// A loop is this many short launches, one straight after another, with no new kernel among them.
     std::int64_t settled_launches = 64;
     /// A kernel recurs once its launches lie so far apart, unlike one that only a loop's first rounds take.
     std::int64_t recurring_span = 32;
     /// A kernel that has not run for this many is no part of it any more.
     std::int64_t forgotten_launches = 256;
+    /// Kernels that earlier loops have apart get a rolled kernel together, once they have broken this many runs more
+    /// than one in so many launches.
+    std::int64_t most_breaks = 16;
+    std::int64_t launches_per_break = 16;
     /// After a kernel has run so often its launches are held, in case a rolled kernel is about to take them.
     std::int64_t suspected_rounds = 4;
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 namespace lazy::detail {
@@ -12,16 +11,10 @@ class program;
 /// since pending writes and bounds on depth make a loop's launches come in bursts.
 class loop_finder {
 public:
-    struct loop {
-        /// The kernels that keep coming. A rolled kernel that has these will do.
-        std::vector<const program*> recurring;
-        /// With those that ran once among them, and may be yet to recur.
-        std::vector<const program*> members;
-    };
-
-    /// A launch `joins` the one before if that was short too, and nothing has used the queue since. Gives a loop when
-    /// it has settled, and again whenever another kernel recurs in it.
-    std::optional<loop> note(const program& kernel, bool joins);
+    /// A launch `joins` the one before if that was short too, and nothing has used the queue since. Gives the kernels
+    /// of a loop once it has settled, unless an earlier loop has them; else none. A loop that goes on to take another
+    /// kernel is given again with it.
+    std::vector<const program*> note(const program* kernel, bool joins);
     /// Whether the latest launch may turn out to be part of a loop.
     bool suspects_loop() const { return is_suspect_; }
 
@@ -32,17 +25,22 @@ private:
         std::int64_t first;
         std::int64_t last;
         std::int64_t count;
+        /// A bit for each of `loops_` that has the kernel.
+        std::uint64_t loops;
     };
 
-    sighting& sighting_of(const program& kernel);
     bool is_forgotten(const sighting& seen) const;
     bool recurs(const sighting& seen) const;
-    loop current_loop() const;
+    sighting& sighting_of(const program* kernel);
+    std::vector<const program*> add_current_loop();
 
     std::vector<sighting> recent_;
+    std::vector<std::vector<const program*>> loops_;
     std::int64_t now_ = 0;
     std::int64_t latest_newcomer_ = 0;
-    bool has_news_ = false;
+    std::uint64_t latest_loops_ = 0;
+    /// It grows with each pair of neighbours that no loop has together, and shrinks with the others.
+    std::int64_t strain_ = 0;
     bool is_suspect_ = false;
 };
 

@@ -64,12 +64,10 @@ struct queue_state {
     std::optional<std::uint64_t> uses;
     std::int64_t allocated = 0;
 
-    // These start afresh when the traits or the rules change.
+    // The finder starts afresh when the traits or the rules change.
     device_traits traits;
     fetch_rules rules;
     loop_finder finder;
-    /// The members of each loop so far, whatever came of it.
-    std::vector<std::vector<const program*>> loops;
 };
 
 struct missing_roll {
@@ -113,9 +111,8 @@ public:
             own_.rules = rules;
             own_.traits = facts.traits;
             own_.finder = {};
-            own_.loops.clear();
         }
-        if (const auto found = own_.finder.note(kernel, joins)) ask_for_roll(*found);
+        if (auto members = own_.finder.note(&kernel, joins); !members.empty()) ask_for_roll(std::move(members));
         if (!all_.missing.empty() && ++all_.launches_since_fetch >= roll_tuning.settled_launches) all_.is_due = true;
         const bool would_wait = own_.rules.host == host_use::never || own_.rules.is_strict;
         return facts.is_rolled || (would_wait && own_.finder.suspects_loop());
@@ -128,16 +125,17 @@ public:
     }
 
 private:
-    void ask_for_roll(const loop_finder::loop& found) {
-        const auto serves = [&](const std::vector<const program*>& members) {
-            return std::ranges::all_of(found.recurring,
-                                       [&](const program* each) { return std::ranges::count(members, each) > 0; });
-        };
-        if (found.recurring.empty() || std::ranges::any_of(own_.loops, serves)) return;
+    void ask_for_roll(std::vector<const program*> members) {
+        const auto spec_of = [&](const program* each) -> const kernel_spec& { return own_.kernels.at(each).spec.value(); };
+        const auto reduces = [&](const program* each) { return spec_of(each).kind != skeleton::map; };
+        if (own_.traits.is_cpu && own_.traits.gpu_schedule &&
+            std::ranges::count_if(members, reduces) > roll_tuning.most_reductions_for_pocl)
+            std::erase_if(members, reduces);
+        if (members.empty()) return;
         std::vector<kernel_spec> specs;
-        for (const program* each : found.members) specs.push_back(own_.kernels.at(each).spec.value());
-        all_.missing.push_back({&target_, wanted_roll(target_.device(), own_.traits, found.members, std::move(specs))});
-        own_.loops.push_back(found.members);
+        for (const program* each : members) specs.push_back(spec_of(each));
+        all_.missing.push_back(
+            {&target_, wanted_roll(target_.device(), own_.traits, std::move(members), std::move(specs))});
         all_.is_due = true;
     }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -43,7 +44,7 @@ bool held_launches::try_to_add(const launch_request& launch) {
 
 void held_launches::add_roll(rolled_program roll) {
     const std::lock_guard lock(mutex_);
-    rolls_.push_back(std::move(roll));
+    if (std::ranges::count(rolls_, roll.kernel, &rolled_program::kernel) == 0) rolls_.push_back(std::move(roll));
 }
 
 void held_launches::release() {

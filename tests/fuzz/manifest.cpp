@@ -7,7 +7,7 @@
 
 #include <lazy_array/error.hpp>
 
-#include "codegen/generate.hpp"
+#include "codegen/rolled_kernel.hpp"
 #include "lib/prewarm/kind_names.hpp"
 #include "lib/prewarm/lines.hpp"
 #include "lib/prewarm/prewarming.hpp"
@@ -17,9 +17,11 @@ namespace {
 using namespace lazy::detail;
 
 void plan_for_a_device(const manifest_entry& entry) {
-    if (entry.graph.nodes.empty()) return;
+    if (entry.graph.nodes.empty() && entry.loop.empty()) return;
     const device_traits device{.gpu_schedule = entry.graph.nodes.size() % 2 == 0};
-    for (const prewarmed_kernel& each : work_to_prewarm(entry, device).kernels) generate_kernel(each.spec, device);
+    const prewarm_work work = work_to_prewarm(entry, device);
+    for (const prewarmed_kernel& each : work.kernels) generate_kernel(each.spec, device);
+    if (!work.loop.empty()) generate_roll(work.loop, device);
 }
 
 void check(std::string_view line) {

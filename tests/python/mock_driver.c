@@ -4,8 +4,8 @@
 //   MOCK_GROUP=N                the device's largest work-group
 //   MOCK_KERNEL_GROUP=N         each kernel's largest work-group
 //   MOCK_ADDRESS_BITS=N         the width of its size_t, which limits the work-items of a launch
-//   MOCK_LAUNCH=WORD            in place of running a kernel: skip, abort, kill itself, or interrupt its parent and
-//   hang
+//   MOCK_LAUNCH=WORD            in place of running a kernel: skip, refuse for lack of memory, abort, kill itself, or
+//                               interrupt its parent and hang
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -66,6 +66,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (is_mock(device)) {
         const char* const fault = getenv("MOCK_LAUNCH") != NULL ? getenv("MOCK_LAUNCH") : "";
         if (strcmp(fault, "skip") == 0) return CL_SUCCESS;
+        if (strcmp(fault, "refuse") == 0) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
         if (strcmp(fault, "abort") == 0) abort();
         if (strcmp(fault, "kill") == 0) raise(SIGKILL);
         if (strcmp(fault, "interrupt") == 0 && kill(getppid(), SIGINT) == 0) pause();

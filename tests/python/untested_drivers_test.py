@@ -130,6 +130,22 @@ def test_prewarming_stores_the_verdict_and_the_width_of_groups(run, tmp_path):
     assert run(program, LAZY_ARRAY_STRICT=1, MOCK_KERNEL_GROUP=64, **deployed).stdout == "Mock True 0\n"
 
 
+def test_held_launches_that_the_driver_refuses_are_not_lost(run):
+    program = """
+        import os
+        a = xp.asarray(np.arange(8))
+        for k in range(200):
+            a[k % 8] += k
+        os.environ["MOCK_LAUNCH"] = "refuse"
+        try:
+            a.tolist()
+        except MemoryError:
+            del os.environ["MOCK_LAUNCH"]
+            print(a.tolist() == [i + sum(range(i, 200, 8)) for i in range(8)], xp.stats().kernels_launched < 20)
+    """
+    assert run(program, LAZY_ARRAY_TRUST_DRIVER=1).stdout == "True True\n"
+
+
 def test_opencl_1_1_is_not_taken(run):
     result = run(ADD, MOCK_VERSION="OpenCL 1.1 Mesa 22.3.6", LAZY_ARRAY_TRUST_DRIVER=1)
     assert "Mock" not in result.stdout

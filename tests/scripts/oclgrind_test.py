@@ -1,4 +1,4 @@
-"""Oclgrind finds no race, bad access or uninitialised read in any skeleton, under either schedule."""
+"""Oclgrind finds no race, bad access or uninitialised read in any skeleton or rolled loop, under either schedule."""
 
 import shutil
 
@@ -18,7 +18,8 @@ class Oclgrind(Case):
             "LAZY_ARRAY_CACHE_DIR": self.folder,
         }
         program = BUILD / "tests/lazy_array_tests"
-        result = self.execute("oclgrind", *CHECKS, "--log", log, program, "--test-suite=skeletons", env=settings)
+        tests = ["--test-suite=skeletons,a small rolled loop"]
+        result = self.execute("oclgrind", *CHECKS, "--log", log, program, *tests, env=settings)
         self.assertRegex(result.stdout, r"test cases: +[1-9]")
         return log.read_text()
 
