@@ -37,8 +37,8 @@ struct roll_tuning_table {
     std::int64_t forgotten_launches = 256;
     /// Kernels that earlier loops have apart get a rolled kernel together, once they have broken this many runs more
     /// than one in so many launches.
-    std::int64_t most_breaks = 16;
-    std::int64_t launches_per_break = 16;
+    std::int64_t most_breaks = 8;
+    std::int64_t launches_per_break = 128;
     /// After a kernel has run so often its launches are held, in case a rolled kernel is about to take them.
     std::int64_t suspected_rounds = 4;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "lib/core/roll_tuning.hpp"
 
@@ -54,7 +53,8 @@ std::vector<const program*> loop_finder::note(const program* kernel, bool joins)
     sighting& seen = sighting_of(kernel);
     seen.last = now_;
     is_suspect_ = ++seen.count >= roll_tuning.suspected_rounds;
-    const bool breaks = (std::exchange(latest_loops_, seen.loops) & seen.loops) == 0;
+    const bool breaks = run_loops_ != 0 && seen.loops != 0 && (run_loops_ & seen.loops) == 0;
+    run_loops_ = joins && (run_loops_ & seen.loops) != 0 ? run_loops_ & seen.loops : seen.loops;
     if (joins)
         strain_ = std::clamp<std::int64_t>(strain_ + (breaks ? roll_tuning.launches_per_break : -1), 0, most_strain);
     const bool is_settled = now_ - latest_newcomer_ >= roll_tuning.settled_launches;

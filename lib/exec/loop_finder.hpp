@@ -38,8 +38,9 @@ private:
     std::vector<std::vector<const program*>> loops_;
     std::int64_t now_ = 0;
     std::int64_t latest_newcomer_ = 0;
-    std::uint64_t latest_loops_ = 0;
-    /// It grows with each pair of neighbours that no loop has together, and shrinks with the others.
+    /// The loops that have every kernel of the current run of launches.
+    std::uint64_t run_loops_ = 0;
+    /// It grows whenever a run has to go on in another loop's kernel, and shrinks with each other launch.
     std::int64_t strain_ = 0;
     bool is_suspect_ = false;
 };

@@ -266,6 +266,7 @@ void queue::flush() {
 
 void queue::finish() {
     if (!is_open_) return;
+    release_launches();
     const std::uint64_t commands = commands_;
     wait_interruptibly();
     check_status(driver().commands.finish(), "waiting for the device");

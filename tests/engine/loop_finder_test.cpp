@@ -63,4 +63,10 @@ TEST_SUITE("loop finder") {
         CHECK((launches.loops == names{"ab", "c"}));
         CHECK((launches.repeat(100, "abc").loops == names{"ab", "c", "abc"}));
     }
+
+    TEST_CASE("a kernel that two loops share does not hide that they mix") {
+        stream launches;
+        launches.repeat(200, "ab").repeat(300, "x").repeat(200, "bc").repeat(300, "x");
+        CHECK(launches.repeat(100, "abcb").loops.back() == "abc");
+    }
 }

@@ -24,7 +24,7 @@ struct sweep {
     static constexpr std::int64_t rows = 5;
 
     explicit sweep(std::int64_t width)
-        : columns(width), plain(scrambled(rows * columns)), array(copy(asarray(plain).reshape({rows, columns}))) {}
+        : columns(width), plain(scrambled(rows * columns)), array(copy(from_host(plain).reshape({rows, columns}))) {}
 
     void run(int rounds) {
         for (int k = 0; k < rounds; ++k) {
@@ -54,7 +54,7 @@ std::int64_t launches_of(const auto& work) {
 /// A reduction of each kind, and an index that the device holds.
 void check_reductions(std::int64_t rows, std::int64_t columns, int rounds) {
     numbers plain = scrambled(rows * columns);
-    lazy_array<std::uint32_t> array = copy(asarray(plain).reshape({rows, columns}));
+    lazy_array<std::uint32_t> array = copy(from_host(plain).reshape({rows, columns}));
     const auto at = [&](std::int64_t row, std::int64_t column) -> auto& { return plain[row * columns + column]; };
     const auto loop = [&] {
         for (int k = 0; k < rounds; ++k) {
