@@ -106,6 +106,7 @@ holes kernel_parts(const device_traits& device) {
     }
     holes parts;
     parts.set("parameters", parameters).set("list", list).set("count", std::to_string(rolled_buffers));
+    parts.set("space", device.gpu_schedule ? "local" : "private");
     return parts.set("group", std::to_string(device.group_size))
         .set("counter_line", std::to_string(counter_line_bytes));
 }
@@ -137,7 +138,8 @@ generated_roll generate_roll(std::span<const kernel_spec> specs, const device_tr
         source += body_text(specs[order[body]], singles[order[body]], parts, device);
         cases += parts.fill(find_template("rolled_case", device));
     }
-    std::string name = fmt::format("rolled_{}_{:06x}", order.size(), XXH3_64bits(source.data(), source.size()) & 0xffffff);
+    std::string name =
+        fmt::format("rolled_{}_{:06x}", order.size(), XXH3_64bits(source.data(), source.size()) & 0xffffff);
     parts.set("name", name).set("cases", cases);
     source += parts.fill(find_template("rolled_front", device)) + '\n' + parts.fill(find_template("rolled", device));
     return {{std::move(name), std::move(source)}, std::move(order)};

@@ -37,6 +37,18 @@ typedef struct {
     uint commands, count, tickets, counters;
 } rolled_arguments;
 
+typedef struct {
+    uint offset, bytes, clears;
+} filling_arguments;
+
+static void fill(global const uchar* given, global uchar* ${space}* buffers, uint first, uint step) {
+    const filling_arguments own = *(global const filling_arguments*)given;
+    global const uchar* const picks = given + sizeof own;
+    for (uint i = first; i < own.bytes; i += step) {
+        buffers[picks[0]][own.offset + i] = own.clears ? 0 : buffers[picks[1]][i];
+    }
+}
+
 //: rolled_case cpu_schedule
 case ${n}: run${n}(given, buffers, command.groups); break;
 
@@ -47,8 +59,7 @@ static __attribute__((noinline)) void run_all(global uchar* table, global uchar*
         global const uchar* const given = table + command.place;
         switch (command.body) {
             ${cases}
-            default:
-                for (uint i = 0; i < *(global const uint*)given; ++i) buffers[given[4]][i] = 0;
+            default: fill(given, buffers, 0, 1);
         }
     }
 }
@@ -107,8 +118,7 @@ kernel __attribute__((reqd_work_group_size(${group}, 1, 1))) void ${name}(global
         const uint group = ticket - command.first_ticket;
         switch (command.body) {
             ${cases}
-            default:
-                for (uint i = get_local_id(0); i < *(global const uint*)given; i += ${group}) buffers[given[4]][i] = 0;
+            default: fill(given, buffers, get_local_id(0), ${group});
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (leads && !is_alone) {
@@ -137,8 +147,7 @@ kernel __attribute__((reqd_work_group_size(${group}, 1, 1))) void ${name}(global
         const uint group = ticket - command.first_ticket;
         switch (command.body) {
             ${cases}
-            default:
-                for (uint i = get_local_id(0); i < *(global const uint*)given; i += ${group}) buffers[given[4]][i] = 0;
+            default: fill(given, buffers, get_local_id(0), ${group});
         }
         at += group + 1 == command.groups;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

@@ -28,7 +28,7 @@ struct roll_tuning_table {
     std::size_t most_bodies = 16;
     std::size_t most_body_values = 256;
     /// Under the GPU schedule, PoCL takes seconds for each further body that has barriers.
-    std::int64_t most_reductions_for_pocl = 2;
+    std::int64_t most_reductions_for_pocl = 3;
     /// A loop is this many short launches, one straight after another, with no new kernel among them.
     std::int64_t settled_launches = 64;
     /// A kernel recurs once its launches lie so far apart, unlike one that only a loop's first rounds take.

@@ -24,8 +24,14 @@ struct rolled_command {
     std::uint32_t place;
 };
 
-/// Stands for a body that clears the start of one buffer. Its argument is a 32-bit count of bytes.
-inline constexpr std::uint16_t clearing_body = 0xffff;
+/// Every rolled kernel also has this body, which fills a few bytes of its first buffer from the start of its second.
+inline constexpr std::uint16_t filling_body = 0xffff;
+struct filling_arguments {
+    std::uint32_t offset;
+    std::uint32_t bytes;
+    /// If not 0, it writes zeros, and has no second buffer.
+    std::uint32_t clears;
+};
 
 struct rolled_arguments {
     /// The place of the commands, and their number.

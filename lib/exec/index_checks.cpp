@@ -13,18 +13,25 @@
 
 namespace lazy::detail {
 
-void index_checks::verdict::wait() {
-    std::unique_lock lock(mutex);
-    const std::shared_ptr<storage> unread = report;
-    if (!unread) return;
-    // A signal handler that runs during the wait may ask too.
-    lock.unlock();
-    fault read{};
-    unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(read)));
-    lock.lock();
+std::shared_ptr<storage> index_checks::verdict::unread_report() {
+    const std::lock_guard lock(mutex);
+    return report;
+}
+
+// A signal handler that runs during a wait may ask too, and settle it first.
+void index_checks::verdict::settle(const fault& read) {
+    const std::lock_guard lock(mutex);
     if (!std::exchange(report, nullptr)) return;
     found = read;
     current = found[0] != 0 ? bad : good;
+}
+
+void index_checks::verdict::wait() {
+    const std::shared_ptr<storage> unread = unread_report();
+    if (!unread) return;
+    fault read{};
+    unread->owner->read(*unread, 0, std::as_writable_bytes(std::span(read)));
+    settle(read);
 }
 
 void index_checks::verdict::raise() {
@@ -82,11 +89,14 @@ index_checks::pointer index_checks::share(std::vector<entry> entries) {
 index_checks::pointer index_checks::join(const pointer& a, const pointer& b) {
     if (!a || !b || a == b) return a ? a : b;
     std::vector<entry> both = a->entries_;
-    for (const entry& each : b->entries_) {
+    for (std::size_t i = 0; i < b->entries_.size(); ++i) {
+        const entry& each = b->entries_[i];
         // A verdict that spoils the array makes a notice of it needless.
         const auto covers = [&](const entry& known) {
             return known.of == each.of && (!known.is_notice() || known.is_raised == each.is_raised);
         };
+        // In a loop, the two lists mostly start alike.
+        if (i < both.size() && covers(both[i])) continue;
         if (std::ranges::none_of(both, covers)) both.push_back(each);
     }
     return share(std::move(both));
@@ -126,7 +136,31 @@ bool index_checks::is_known_to_fail() const {
     return std::ranges::any_of(entries_, [](const entry& each) { return each.of->current == verdict::bad; });
 }
 
+void index_checks::read_together() const {
+    constexpr std::size_t least_gathered = 8;
+    if (entries_.size() < least_gathered) return;
+    std::vector<verdict*> verdicts;
+    std::vector<std::shared_ptr<storage>> reports;
+    std::vector<const storage*> sources;
+    for (const entry& each : entries_) {
+        std::shared_ptr<storage> report = each.of->unread_report();
+        if (!report || is_on_host(*report) || (!sources.empty() && report->owner != sources[0]->owner)) continue;
+        verdicts.push_back(each.of.get());
+        sources.push_back(reports.emplace_back(std::move(report)).get());
+    }
+    if (sources.size() < least_gathered) return;
+    std::vector<fault> faults(sources.size());
+    try {
+        sources[0]->owner->read_each(sources, std::as_writable_bytes(std::span(faults)));
+    } catch (const out_of_memory&) {
+        // Reading them one by one takes no room.
+        return;
+    }
+    for (std::size_t i = 0; i < verdicts.size(); ++i) verdicts[i]->settle(faults[i]);
+}
+
 void index_checks::wait() const {
+    read_together();
     for (const entry& each : entries_) each.of->wait();
 }
 

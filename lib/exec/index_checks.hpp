@@ -45,6 +45,9 @@ private:
     struct verdict {
         enum state : std::uint8_t { unknown, good, bad };
 
+        /// Null once the verdict is known.
+        std::shared_ptr<storage> unread_report();
+        void settle(const fault& read);
         void wait();
         [[noreturn]] void raise();
 
@@ -64,6 +67,8 @@ private:
     };
 
     static pointer share(std::vector<entry> entries);
+    /// Each read from a GPU is a wait of its own, so many reports are gathered there first.
+    void read_together() const;
 
     std::vector<entry> entries_;
 };

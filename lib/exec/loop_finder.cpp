@@ -17,7 +17,8 @@ loop_finder::sighting& loop_finder::sighting_of(const program* kernel) {
     const auto found = std::ranges::find(recent_, kernel, &sighting::kernel);
     if (found != recent_.end() && !is_forgotten(*found)) return *found;
     std::erase_if(recent_, [&](const sighting& each) { return is_forgotten(each); });
-    if (recent_.size() == roll_tuning.most_bodies) recent_.erase(std::ranges::min_element(recent_, {}, &sighting::last));
+    if (recent_.size() == roll_tuning.most_bodies)
+        recent_.erase(std::ranges::min_element(recent_, {}, &sighting::last));
     latest_newcomer_ = now_;
     std::uint64_t loops = 0;
     for (std::size_t i = 0; i < loops_.size(); ++i)

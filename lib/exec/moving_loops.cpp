@@ -20,7 +20,8 @@ loop_mover::advice loop_mover::advise(const cached_plan& entry, const walk& node
         sample_ = sample_ * 1664525 + 1013904223;
         return (sample_ >> 16) % roll_tuning.runs_per_search == 0 ? advice::seek_kernels : advice::stay;
     }
-    return note_host_run(target, entry.planned, entry.kernels) && is_time_to_try(target) ? advice::launch : advice::stay;
+    return note_host_run(target, entry.planned, entry.kernels) && is_time_to_try(target) ? advice::launch
+                                                                                         : advice::stay;
 }
 
 bool loop_mover::is_time_to_try(queue& target) {

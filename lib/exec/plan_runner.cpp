@@ -100,7 +100,8 @@ void plan_runner::launch(const plan_step& step, program& kernel, queue& target) 
         // A kernel that does not split never touches its partials, so any buffer will do for them.
         buffers_.push_back(memory != nullptr ? buffer_of(*memory) : buffers_.front());
     }
-    const bool shares = std::ranges::any_of(step.slots, [&](int slot) { return slot >= 0 && slots_[slot]->is_shared(); });
+    const bool shares =
+        std::ranges::any_of(step.slots, [&](int slot) { return slot >= 0 && slots_[slot]->is_shared(); });
     for (const plan_launch& each : step.launches) {
         bind_constants(step, each);
         if (step.spec.spilled) {

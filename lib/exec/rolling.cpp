@@ -126,7 +126,9 @@ public:
 
 private:
     void ask_for_roll(std::vector<const program*> members) {
-        const auto spec_of = [&](const program* each) -> const kernel_spec& { return own_.kernels.at(each).spec.value(); };
+        const auto spec_of = [&](const program* each) -> const kernel_spec& {
+            return own_.kernels.at(each).spec.value();
+        };
         const auto reduces = [&](const program* each) { return spec_of(each).kind != skeleton::map; };
         if (own_.traits.is_cpu && own_.traits.gpu_schedule &&
             std::ranges::count_if(members, reduces) > roll_tuning.most_reductions_for_pocl)

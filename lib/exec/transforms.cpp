@@ -51,7 +51,10 @@ public:
     void run(const storage& input, const storage& output) {
         std::vector<std::shared_ptr<storage>> scratch;
         const auto allocate = [&](std::int64_t bytes) {
-            return buffer_to_write(*scratch.emplace_back(target_.pool().allocate(bytes)));
+            scratch.push_back(target_.pool().allocate(bytes));
+            // The plan may copy to it by the driver's queue, and held launches may have yet to use either side.
+            target_.release_launches();
+            return buffer_to_write(*scratch.back());
         };
         plan_->run(buffer_to_read(input), buffer_to_write(output), allocate, launcher());
     }

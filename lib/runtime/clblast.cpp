@@ -61,6 +61,8 @@ struct launch {
                          left.offset, left.lead, right.offset, right.lead, result_offset, columns, &commands, &bytes);
         if (status != CLBlastSuccess) return status;
         const auto scratch = bytes > 0 ? target.pool().allocate(static_cast<std::int64_t>(bytes)) : nullptr;
+        // Another thread's held launches may have yet to use that memory.
+        target.release_launches();
         return gemm(CLBlastLayoutRowMajor, transpose_of(left), transpose_of(right), rows, columns, depth, one, a,
                     left.offset, left.lead, b, right.offset, right.lead, Number{}, result, result_offset, columns,
                     &commands, nullptr, scratch ? buffer_to_write(*scratch) : nullptr);

@@ -32,8 +32,9 @@ std::uint32_t held_launches::number_of(cl_mem buffer) {
 bool held_launches::try_to_add(const launch_request& launch) {
     const std::lock_guard lock(mutex_);
     if (!has_room_for(launch)) return false;
-    const held_command command{launch.kernel,        launch.groups,         launch.is_short,        launch.written,
-                               list_.buffers.size(), launch.buffers.size(), list_.arguments.size(), launch.arguments.size()};
+    const held_command command{launch.kernel,          launch.groups,          launch.is_short,
+                               launch.written,         list_.buffers.size(),   launch.buffers.size(),
+                               list_.arguments.size(), launch.arguments.size()};
     for (cl_mem buffer : launch.buffers) list_.buffers.push_back(number_of(buffer));
     list_.arguments.insert(list_.arguments.end(), launch.arguments.begin(), launch.arguments.end());
     list_.commands.push_back(command);
@@ -62,7 +63,8 @@ void held_launches::upload(std::span<const std::byte> table) {
     if (table.size() > table_bytes_) {
         cl_int status = CL_SUCCESS;
         const std::size_t bytes = std::bit_ceil(table.size());
-        cl_mem larger = clCreateBuffer(owner_.device().driver().context.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        cl_mem larger =
+            clCreateBuffer(owner_.device().driver().context.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
         check_status(status, "allocating a table of launches");
         if (table_ != nullptr) clReleaseMemObject(table_);
         table_ = larger;
@@ -84,9 +86,12 @@ void held_launches::start(const scheduled_launch& launch) {
     }
     for (const std::uint32_t number : list_.buffers_of(first)) buffers.push_back(buffers_[number]);
     if (first.kernel != nullptr) return first.kernel->start(owner_, buffers, list_.arguments_of(first), first.groups);
-    std::uint32_t bytes = 0;
-    std::memcpy(&bytes, list_.arguments_of(first).data(), sizeof bytes);
-    owner_.start_clearing(buffers[0], bytes);
+    filling_arguments filled{};
+    std::memcpy(&filled, list_.arguments_of(first).data(), sizeof filled);
+    if (filled.clears != 0) return owner_.start_clearing(buffers[0], filled.bytes);
+    check_status(clEnqueueCopyBuffer(owner_.open().commands.get(), buffers[1], buffers[0], 0, filled.offset,
+                                     filled.bytes, 0, nullptr, nullptr),
+                 "copying on the device");
 }
 
 void held_launches::forget_all() {

@@ -11,7 +11,7 @@
 
 namespace lazy::detail {
 
-/// A generated kernel's launch, or without a kernel a clearing, as in `held_command`.
+/// A generated kernel's launch, or without a kernel the work of the `filling_body`.
 struct launch_request {
     program* kernel;
     std::span<_cl_mem* const> buffers;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include <lazy_array/error.hpp>
 
@@ -116,13 +117,14 @@ bool queue::try_to_hold(const launch_request& launch) {
 
 void queue::release_launches() {
     if (held_.is_empty()) return;
+    const driver_objects& objects = open();
     try {
         held_.release();
     } catch (const out_of_memory&) {
         for (queue* each : all()) each->pool().trim();
         held_.release();
     }
-    check_status(open().commands.flush(), "starting queued work");
+    check_status(objects.commands.flush(), "starting queued work");
     end_batch_if_full();
 }
 
@@ -229,12 +231,24 @@ void queue::clear(const storage& target, std::int64_t bytes) {
         return note_host_write(target);
     }
     cl_mem buffer = buffer_to_write(target);
-    if (const auto count = static_cast<std::uint32_t>(bytes); holds_launches() && bytes <= most_held_cleared_bytes) {
-        try_to_hold({nullptr, {&buffer, 1}, 1, std::as_bytes(std::span(&count, 1)), 1, true, 0});
-        return;
-    }
+    if (holds_launches() && bytes <= most_held_cleared_bytes)
+        return hold_filling({&buffer, 1}, {.offset = 0, .bytes = static_cast<std::uint32_t>(bytes), .clears = 1});
     release_launches();
     start_clearing(buffer, bytes);
+}
+
+void queue::read_each(std::span<const storage* const> sources, std::span<std::byte> bytes) {
+    const auto share = static_cast<std::uint32_t>(bytes.size() / sources.size());
+    const std::shared_ptr<storage> gathered = pool_.allocate(std::ssize(bytes));
+    for (std::uint32_t i = 0; i < sources.size(); ++i) {
+        hold_filling(std::array{buffer_to_write(*gathered), buffer_to_read(*sources[i])},
+                     {.offset = i * share, .bytes = share, .clears = 0});
+    }
+    read(*gathered, 0, bytes);
+}
+
+void queue::hold_filling(std::span<const cl_mem> buffers, const filling_arguments& filled) {
+    try_to_hold({nullptr, buffers, 1, std::as_bytes(std::span(&filled, 1)), 1, true, 0});
 }
 
 void queue::start_clearing(cl_mem target, std::size_t bytes) {

@@ -41,6 +41,8 @@ public:
     /// Copies to or from the host, after the work queued so far, and waits.
     void write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes);
     void read(const storage& source, std::int64_t offset, std::span<std::byte> bytes);
+    /// Reads the first few bytes of each into its equal share of `bytes`, with one wait for them all.
+    void read_each(std::span<const storage* const> sources, std::span<std::byte> bytes);
     /// Queues a copy of what `bytes` holds now.
     void upload(_cl_mem* target, std::span<const std::byte> bytes);
     /// Queues setting the first `bytes`, a multiple of 4, to zero.
@@ -87,6 +89,7 @@ private:
 
     queue(hardware& device, std::unique_ptr<driver_objects> objects);
 
+    void hold_filling(std::span<_cl_mem* const> buffers, const filling_arguments& filled);
     /// These two go ahead of what is held.
     void start_upload(_cl_mem* target, std::span<const std::byte> bytes);
     void start_clearing(_cl_mem* target, std::size_t bytes);

@@ -10,7 +10,7 @@ namespace {
 
 /// The number of a command's body, or -1 if the rolled kernel cannot run it.
 int body_in(const rolled_program& roll, const held_command& command) {
-    if (command.kernel == nullptr) return clearing_body;
+    if (command.kernel == nullptr) return filling_body;
     const auto found = std::ranges::find(roll.bodies, command.kernel);
     return command.is_short && found != roll.bodies.end() ? static_cast<int>(found - roll.bodies.begin()) : -1;
 }
@@ -54,7 +54,8 @@ std::int64_t groups_for(const phase_counter& counted, const device_traits& devic
     if (!device.is_nvidia || !device.gpu_schedule || counted.tickets <= roll_tuning.turns_per_barrier * counted.phases)
         return 1;
     // The groups of the next phase find their commands while this one runs.
-    return std::min<std::int64_t>({counted.tickets, 2 * std::int64_t{counted.widest}, roll_tuning.most_groups_side_by_side});
+    return std::min<std::int64_t>(
+        {counted.tickets, 2 * std::int64_t{counted.widest}, roll_tuning.most_groups_side_by_side});
 }
 
 class table_writer {

@@ -21,7 +21,7 @@ struct rolled_program {
 };
 
 struct held_command {
-    /// Null to clear the start of a buffer; the argument is then a 32-bit count of bytes.
+    /// Null for the `filling_body`.
     program* kernel;
     std::int64_t groups;
     bool is_short;

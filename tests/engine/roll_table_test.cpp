@@ -15,9 +15,8 @@ namespace {
 std::array<long, 3> kernel_names;
 program* kernel_named(int number) { return reinterpret_cast<program*>(&kernel_names.at(number)); }
 
-const std::array nvidia_roll{rolled_program{nullptr,
-                                            {kernel_named(0), kernel_named(1)},
-                                            {.gpu_schedule = true, .is_cpu = false, .is_nvidia = true}}};
+const std::array nvidia_roll{rolled_program{
+    nullptr, {kernel_named(0), kernel_named(1)}, {.gpu_schedule = true, .is_cpu = false, .is_nvidia = true}}};
 
 /// A command that reads one buffer and writes another, and whose argument is its position.
 void add_copy(command_list& list, int kernel, std::uint32_t from, std::uint32_t to, std::int64_t groups) {

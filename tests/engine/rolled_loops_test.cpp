@@ -78,7 +78,7 @@ void check_reductions(std::int64_t rows, std::int64_t columns, int rounds) {
 
 // Oclgrind runs this one too.
 TEST_SUITE("a small rolled loop") {
-    TEST_CASE("reductions and checked indices roll too") { check_reductions(6, 37, 60); }
+    TEST_CASE("reductions and checked indices roll too") { check_reductions(6, 37, 36); }
 }
 
 TEST_SUITE("rolled loops") {

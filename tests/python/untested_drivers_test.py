@@ -146,6 +146,23 @@ def test_held_launches_that_the_driver_refuses_are_not_lost(run):
     assert run(program, LAZY_ARRAY_TRUST_DRIVER=1).stdout == "True True\n"
 
 
+@pytest.mark.parametrize("rounds", [12, 300])
+def test_a_gpu_gathers_the_reports_of_a_loop_and_loses_no_bad_index(run, rounds):
+    program = f"""
+        choices = np.arange({rounds}) % 5
+        choices[-3] = 5
+        table, choices, path = xp.asarray(np.arange(5) * 10), xp.asarray(choices), xp.asarray(np.full({rounds}, -1))
+        for k in range({rounds}):
+            path[k] = table[choices[k]]
+        try:
+            path.tolist()
+        except IndexError as error:
+            expected = [-1 if k == {rounds} - 3 else k % 5 * 10 for k in range({rounds})]
+            print("index 5" in str(error), path.tolist() == expected)
+    """
+    assert run(program, LAZY_ARRAY_TRUST_DRIVER=1).stdout == "True True\n"
+
+
 def test_opencl_1_1_is_not_taken(run):
     result = run(ADD, MOCK_VERSION="OpenCL 1.1 Mesa 22.3.6", LAZY_ARRAY_TRUST_DRIVER=1)
     assert "Mock" not in result.stdout

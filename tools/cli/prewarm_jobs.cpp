@@ -55,7 +55,8 @@ job_kernels sources_of(const detail::prewarm_work& work, const detail::hardware&
     job_kernels result;
     for (const auto& [spec, purpose] : work.kernels)
         result.push_back({detail::source_of(device, device.traits(), spec), purpose});
-    if (!device.traits().has_float64 && std::ranges::any_of(work.loop, detail::uses_float64)) detail::refuse_float64(device);
+    if (!device.traits().has_float64 && std::ranges::any_of(work.loop, detail::uses_float64))
+        detail::refuse_float64(device);
     if (!work.loop.empty()) {
         detail::generated_roll roll = detail::generate_roll(work.loop, device.traits());
         result.push_back({detail::source_of_roll(std::move(roll.kernel), device.traits()), "a rolled loop"});
