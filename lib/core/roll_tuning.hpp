@@ -31,6 +31,8 @@ struct roll_tuning_table {
     std::int64_t most_reductions_for_pocl = 3;
     /// A loop is this many short launches, one straight after another, with no new kernel among them.
     std::int64_t settled_launches = 64;
+    /// One that reads or flushes meanwhile gains less, so it has to last longer.
+    std::int64_t settled_launches_between_uses = 256;
     /// A kernel recurs once its launches lie so far apart, unlike one that only a loop's first rounds take.
     std::int64_t recurring_span = 32;
     /// A kernel that has not run for this many is no part of it any more.

@@ -58,7 +58,8 @@ std::vector<const program*> loop_finder::note(const program* kernel, bool joins)
     run_loops_ = joins && (run_loops_ & seen.loops) != 0 ? run_loops_ & seen.loops : seen.loops;
     if (joins)
         strain_ = std::clamp<std::int64_t>(strain_ + (breaks ? roll_tuning.launches_per_break : -1), 0, most_strain);
-    const bool is_settled = now_ - latest_newcomer_ >= roll_tuning.settled_launches;
+    const bool is_settled = now_ - std::max(latest_newcomer_, latest_use_) >= roll_tuning.settled_launches ||
+                            now_ - latest_newcomer_ >= roll_tuning.settled_launches_between_uses;
     if (!is_settled || !(strain_ == most_strain || (seen.loops == 0 && recurs(seen)))) return {};
     strain_ = 0;
     return add_current_loop();

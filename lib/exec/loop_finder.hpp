@@ -15,6 +15,8 @@ public:
     /// of a loop once it has settled, unless an earlier loop has them; else none. A loop that goes on to take another
     /// kernel is given again with it.
     std::vector<const program*> note(const program* kernel, bool joins);
+    /// Notes that something other than a launch has used the queue.
+    void note_use() { latest_use_ = now_; }
     /// Whether the latest launch may turn out to be part of a loop.
     bool suspects_loop() const { return is_suspect_; }
 
@@ -38,6 +40,7 @@ private:
     std::vector<std::vector<const program*>> loops_;
     std::int64_t now_ = 0;
     std::int64_t latest_newcomer_ = 0;
+    std::int64_t latest_use_ = 0;
     /// The loops that have every kernel of the current run of launches.
     std::uint64_t run_loops_ = 0;
     /// It grows whenever a run has to go on in another loop's kernel, and shrinks with each other launch.

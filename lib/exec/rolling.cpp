@@ -60,8 +60,9 @@ struct fetch_rules {
 struct queue_state {
     std::unordered_map<const program*, kernel_facts> kernels;
     std::int64_t launches = 0;
-    /// At the latest launch: the queue's count of uses if that was short, and the bytes that the device had given out.
-    std::optional<std::uint64_t> uses;
+    /// At the latest launch: its kind, the queue's count of uses, and the bytes that the device had given out.
+    bool was_short = false;
+    std::uint64_t uses = 0;
     std::int64_t allocated = 0;
 
     // The finder starts afresh when the traits or the rules change.
@@ -105,7 +106,9 @@ public:
     /// Gives whether the launch should start a run of held ones.
     bool note(const program& kernel, const kernel_facts& facts, bool is_short) {
         const std::uint64_t uses = target_.uses();
-        const bool joins = std::exchange(own_.uses, is_short ? std::optional(uses) : std::nullopt) == uses;
+        const bool follows_use = std::exchange(own_.uses, uses) != uses;
+        const bool joins = std::exchange(own_.was_short, is_short) && !follows_use;
+        if (follows_use) own_.finder.note_use();
         if (!is_short) return false;
         if (const fetch_rules rules; rules != own_.rules || facts.traits != own_.traits) {
             own_.rules = rules;

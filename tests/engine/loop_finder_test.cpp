@@ -13,6 +13,7 @@ class stream {
 public:
     stream& repeat(int rounds, std::string_view round, bool rounds_join = true) {
         for (int k = 0; k < rounds; ++k) {
+            if (!rounds_join) finder_.note_use();
             for (std::size_t i = 0; i < round.size(); ++i) launch(round[i], i > 0 || rounds_join);
         }
         return *this;
@@ -49,8 +50,9 @@ TEST_SUITE("loop finder") {
         CHECK(stream().repeat(100, "abcdefghijklmnopq").loops.empty());
     }
 
-    TEST_CASE("short runs between waits add up to a loop") {
-        CHECK(stream().repeat(100, "abc", false).loops == names{"abc"});
+    TEST_CASE("short runs between waits add up to a loop, though later") {
+        CHECK(stream().repeat(100, "abc", false).loops.empty());
+        CHECK(stream().repeat(200, "abc", false).loops == names{"abc"});
     }
 
     TEST_CASE("a kernel that comes only now and then joins its loop") {
