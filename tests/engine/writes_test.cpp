@@ -231,7 +231,7 @@ TEST_SUITE("indexing and writes") {
         CHECK(spread.to_vector() == ints{7, 1, 0, 1});
     }
 
-    TEST_CASE("a thousand Jacobi steps take four kernels and two grids") {
+    TEST_CASE("a thousand Jacobi steps take four kernels, a rolled one, and two grids") {
         constexpr int n = 2048;
         const stats_change change;
         auto u = zeros<float>({n, n});
@@ -245,8 +245,8 @@ TEST_SUITE("indexing and writes") {
             u(slice(), 0) = u(slice(), 1);
             u(slice(), -1) = u(slice(), -2);
         }
-        CHECK(change.kernels() <= 4);
-        CHECK(change.launches() <= 5002);
+        CHECK(change.kernels() <= 5);
+        CHECK(change.launches() <= 2100);
         CHECK(change.peak_bytes() <= 2 * u.nbytes());
         std::vector<float> line(n);
         line[n / 2] = 1;
