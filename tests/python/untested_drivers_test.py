@@ -130,6 +130,39 @@ def test_prewarming_stores_the_verdict_and_the_width_of_groups(run, tmp_path):
     assert run(program, LAZY_ARRAY_STRICT=1, MOCK_KERNEL_GROUP=64, **deployed).stdout == "Mock True 0\n"
 
 
+def test_held_launches_that_the_driver_refuses_are_not_lost(run):
+    program = """
+        import os
+        a = xp.asarray(np.arange(8))
+        for k in range(200):
+            a[k % 8] += k
+        os.environ["MOCK_LAUNCH"] = "refuse"
+        try:
+            a.tolist()
+        except MemoryError:
+            del os.environ["MOCK_LAUNCH"]
+            print(a.tolist() == [i + sum(range(i, 200, 8)) for i in range(8)], xp.stats().kernels_launched < 20)
+    """
+    assert run(program, LAZY_ARRAY_TRUST_DRIVER=1).stdout == "True True\n"
+
+
+@pytest.mark.parametrize("rounds", [12, 300])
+def test_a_gpu_gathers_the_reports_of_a_loop_and_loses_no_bad_index(run, rounds):
+    program = f"""
+        choices = np.arange({rounds}) % 5
+        choices[-3] = 5
+        table, choices, path = xp.asarray(np.arange(5) * 10), xp.asarray(choices), xp.asarray(np.full({rounds}, -1))
+        for k in range({rounds}):
+            path[k] = table[choices[k]]
+        try:
+            path.tolist()
+        except IndexError as error:
+            expected = [-1 if k == {rounds} - 3 else k % 5 * 10 for k in range({rounds})]
+            print("index 5" in str(error), path.tolist() == expected)
+    """
+    assert run(program, LAZY_ARRAY_TRUST_DRIVER=1).stdout == "True True\n"
+
+
 def test_opencl_1_1_is_not_taken(run):
     result = run(ADD, MOCK_VERSION="OpenCL 1.1 Mesa 22.3.6", LAZY_ARRAY_TRUST_DRIVER=1)
     assert "Mock" not in result.stdout
