@@ -27,6 +27,8 @@ nanobind = static_library(
 binding_sources = files(
   'binding/array_class.cpp',
   'binding/array_object.cpp',
+  'binding/compiled_call.cpp',
+  'binding/compiled_trace.cpp',
   'binding/conversions.cpp',
   'binding/deferral.cpp',
   'binding/dtypes.cpp',
@@ -43,6 +45,7 @@ binding_sources = files(
   'binding/runtime.cpp',
   'binding/signals.cpp',
   'binding/storing.cpp',
+  'binding/traced_numbers.cpp',
   'binding/tracing.cpp',
   'binding/user_line.cpp',
   'binding/values.cpp',

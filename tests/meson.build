@@ -16,6 +16,7 @@ suites = [
   'cache/store_test.cpp',
   'engine/operators_test.cpp',
   'engine/arithmetic_test.cpp',
+  'engine/compile_test.cpp',
   'engine/fusion_test.cpp',
   'engine/generated_code_test.cpp',
   'engine/labels_test.cpp',

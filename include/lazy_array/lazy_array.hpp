@@ -7,6 +7,7 @@
 #include <lazy_array/cases.hpp>
 #include <lazy_array/cl_function.hpp>
 #include <lazy_array/comparison.hpp>
+#include <lazy_array/compile.hpp>
 #include <lazy_array/components.hpp>
 #include <lazy_array/creation.hpp>
 #include <lazy_array/device.hpp>

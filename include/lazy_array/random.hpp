@@ -16,6 +16,11 @@ struct philox_state {
     std::uint64_t position = 0;
 };
 
+/// What happens to a generator other than a draw. A function that is being compiled has to know.
+enum class stream_event : std::uint8_t { read, skipped, replaced, destroyed };
+/// Comes before the event.
+const philox_state& note_stream_event(const philox_state& state, stream_event event);
+
 // Each advances `state` by the size of its result. The parameters broadcast to `size`; if that is (), with each other.
 handle random_blocks(philox_state& state, const shape& size);
 handle random_fractions(philox_state& state, const shape& size, dtype type);
@@ -46,11 +51,21 @@ class generator {
 public:
     /// Generators that differ in `seed` or in `stream` are independent.
     explicit generator(std::uint64_t seed, std::uint64_t stream = 0) : state_{seed, stream, 0} {}
+    generator(const generator& other) noexcept : state_(other.noted(detail::stream_event::read)) {}
+    generator& operator=(const generator& other) noexcept {
+        if (this == &other) return *this;
+        noted(detail::stream_event::replaced);
+        state_ = other.noted(detail::stream_event::read);
+        return *this;
+    }
+    ~generator() { noted(detail::stream_event::destroyed); }
 
     /// How many elements have been drawn or skipped.
-    std::uint64_t position() const noexcept { return state_.position; }
+    std::uint64_t position() const noexcept { return noted(detail::stream_event::read).position; }
     /// Skips as many elements as a draw of that size would take.
-    void advance(std::uint64_t count) noexcept { state_.position += count; }
+    void advance(std::uint64_t count) noexcept {
+        state_.position = noted(detail::stream_event::skipped).position + count;
+    }
 
     /// Uniform in [0, 1), in steps of 2^-53, 2^-24 or 2^-11.
     template <class T = double>
@@ -141,6 +156,8 @@ public:
     }
 
 private:
+    const detail::philox_state& noted(detail::stream_event event) const { return note_stream_event(state_, event); }
+
     detail::philox_state state_;
 };
 

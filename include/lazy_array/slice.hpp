@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <lazy_array/scalar.hpp>
 #include <lazy_array/shape.hpp>
 
 namespace lazy {
@@ -27,6 +28,8 @@ struct optional_integer : std::optional<std::int64_t> {
     constexpr optional_integer(std::optional<std::int64_t> number) : optional(number) {}
     template <std::integral I>
     constexpr optional_integer(I number) : optional(integer(number).value) {}
+    template <std::integral I>
+    optional_integer(const call_numbers::number<I>& argument) : optional_integer(static_cast<I>(argument)) {}
 };
 
 }  // namespace detail

@@ -20,6 +20,7 @@ public:
         add(list.size());
         for (const auto word : list) add(word);
     }
+    void reserve(std::size_t words) { words_.reserve(words); }
     void clear() { words_.clear(); }
     std::size_t size() const { return words_.size(); }
 

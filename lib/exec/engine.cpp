@@ -16,6 +16,7 @@
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/run_primitive.hpp"
+#include "lib/exec/tape_recorder.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/prewarm/summary.hpp"
@@ -43,15 +44,6 @@ thread_local constinit int turns = 0;
 std::unique_lock<std::mutex> lock_graph() {
     refuse_forked_child();
     return std::unique_lock(graph_mutex());
-}
-
-/// A rough measure of what a plan takes: bytes times operations.
-double work_in(const plan& planned) {
-    double work = 0;
-    for (const plan_step& step : planned.steps)
-        work +=
-            static_cast<double>(step.extents.elements()) * static_cast<double>(sizeof(float) * step.spec.values.size());
-    return work;
 }
 
 /// Whether the host runs a plan whatever has been compiled. Behind queued work, a launch that is to be had costs less
@@ -171,7 +163,6 @@ std::optional<queue*> engine_turn::try_to_launch(const cached_plan& ready, queue
     keep_borrowed_memory();
     // A copy from the host goes by the owner's queue, so it comes before the hand-over.
     for (const walk::buffer_entry& buffer : state.nodes.buffers()) buffer_to_read(**buffer.memory);
-    target.add_work(work_in(ready.planned));
     index_checks::pointer crowded;
     {
         const queue_hand_over ordered(target, owners);
@@ -201,6 +192,7 @@ std::optional<queue*> engine_turn::try_on_host(const std::shared_ptr<cached_plan
         entry->programs = std::make_shared<std::vector<host::step_program>>(steps.begin(), steps.end());
     }
     keep_borrowed_memory();
+    if (earns) tape_recorder::spoil();
     const auto start = earns ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
     const index_checks::pointer crowded = state.runner.run(*entry, state.nodes, target, true);
     ++counters.host_evaluations;

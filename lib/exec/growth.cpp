@@ -7,6 +7,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/old_readers.hpp"
 #include "lib/exec/pending_writes.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/pending.hpp"
 #include "lib/runtime/counters.hpp"
 
@@ -81,6 +82,10 @@ bool may_have_outgrown(const node& value) noexcept {
 void bound_growth(node& assigned) noexcept {
     if (!may_have_outgrown(assigned)) return;
     try {
+        if (is_tracing_function()) {
+            if (assigned.depth >= deep) defer_evaluation(std::array{&assigned}, keep_held::all);
+            return;
+        }
         const std::int64_t enough = std::max(much, 2 * assigned.bytes() + 1);
         const bool is_deep =
             assigned.depth >= (is_oversize(assigned.bytes(), assigned.largest_source) ? 8 * deep : deep);

@@ -4,31 +4,45 @@
 #include <cstring>
 #include <map>
 
+#include "lib/core/host_tuning.hpp"
+#include "lib/exec/tape_recorder.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 
-index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target, bool on_host) {
+namespace {
+
+/// A rough measure of what a plan takes: bytes times operations.
+double work_in(const plan& planned) {
+    double work = 0;
+    for (const plan_step& step : planned.steps)
+        work +=
+            static_cast<double>(step.extents.elements()) * static_cast<double>(sizeof(float) * step.spec.values.size());
+    return work;
+}
+
+}  // namespace
+
+planned_write write_of(const walk& nodes) {
+    const node& update = *nodes.entries().back().target;
+    const node& old = *update.inputs[0];
+    return {old.is_stored() ? nodes.entries()[old.walk_position].buffer : -1, as_update(update).passes_faults};
+}
+
+template <class Work>
+index_checks::pointer plan_runner::tidily(const Work& work) {
     const auto finish = [&] {
         slots_.clear();
         outputs_.clear();
+        wired_ = nullptr;
         report_ = nullptr;
         reported_ = nullptr;
         return std::exchange(crowded_, nullptr);
     };
     try {
-        gather_inputs(ready.planned, nodes);
-        on_host_ = on_host;
-        stays_from_host_ = on_host && is_small_and_from_host(ready, nodes);
-        host_report_ = {};
-        shares_report_ = ready.planned.update.has_value();
-        if (ready.planned.update) {
-            run_update(ready, *nodes.entries().back().target, target);
-        } else {
-            run_steps(ready, target);
-        }
+        work();
     } catch (...) {
         finish();
         throw;
@@ -36,21 +50,47 @@ index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nod
     return finish();
 }
 
-void plan_runner::run_steps(const cached_plan& ready, queue& target) {
-    for (std::size_t i = 0; i < ready.planned.steps.size(); ++i) run_step(ready, i, target);
+index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target, bool on_host) {
+    return tidily([&] {
+        if (tape_recorder* const recorder = tape_recorder::active()) recorder->note_plan(ready, nodes, target, on_host);
+        gather_inputs(ready.planned, nodes);
+        on_host_ = on_host;
+        stays_from_host_ = on_host && is_small_and_from_host(ready, nodes);
+        if (!ready.planned.update) return run_steps(ready, {}, target);
+        // The update is stored only after its last kernel. Any before that one can run twice without harm.
+        const planned_update& planned = *ready.planned.update;
+        node& update = *nodes.entries().back().target;
+        number_list layout = keeps_memory(planned.how) ? update.inputs[0]->numbers
+                                                       : dense_layout(update.extents, update.type.itemsize());
+        run_steps(ready, write_of(nodes), target);
+        become_stored(update, slots_[planned.slot], std::move(layout));
+    });
 }
 
-// The update is stored only after its last kernel. Any before that one can run twice without harm.
-void plan_runner::run_update(const cached_plan& ready, node& update, queue& target) {
-    const planned_update& planned = *ready.planned.update;
-    const node& old = *update.inputs[0];
-    const index_checks::pointer old_checks = old.is_stored() ? old.memory->checks : nullptr;
-    number_list layout = keeps_memory(planned.how) ? old.numbers : dense_layout(update.extents, update.type.itemsize());
-    run_steps(ready, target);
-    storage& memory = *slots_[planned.slot];
-    if ((old_checks || memory.checks) && !as_update(update).passes_faults)
+index_checks::pointer plan_runner::run(const wired_plan& wired, const memory_list& memory, queue& target) {
+    return tidily([&] {
+        for (std::size_t i = 0; i < wired.inputs; ++i) slots_.push_back(memory[wired.slots[i].buffer]);
+        slots_.resize(wired.slots.size());
+        bits_ = wired.bits.data();
+        wired_ = &wired;
+        wired_memory_ = &memory;
+        on_host_ = wired.on_host;
+        stays_from_host_ = wired.stays_from_host;
+        run_steps(wired.ready, wired.write, target);
+    });
+}
+
+void plan_runner::run_steps(const cached_plan& ready, const planned_write& write, queue& target) {
+    const plan& planned = ready.planned;
+    host_report_ = {};
+    shares_report_ = planned.update.has_value();
+    const index_checks::pointer old_checks = write.old_slot >= 0 ? slots_[write.old_slot]->checks : nullptr;
+    if (!on_host_) target.add_work(work_in(planned));
+    for (std::size_t i = 0; i < planned.steps.size(); ++i) run_step(ready, i, target);
+    if (!planned.update || write.passes_faults) return;
+    storage& memory = *slots_[planned.update->slot];
+    if (old_checks || memory.checks)
         index_checks::attach(memory, index_checks::join(old_checks, index_checks::as_notices(memory.checks)));
-    become_stored(update, slots_[planned.slot], std::move(layout));
 }
 
 // Storing a node frees those below it, so all that later steps need of them is taken first.
@@ -58,9 +98,11 @@ void plan_runner::gather_inputs(const plan& planned, const walk& nodes) {
     const auto entries = nodes.entries();
     for (const walk::buffer_entry& buffer : nodes.buffers()) slots_.push_back(*buffer.memory);
     slots_.resize(planned.slots);
-    bits_.resize(entries.size());
+    gathered_bits_.resize(entries.size());
+    bits_ = gathered_bits_.data();
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        bits_[i] = entries[i].target->bits;
+        gathered_bits_[i] = entries[i].target->bits;
+        if (entries[i].target->source != 0) pin(entries[i].target->source);
         entries[i].target->computed_through = true;
     }
     for (auto step = planned.steps.rbegin(); step != planned.steps.rend(); ++step) {
@@ -71,6 +113,13 @@ void plan_runner::gather_inputs(const plan& planned, const walk& nodes) {
 }
 
 std::shared_ptr<storage> plan_runner::memory_for(const plan_output& output, queue& target) {
+    if (wired_ != nullptr) {
+        const auto [buffer, is_new] = wired_->slots[output.slot];
+        const std::shared_ptr<storage>& memory = (*wired_memory_)[buffer];
+        if (is_new && memory->checks) index_checks::attach(*memory, nullptr);
+        if (is_new) memory->is_from_host.store(on_host_ && output.bytes <= host_tuning.small_bytes);
+        return memory;
+    }
     if (output.donor >= 0) {
         const std::shared_ptr<storage>& spent = slots_[output.donor];
         if (spent->bytes == output.bytes && spent->owner == &target && spent->capacity > 0 &&
@@ -145,7 +194,10 @@ void plan_runner::run_on_host(const plan_step& step, const host::step_program& c
 void plan_runner::run_step(const cached_plan& ready, std::size_t position, queue& target) {
     const plan_step& step = ready.planned.steps[position];
     for (const plan_output& output : step.outputs) {
-        if (!slots_[output.slot]) slots_[output.slot] = memory_for(output, target);
+        if (slots_[output.slot]) continue;
+        slots_[output.slot] = memory_for(output, target);
+        if (tape_recorder* const recorder = wired_ == nullptr ? tape_recorder::active() : nullptr)
+            recorder->note_output(output.slot, slots_[output.slot]);
     }
     on_host_ ? run_on_host(step, (*ready.programs)[position]) : launch(step, *ready.kernels[position], target);
     index_checks::pointer checks = step.spec.fault_buffer >= 0 ? reported_ : nullptr;
@@ -157,7 +209,7 @@ void plan_runner::run_step(const cached_plan& ready, std::size_t position, queue
         if (step.slots[i] >= 0 && step.spec.buffers[i].written) index_checks::attach(*slots_[step.slots[i]], checks);
     }
     for (const plan_output& output : step.outputs) {
-        for (std::size_t i = 0; i < output.nodes.size(); ++i) {
+        for (std::size_t i = 0; wired_ == nullptr && i < output.nodes.size(); ++i) {
             node& stored = *outputs_.back();
             become_stored(stored, slots_[output.slot], dense_layout(stored.extents, stored.type.itemsize()));
             outputs_.pop_back();

@@ -4,8 +4,10 @@
 #include <cstring>
 
 #include "lib/core/settings.hpp"
+#include "lib/exec/tape_recorder.hpp"
 #include "lib/exec/tiers.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/host/machine.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/runtime/devices.hpp"
@@ -34,7 +36,10 @@ bool compute_bits(const node& each, const hardware& device, std::uint64_t& bits)
 
 }  // namespace
 
-bool takes_shortcuts() { return host_setting() != host_use::never && !is_strict() && recording_number() == 0; }
+bool takes_shortcuts() {
+    return host_setting() != host_use::never && !is_strict() && recording_number() == 0 && !is_tracing_function() &&
+           tape_recorder::active() == nullptr;
+}
 
 node_ref load_element(const node& stored, std::int64_t offset) {
     const type_id type = stored.type.id();

@@ -12,7 +12,7 @@
 // the program alone, so the graphs of the rest are the same in every run. Nobody here holds `graph_mutex`.
 namespace lazy::detail {
 
-/// False without the host, and where every evaluation must be the one that a manifest has or will have.
+/// False without the host, and where every evaluation must be the one that a manifest or a compiled function has.
 bool takes_shortcuts();
 
 /// Whether a node is stored where its elements can be loaded at once.

@@ -12,6 +12,7 @@
 #include "lib/exec/tiers.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/foreign.hpp"
 
@@ -34,7 +35,11 @@ const std::shared_ptr<storage>& no_memory() {
 
 void require_memory(const storage& memory) {
     if (memory.owner == nullptr && memory.bytes > 0) {
-        throw value_error("an operand has a type and a shape but no data, so it can be explained but not evaluated");
+        refuse_in_traced_function("read a value that depends on its arguments, or the length of a selection",
+                                  "choose with where, or return the value and read it outside");
+        throw value_error(
+            "an operand has a type and a shape but no data, so it can be explained but not evaluated; it is a stand-in, "
+            "or was kept from inside a compiled function");
     }
 }
 

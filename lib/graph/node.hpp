@@ -11,6 +11,7 @@
 
 #include <lazy_array/detail/op_table.hpp>
 #include <lazy_array/dtype.hpp>
+#include <lazy_array/scalar.hpp>
 #include <lazy_array/shape.hpp>
 
 #include "lib/core/origin.hpp"
@@ -163,6 +164,8 @@ struct node {
     node_list inputs;
     number_list numbers;
     std::uint64_t bits = 0;
+    /// For a constant, the number that a compiled function takes its bits from at each call.
+    symbol source = 0;
     /// If not 0, every element is known to be an index below this, and needs no check.
     std::int64_t index_bound = 0;
     /// From `intern_text`.

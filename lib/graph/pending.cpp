@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/parts.hpp"
 
 namespace lazy::detail {
@@ -97,6 +98,7 @@ small_vector<node*, 4> large_sources(node& result) {
 }  // namespace
 
 void queue_write(node& write) {
+    if (defer_write(write)) return;
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     write.is_listed = true;

@@ -10,6 +10,7 @@
 
 #include "lib/core/calls.hpp"
 #include "lib/core/step_form.hpp"
+#include "lib/core/symbols.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/graph/build.hpp"
 
@@ -75,7 +76,8 @@ std::uint64_t bits_of(scalar value, type_id type) {
 
 node_ref make_constant(scalar value, type_id type, shape extents) {
     node_ref result = make_node(node_kind::constant, type, std::move(extents));
-    result->bits = bits_of(value, type);
+    result->bits = bits_of(without_symbol(value), type);
+    result->source = symbol_of(value);
     return result;
 }
 

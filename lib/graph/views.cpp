@@ -12,6 +12,7 @@ namespace {
 node_ref resize_constant(const node& constant, shape extents) {
     node_ref result = make_node(node_kind::constant, constant.type, std::move(extents));
     result->bits = constant.bits;
+    result->source = constant.source;
     return result;
 }
 

@@ -13,6 +13,7 @@
 #include <lazy_array/searching.hpp>
 
 #include "lib/core/extents.hpp"
+#include "lib/core/symbols.hpp"
 #include "lib/numeric/arguments.hpp"
 #include "lib/ops/random.hpp"
 
@@ -113,7 +114,7 @@ handle random_exponential(philox_state& state, operand scale, const shape& size,
     if (!is_floating(type.id())) throw type_error(fmt::format("exponential: gives floats, not {}", type.name()));
     if (is_compound(own_type(scale).id()))
         throw type_error(fmt::format("exponential: the scale is real, not {}", own_type(scale).name()));
-    if (scale.weak && scale.value.real() < 0)
+    if (scale.weak && decide(scale.value, [](scalar mean) { return mean.real() < 0; }))
         throw value_error(fmt::format("exponential: the scale {} is negative", scale.value.real()));
     const shape extents = extents_for("exponential", size, shape_of(scale));
     const dtype wide = promote_types(type, type_id::float32);

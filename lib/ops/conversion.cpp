@@ -5,13 +5,16 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/numpy_class.hpp"
 #include "lib/core/structs.hpp"
+#include "lib/core/symbols.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
 
 namespace lazy::detail {
 
+// NOLINTNEXTLINE(misc-no-recursion): the inner call has no symbol
 bool fits(scalar value, type_id type) {
+    if (symbol_of(value) != 0) return decide(value, [type](scalar number) { return fits(number, type); });
     if (value.id() == type_id::uint64) return type == type_id::uint64;
     const int spare_bits = static_cast<int>(64 - 8 * size_of(type));
     if (is_unsigned(type))

@@ -10,6 +10,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
+#include "lib/core/symbols.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
@@ -104,6 +105,11 @@ node_ref compare_unlike_integers(op operation, const input_list& inputs, type_id
 
 /// A few exponents are common enough to deserve kernels of their own.
 node_ref small_power(const node_ref& base, scalar exponent) {
+    const auto is_special = [takes_negatives = !is_integer(base->type.id())](scalar number) {
+        const double real = number.real();
+        return real == 2 || real == 3 || real == 4 || real == 0.5 || (takes_negatives ? real == -1 : real < 0);
+    };
+    if (!decide(exponent, is_special)) return {};
     const double power = exponent.imag() == 0 ? exponent.real() : 0;
     const type_id type = base->type.id();
     if (is_integer(type) && power < 0 && base->extents.elements() > 0)
@@ -121,7 +127,8 @@ node_ref checked_exponents(const input& base, const node_ref& exponents, const n
     const type_id own = component_type(exponents->type).id();
     const operand_type types[] = {{component_type(base.type()).id(), !base.array}, {own}};
     if (!is_signed(own) || types[0].id >= type_id::vector || !is_integer(promote(types))) return exponents;
-    if (exponents->kind() == node_kind::constant && exponents->bits >> (8 * size_of(own) - 1) == 0) return exponents;
+    const bool is_known = exponents->kind() == node_kind::constant && exponents->source == 0;
+    if (is_known && exponents->bits >> (8 * size_of(own) - 1) == 0) return exponents;
     return map_leaves(exponents, exponents->type, [&](const node_ref& part) {
         const node_ref is_negative = make_elementwise(op::less, {part, make_literal(0, own)});
         return checked_value(part, mask ? make_elementwise(op::logical_and, {mask, is_negative}) : is_negative,
@@ -152,7 +159,7 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (operation == op::pow && types[1].weak) {
         if (node_ref power = small_power(operands[0], inputs[1].value)) return power;
     }
-    if (operation == op::divide && types[1].weak && has_exact_inverse(inputs[1].value.real()) &&
+    if (operation == op::divide && types[1].weak && symbol_of(inputs[1].value) == 0 && has_exact_inverse(inputs[1].value.real()) &&
         (resolved.compute == type_id::float32 || resolved.compute == type_id::float64))
         return make_exact_quotient(std::move(operands[0]), inputs[1].value.real());
     if (is_complex(resolved.compute)) return apply_complex(operation, operands);

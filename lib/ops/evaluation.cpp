@@ -7,6 +7,8 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/explain.hpp"
 #include "lib/exec/transfer.hpp"
+#include "lib/graph/axes.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/runtime/counters.hpp"
@@ -22,6 +24,7 @@ void eval(std::span<const handle* const> arrays) {
         const part_path* const part = aliased_part(*array);
         held.push_back(node_of(part != nullptr ? *part->source->array() : *array));
     }
+    if (is_tracing_function()) return void(defer_evaluation(addresses_of(held)));
     queue* used = nullptr;
     for (const node_ref& each : held) {
         if (each->is_stored()) continue;

@@ -6,8 +6,10 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/growth.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/parts.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/trace_session.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -131,6 +133,7 @@ handle& handle::operator=(handle&& other) & {
         write_whole(*this, other);
         return *this;
     }
+    if (is_tracing_function()) note_assignment(*this);
     rebind(*this, std::move(other));
     if (node_ != nullptr) bound_growth(*node_);
     return *this;

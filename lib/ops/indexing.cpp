@@ -12,6 +12,7 @@
 #include "lib/ops/field_axes.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/small_arrays.hpp"
+#include "lib/ops/traced_numbers.hpp"
 #include "lib/ops/value_checks.hpp"
 
 namespace lazy::detail {
@@ -125,7 +126,8 @@ private:
             indices = checked_value(make_literal(0, type_id::int32), make_elementwise(op::equal, {indices, indices}),
                                     value_fault::empty_axis);
         }
-        const bool is_in_range = indices->index_bound != 0 && indices->index_bound <= next_extent();
+        const bool is_in_range = (indices->index_bound != 0 && indices->index_bound <= next_extent()) ||
+                                 settle_traced_position(indices, next_extent(), starts_.size());
         arrays_.push_back({extents_.size(), index_array("index", indices, next_extent()), is_in_range});
         take_range({0, 1, next_extent()});
     }

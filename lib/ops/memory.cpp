@@ -13,6 +13,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/parts.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
@@ -49,7 +50,7 @@ std::shared_ptr<std::byte> map_node(const node& stored, bool writable) {
 
 handle copy(handle array) {
     node_ref result = make_copy(node_of(std::move(array)));
-    evaluate(result);
+    if (!defer_evaluation(std::array{result.get()})) evaluate(result);
     return handle_of(std::move(result));
 }
 

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -13,8 +12,10 @@
 
 #include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/symbols.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/real_value.hpp"
+#include "lib/ops/traced_streams.hpp"
 #include "lib/ops/tracing.hpp"
 #include "lib/ops/value_checks.hpp"
 
@@ -33,10 +34,9 @@ block draw(std::string_view name, philox_state& state, const shape& size) {
     refuse_while_tracing(name);
     check_shape(name, size, 16);
     const node_ref positions = make_cast(make_reshape(make_position(size.elements()), size), word);
-    // Threads that share a generator get different positions.
-    const std::uint64_t first = std::atomic_ref(state.position).fetch_add(static_cast<std::uint64_t>(size.elements()));
+    const auto [seed, stream, first] = take_positions(state, static_cast<std::uint64_t>(size.elements()));
     const node_list operands{make_elementwise(op::add, {positions, make_constant(first, word)}),
-                             make_constant(state.stream, word), make_constant(state.seed, word)};
+                             make_constant(stream, word), make_constant(seed, word)};
     return {make_call(calls::philox_lower, 24, word, operands), make_call(calls::philox_upper, 24, word, operands)};
 }
 
@@ -124,8 +124,11 @@ handle random_standard_normal(philox_state& state, const shape& size, dtype type
 }
 
 handle random_uniform(philox_state& state, operand low, operand high, const shape& size, dtype type) {
-    const double width = high.value.real() - low.value.real();
-    if (low.weak && high.weak && !(width >= 0 && std::isfinite(type == type_id::float64 ? width : float(width)))) {
+    const auto is_range = [type](scalar from, scalar to) -> scalar {
+        const double width = to.real() - from.real();
+        return width >= 0 && std::isfinite(type == type_id::float64 ? width : float(width));
+    };
+    if (low.weak && high.weak && derive(low.value, high.value, is_range).integer() == 0) {
         throw value_error(fmt::format("uniform: {} to {} is no finite range", low.value.real(), high.value.real()));
     }
     const bool is_checked = low.weak && high.weak;
@@ -135,7 +138,7 @@ handle random_uniform(philox_state& state, operand low, operand high, const shap
 }
 
 handle random_normal(philox_state& state, operand mean, operand deviation, const shape& size, dtype type) {
-    if (deviation.weak && deviation.value.real() < 0) {
+    if (deviation.weak && decide(deviation.value, [](scalar scale) { return scale.real() < 0; })) {
         throw value_error(fmt::format("normal: the scale {} is negative", deviation.value.real()));
     }
     const bool is_checked = deviation.weak;

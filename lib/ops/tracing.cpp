@@ -256,7 +256,7 @@ bool is_same_trace(const any_array& first, const any_array& second) {
             continue;
         }
         if (a.kind() != b.kind() || a.operation != b.operation || a.numbers != b.numbers || a.bits != b.bits ||
-            a.text != b.text || a.inputs.size() != b.inputs.size())
+            a.source != b.source || a.text != b.text || a.inputs.size() != b.inputs.size())
             return false;
         for (std::size_t i = 0; i < a.inputs.size(); ++i) pairs.emplace_back(a.inputs[i], b.inputs[i]);
     }

@@ -7,6 +7,7 @@
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/pending.hpp"
 #include "lib/runtime/foreign.hpp"
 
@@ -57,6 +58,7 @@ void take_versions(std::span<handle* const> arrays, node_list writes, bool at_on
     try {
         // If an earlier write has failed, these may depend on it, and must not pile up behind it.
         if (run_overdue_writes() && !at_once) return;
+        if (is_tracing_function()) return;
         for (const node_ref& each : writes) evaluate(each);
     } catch (...) {
         for (std::size_t i = 0; i < arrays.size(); ++i) {
@@ -72,6 +74,7 @@ void take_versions(std::span<handle* const> arrays, node_list writes, bool at_on
 }
 
 node& make_writable(handle& array) {
+    refuse_in_traced_function("hand out an array's memory for writing", "do that between its calls");
     evaluate(node_of(array));
     node& stored = *handle_access::raw(array);
     if (!is_dense(stored) && is_shared(array))

@@ -39,7 +39,7 @@ outcome call_op(arguments& given) {
     std::vector<value> operands;
     for (const parameter& each : called.parameters) {
         detail::operand operand = given.take<detail::operand>(each.slot);
-        operands.push_back(operand.weak ? make_number(operand.value) : value(untyped(std::move(operand.array))));
+        operands.push_back(make_operand(std::move(operand)));
     }
     return apply_op(*called.operation, operands);
 }

@@ -7,6 +7,7 @@
 #include <lazy_array/manipulation.hpp>
 
 #include "lib/core/numpy_class.hpp"
+#include "lib/core/symbols.hpp"
 
 namespace lazy::registry {
 namespace {
@@ -110,7 +111,7 @@ shape integers_in(const any_array& array, int rank, std::string_view expected) {
 std::string_view value::description() const {
     constexpr std::string_view names[] = {"a bool",  "an integer", "a float",  "a complex number", "None",
                                           "'...'",   "a slice",    "a string", "a dtype",          "a tuple",
-                                          "numbers", "a function", "an array"};
+                                          "numbers", "a function", "an array", "a number"};
     static_assert(std::size(names) == std::variant_size_v<variant>);
     return as<sequence>() != nullptr && as<sequence>()->is_list ? "a list" : names[index()];
 }
@@ -144,7 +145,13 @@ value make_number(scalar number) {
     }
 }
 
+value make_operand(detail::operand given) {
+    if (!given.weak) return any_array(detail::unchecked, std::move(given.array));
+    return detail::symbol_of(given.value) != 0 ? traced_operand{given.value} : make_number(given.value);
+}
+
 scalar to_scalar(const value& number) {
+    if (const auto* traced = number.as<traced_operand>()) return traced->number;
     if (const auto* truth = number.as<bool>()) return *truth;
     if (const auto* real = number.as<double>()) return *real;
     if (const auto* complex = number.as<std::complex<double>>()) return *complex;

@@ -37,12 +37,17 @@ struct host_numbers {
     std::optional<dtype> type;
 };
 
+/// An operand that a compiled function gets anew at each call.
+struct traced_operand {
+    scalar number;
+};
+
 /// A user's operator. It is called with a 0-d array for each element, and traced.
 using callback = std::function<any_array(const std::vector<any_array>&)>;
 
 /// An argument or a result.
 struct value : std::variant<bool, wide_integer, double, std::complex<double>, none_t, ellipsis_t, slice, std::string,
-                            dtype, sequence, host_numbers, callback, any_array> {
+                            dtype, sequence, host_numbers, callback, any_array, traced_operand> {
     using variant::variant;
 
     /// The value if it is a `T`, else null.
@@ -50,8 +55,8 @@ struct value : std::variant<bool, wide_integer, double, std::complex<double>, no
     const T* as() const {
         return std::get_if<T>(this);
     }
-    /// Whether it is one of Python's numbers: the first four alternatives.
-    bool is_number() const { return index() < 4; }
+    /// Whether it is one of Python's numbers: the first four alternatives, or what stands for one.
+    bool is_number() const { return index() < 4 || as<traced_operand>() != nullptr; }
     bool is_none() const { return as<none_t>() != nullptr; }
     /// What it is, for a message: "a float", "None".
     std::string_view description() const;
@@ -60,6 +65,7 @@ struct value : std::variant<bool, wide_integer, double, std::complex<double>, no
 value make_sequence(std::vector<value> items, bool is_list);
 value make_tuple(const shape& integers);
 value make_number(scalar number);
+value make_operand(detail::operand given);
 
 // Each of these throws `type_error` if the value is of another kind. Those that give host values wait for an array.
 scalar to_scalar(const value& number);

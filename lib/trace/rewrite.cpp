@@ -47,6 +47,7 @@ node_ref with_inputs(const node& original, const node_list& inputs, shape extent
     copy->fast_math = original.fast_math;
     copy->numbers = original.numbers;
     copy->bits = original.bits;
+    copy->source = original.source;
     copy->text = original.text;
     copy->written_at = original.written_at;
     for (const node_ref& input : inputs) add_input(*copy, input);

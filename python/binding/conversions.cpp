@@ -4,6 +4,7 @@
 
 #include "lib/core/numpy_class.hpp"
 #include "lib/ops/handles.hpp"
+#include "python/binding/traced_numbers.hpp"
 
 namespace lazy::python {
 namespace {
@@ -98,6 +99,7 @@ scalar read(nb::handle object, as<scalar> /*unused*/) {
         throw detail::also<type_error>(detail::numpy_class::overflow,
                                        "an integer of more than 64 bits fits no integer type; convert it with float");
     }
+    if (const traced_number* const traced = as_traced_number(object)) return traced->value;
     // The item of a date or a duration in a fine unit is its count.
     const bool is_number = nb::hasattr(object, "item") && !is_time(object);
     const nb::object item = is_number ? object.attr("item")() : nb::none();
@@ -112,6 +114,7 @@ any_array read(nb::handle object, as<any_array> /*unused*/) { return {detail::un
 detail::operand read(nb::handle object, as<detail::operand> /*unused*/) {
     if (is_array(object)) return use(object);
     if (is_python_number(object.ptr())) return from_python<scalar>(object);
+    if (const traced_number* const traced = as_traced_number(object)) return operand_of(*traced);
     if (const std::optional<dtype> type = known_dtype(object.type())) return numpy_scalar(object, *type);
     return from_python<handle>(object);
 }

@@ -5,6 +5,7 @@
 
 #include "python/binding/bind.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/traced_numbers.hpp"
 
 namespace lazy::python {
 namespace {
@@ -16,7 +17,7 @@ bool is_plain(PyObject* object) {
     return is_array(object) || PyLong_Check(object) || PyFloat_Check(object) || object == Py_None ||
            nb::handle(object).type().is(host_array_class) || PyType_Check(object) || PyUnicode_Check(object) ||
            PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) || known_dtype(object) ||
-           known_dtype(nb::handle(object).type());
+           known_dtype(nb::handle(object).type()) || as_traced_number(object) != nullptr;
 }
 
 std::span<PyObject* const> items_of(PyObject* sequence) {

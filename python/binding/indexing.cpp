@@ -8,6 +8,7 @@
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
 #include "python/binding/storing.hpp"
+#include "python/binding/traced_numbers.hpp"
 #include "python/binding/views.hpp"
 
 namespace lazy::python {
@@ -109,14 +110,14 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
 PyObject* get_slot(PyObject* array, PyObject* key) {
     return in_slot([&] {
         nb::object element = try_to_get_element(array, objects_in(key));
-        return element.is_valid() ? std::move(element) : get_item(array, key);
+        return element.is_valid() ? std::move(element) : get_item(array, with_traced_positions(key).ptr());
     });
 }
 
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     try {
         if (value == nullptr) throw value_error("the elements of an array cannot be deleted");
-        if (!try_to_set_element(array, objects_in(key), value)) set_item(array, key, value);
+        if (!try_to_set_element(array, objects_in(key), value)) set_item(array, with_traced_positions(key), value);
         return 0;
     } catch (...) {
         raise_in_python();

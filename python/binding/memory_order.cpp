@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "python/binding/bind.hpp"
+#include "python/binding/traced_numbers.hpp"
 
 namespace lazy::python {
 namespace {
@@ -130,6 +131,7 @@ bool may_reorder(nb::handle operand) {
 spacing spacing_of(nb::handle operand) {
     if (is_array(operand)) return layout_of(operand);
     if (PyFloat_Check(operand.ptr()) || PyLong_Check(operand.ptr()) || operand.is_none()) return {};
+    if (as_traced_number(operand) != nullptr) return {};
     if (!nb::isinstance(operand, host_array_class)) return layout_of(to_array(operand));
     return {from_python<shape>(operand.attr("shape")), from_python<shape>(operand.attr("strides")),
             from_python<std::int64_t>(operand.attr("itemsize"))};

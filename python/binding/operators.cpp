@@ -9,6 +9,7 @@
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
 #include "python/binding/storing.hpp"
+#include "python/binding/traced_numbers.hpp"
 
 namespace lazy::python {
 namespace {
@@ -53,6 +54,7 @@ bool is_operand(nb::handle object) {
     PyObject* const raw = object.ptr();
     if (is_array(object) || PyFloat_Check(raw) || PyLong_Check(raw) || PyComplex_Check(raw)) return true;
     if (PyList_Check(raw) || PyTuple_Check(raw) || PyRange_Check(raw) || known_dtype(object.type())) return true;
+    if (as_traced_number(object) != nullptr) return true;
     const nb::module_ numpy = nb::module_::import_("numpy");
     return object.type().is(numpy.attr("ndarray")) ||
            nb::isinstance(object, nb::make_tuple(numpy.attr("generic"), numpy.attr("memmap")));

@@ -7,19 +7,72 @@ namespace lazy::python {
 namespace {
 
 using detail::operand;
+using detail::philox_state;
+using detail::stream_event;
 using std::uint64_t;
 
-/// Binds a draw. It takes the generator's seed, stream and position first, and gives the array and the next position.
+/// A generator's state. It stays at one address, where the compiled functions that draw from it find it.
+struct random_stream {
+    explicit random_stream(const philox_state& start) : state(start) {}
+    random_stream(const random_stream&) = delete;
+    random_stream& operator=(const random_stream&) = delete;
+    ~random_stream() { note_stream_event(state, stream_event::destroyed); }
+
+    philox_state state;
+};
+
+struct stream_argument {
+    philox_state* state;
+};
+
+stream_argument read(nb::handle object, as<stream_argument> /*unused*/) {
+    if (!nb::isinstance<random_stream>(object) || !nb::inst_ready(object)) throw type_error("expected a random stream");
+    return {&nb::inst_ptr<random_stream>(object)->state};
+}
+
+/// Binds a draw, which takes the stream first. One that fails leaves that where it was.
 template <auto Draw, class... A>
 void bind_draw(nb::module_& module, const char* name) {
-    bind(module, name, [](uint64_t seed, uint64_t stream, uint64_t position, A... arguments) {
-        detail::philox_state state{seed, stream, position};
-        handle drawn = Draw(state, std::move(arguments)...);
-        return std::pair(std::move(drawn), state.position);
+    bind(module, name, [](stream_argument source, A... arguments) {
+        const uint64_t position = source.state->position;
+        try {
+            return Draw(*source.state, std::move(arguments)...);
+        } catch (...) {
+            source.state->position = position;
+            throw;
+        }
     });
 }
 
+philox_state state_from(nb::handle seed, nb::handle stream, nb::handle position) {
+    return {from_python<uint64_t>(seed), from_python<uint64_t>(stream), from_python<uint64_t>(position)};
+}
+
+void add_stream(nb::module_& module) {
+    nb::class_<random_stream>(module, "random_stream")
+        .def("__init__",
+             [](random_stream* self, nb::handle seed, nb::handle stream, nb::handle position) {
+                 new (self) random_stream(state_from(seed, stream, position));
+             })
+        .def("get",
+             [](const random_stream& self) {
+                 const auto [seed, stream, position] = note_stream_event(self.state, stream_event::read);
+                 return nb::make_tuple(seed, stream, position);
+             })
+        .def("set",
+             [](random_stream& self, nb::handle seed, nb::handle stream, nb::handle position) {
+                 const philox_state wanted = state_from(seed, stream, position);
+                 note_stream_event(self.state, stream_event::replaced);
+                 self.state = wanted;
+             })
+        .def("advance", [](random_stream& self, nb::handle count) {
+            const auto skipped = from_python<uint64_t>(count);
+            self.state.position = note_stream_event(self.state, stream_event::skipped).position + skipped;
+        });
+}
+
 const module_part part([](nb::module_& module) {
+    add_stream(module);
     bind_draw<detail::random_fractions, shape, dtype>(module, "random_fractions");
     bind_draw<detail::random_standard_normal, shape, dtype>(module, "random_standard_normal");
     bind_draw<detail::random_uniform, operand, operand, shape, dtype>(module, "random_uniform");

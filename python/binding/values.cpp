@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "python/binding/traced_numbers.hpp"
 #include "python/binding/tracing.hpp"
 
 namespace lazy::python {
@@ -48,8 +49,7 @@ value huge_integer(nb::handle object, kind takes, object_span all) {
 
 value operand_of(nb::handle object, kind takes, object_span all) {
     if (is_huge_integer(object)) return huge_integer(object, takes, all);
-    auto operand = from_python<detail::operand>(object);
-    return operand.weak ? registry::make_number(operand.value) : value(registry::untyped(std::move(operand.array)));
+    return registry::make_operand(from_python<detail::operand>(object));
 }
 
 value operands_of(nb::handle object) {
@@ -77,7 +77,9 @@ value shape_of(nb::handle object) {
     return integer_of(object);
 }
 
-value numbers_of(nb::handle object) {
+value numbers_of(nb::handle given) {
+    const traced_number* const traced = as_traced_number(given);
+    const nb::object object = traced != nullptr ? plain_number(traced->value, traced->kind) : nb::borrow(given);
     if (is_array(object)) return array_of(object);
     if (PyLong_Check(object.ptr()) || PyFloat_CheckExact(object.ptr()) || PyComplex_CheckExact(object.ptr()))
         return registry::make_number(from_python<scalar>(object));

@@ -21,6 +21,7 @@ from . import lib as lib
 from . import linalg as linalg
 from . import random as random
 from ._array import ndarray as ndarray
+from ._compiling import *
 from ._core import CompileError as CompileError
 from ._core import Device as Device
 from ._core import DeviceError as DeviceError

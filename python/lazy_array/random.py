@@ -28,6 +28,9 @@ __all__ = [
 
 Size = ShapeLike | None
 
+# As a pickle has them.
+_STATE_NAMES = ("_seed", "_stream", "_position")
+
 
 class Generator:
     """A source of random arrays. Generators that differ in seed or in stream are independent."""
@@ -35,21 +38,24 @@ class Generator:
     _lock = threading.RLock()
 
     def __init__(self, seed: int | None = None, *, stream: int = 0) -> None:
-        self._seed = secrets.randbits(64) if seed is None else operator.index(seed)
+        self._state = _core.random_stream(_checked_seed(seed), stream, 0)
         self._is_seeded = seed is not None
-        self._stream = stream
-        self._position = 0
-        if not 0 <= self._seed < 2**64:
-            raise ValueError(f"a seed is an integer from 0 to 2**64 - 1, not {seed}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        others = {name: value for name, value in vars(self).items() if name != "_state"}
+        return {**others, **dict(zip(_STATE_NAMES, self._state.get(), strict=True))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: value for name, value in state.items() if name not in _STATE_NAMES})
+        self._state = _core.random_stream(*(state[name] for name in _STATE_NAMES))
 
     def advance(self, count: int) -> None:
         """Skips as many elements as a draw of that size would take."""
-        self._position = (self._position + count) % 2**64
+        self._state.advance(count % 2**64)
 
-    def _draw(self, function: Callable[..., tuple[ndarray, int]], *arguments: object) -> ndarray:
+    def _draw(self, function: Callable[..., ndarray], *arguments: object) -> ndarray:
         with self._lock:
-            result, self._position = function(self._seed, self._stream, self._position, *arguments)
-        return result
+            return function(self._state, *arguments)
 
     def random(self, size: Size = None, dtype: DTypeLike = None) -> ndarray:
         """Uniform in [0, 1)."""
@@ -129,7 +135,8 @@ class RandomState(Generator):
 
     def seed(self, seed: int | None = None) -> None:
         """Starts afresh."""
-        Generator.__init__(self, seed)
+        self._state.set(_checked_seed(seed), 0, 0)
+        self._is_seeded = seed is not None
 
     def uniform(
         self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
@@ -149,9 +156,16 @@ class RandomState(Generator):
         return self.standard_normal(extents)
 
 
+def _checked_seed(seed: int | None) -> int:
+    number = secrets.randbits(64) if seed is None else operator.index(seed)
+    if not 0 <= number < 2**64:
+        raise ValueError(f"a seed is an integer from 0 to 2**64 - 1, not {seed}")
+    return number
+
+
 def _check_scale(name: str, scale: ArrayLike) -> None:
     """One on the device is checked by the kernel that uses it."""
-    if not isinstance(scale, ndarray) and np.any(np.asarray(scale) < 0):
+    if not isinstance(scale, ndarray) and np.any(np.less(scale, 0)):
         raise ValueError(f"{name}: the scale cannot be negative, as {scale!r} is")
 
 

@@ -13,10 +13,15 @@
 // Reading and writing parts of an array.
 namespace lazy::detail {
 
+/// An integer that a compiled function gets at each call, as a 0-d array.
+handle traced_position(scalar position);
+
 /// What one position of an index can be. A list of integers counts as an index array.
 struct index_item : std::variant<std::int64_t, slice, none_t, ellipsis_t, handle> {
     template <std::integral I>
     requires(!std::is_same_v<I, bool>) index_item(I position) : variant(integer(position).value) {}
+    template <std::integral I>
+    index_item(const call_numbers::number<I>& position) : variant(traced_position(position.as_scalar())) {}
     index_item(slice range) : variant(range) {}
     index_item(none_t axis) : variant(axis) {}
     index_item(ellipsis_t rest) : variant(rest) {}

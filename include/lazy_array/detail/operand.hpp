@@ -14,10 +14,15 @@ namespace lazy::detail {
 template <class A>
 concept array_like = std::is_base_of_v<handle, std::remove_cvref_t<A>>;
 
+/// What a compiled function gets in place of a number.
+template <class A>
+concept traced_number =
+    std::is_same_v<std::remove_cvref_t<A>, call_numbers::number<typename std::remove_cvref_t<A>::value_type>>;
+
 /// An array or a host value.
 template <class A>
-concept operand_like =
-    array_like<A> || element<std::remove_cvref_t<A>> || std::is_same_v<std::remove_cvref_t<A>, scalar>;
+concept operand_like = array_like<A> || element<std::remove_cvref_t<A>> || traced_number<A> ||
+    std::is_same_v<std::remove_cvref_t<A>, scalar>;
 
 /// An array or a weak scalar, as the non-template core takes it. It consumes a temporary array, so that the
 /// temporaries of a statement do not look like arrays that the user still holds.
@@ -25,6 +30,8 @@ struct operand {
     template <array_like A>
     operand(A&& value) : array(std::forward<A>(value)) {}  // NOLINT(bugprone-forwarding-reference-overload)
     operand(scalar number) : value(number), weak(true) {}
+    template <class T>
+    operand(const call_numbers::number<T>& argument) : operand(argument.as_scalar()) {}
     template <element T>
     operand(const T& host) {
         if constexpr (number<T>) {
@@ -47,7 +54,8 @@ template <class A>
 struct element_of {
     using type = std::conditional_t<std::is_same_v<A, scalar>, dynamic, A>;
 };
-template <array_like A>
+template <class A>
+requires array_like<A> || traced_number<A>
 struct element_of<A> {
     using type = typename A::value_type;
 };
@@ -56,7 +64,7 @@ using element_t = typename element_of<std::remove_cvref_t<A>>::type;
 
 template <class A>
 constexpr operand_type operand_type_of() {
-    return {id_of<typename vector_traits<element_t<A>>::type>(), number<std::remove_cvref_t<A>>};
+    return {id_of<typename vector_traits<element_t<A>>::type>(), number<std::remove_cvref_t<A>> || traced_number<A>};
 }
 
 /// Settles an op's result element at compile time; `void` if the op refuses the operands.
