@@ -41,6 +41,31 @@ void time_host_cost() {
                whole / batch * 1e6, building / batch * 1e6);
 }
 
+void time_compiled_step() {
+    constexpr int batch = 200;
+    lazy::set_host(lazy::host_use::never);
+    floats u = lazy::from_host(std::vector<float>(1024, 1));
+    const floats source = lazy::from_host(std::vector<float>(1024, 2));
+    const auto plain = [](auto& field, const auto& heat, auto dt) {
+        using lazy::slice, lazy::none;
+        const auto in = slice(1, -1);
+        field(in) += dt * (field(slice(2, none)) - 2.0F * field(in) + field(slice(none, -2)) + heat(in));
+        field(0) = field(1);
+    };
+    const auto step = lazy::compile(plain);
+    const auto calls = [&] {
+        for (int i = 0; i < batch; ++i) step(u, source, 0.1F);
+    };
+    const auto rounds = [&] { step.repeat(batch, u, source, 0.1F); };
+    calls();
+    drops_launches = true;
+    const auto [called, repeated] = bench::time_in_turns(calls, rounds, 1);
+    drops_launches = false;
+    lazy::set_host(lazy::host_use::automatic);
+    fmt::print("a compiled heat step, all but the driver's launches: {:.2f} us a call, {:.2f} us a round of repeat\n",
+               called / batch * 1e6, repeated / batch * 1e6);
+}
+
 void time_eight_floats() {
     constexpr int batch = 1000;
     const floats a = lazy::from_host(std::vector<float>(8, 1));
@@ -103,6 +128,7 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kern
 int main() try {
     fmt::print("{}\n", lazy::current_device().name());
     time_host_cost();
+    time_compiled_step();
     time_eight_floats();
     time_beside_eigen("2.5 * a + b", [](const auto& a, const auto& b) { return 2.5F * a + b; });
     time_beside_eigen("exp(a) * b", [](const auto& a, const auto& b) { return exp(a) * b; });

@@ -60,7 +60,7 @@ private:
         if (detail::is_compiling()) {
             for (std::int64_t round = 1; round <= rounds; ++round) {
                 results = call(detail::passed<A>::as_is(arguments)...);
-                if (stops_when_true && any_array(detail::unchecked, detail::handle(results[0]))) return round;
+                if (stops_when_true && detail::is_true(results[0])) return round;
             }
             return rounds;
         }

@@ -107,7 +107,7 @@ compiled_trace::progress compiled_trace::run(call_arguments& given, number_value
     try {
         do {
             loop.run_one(values, last_results);
-            if (stops_when_true) made.has_met_condition = static_cast<bool>(any_array(unchecked, handle(last_results[0])));
+            made.has_met_condition = stops_when_true && is_true(last_results[0]);
         } while (++made.rounds < rounds && !made.has_met_condition && loop.can_go_on() && clock::now() < deadline);
     } catch (...) {
         loop.give_values();

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import functools
 import itertools
 import operator
@@ -23,6 +24,7 @@ _R = TypeVar("_R")
 # A structure is the position of a leaf, a `_Fixed` value, or the class of a container with its parts.
 _Structure = Any
 _MOST_STRUCTURES = 256
+_CONSTANTS = (type(None), str, bytes, int, float, complex, np.generic, np.dtype, enum.Enum)
 
 
 class _Fixed:
@@ -43,20 +45,24 @@ class _Fixed:
         return isinstance(other, _Fixed) and self._key == other._key
 
 
+def _is_container(value: object) -> bool:
+    return type(value) in (tuple, list, dict) or (isinstance(value, tuple) and hasattr(value, "_make"))
+
+
 def _structure_of(value: Any, leaves: list[Any], is_leaf: Callable[[object], bool]) -> _Structure:
     kind = type(value)
     if is_leaf(value):
         # An array that comes twice is one leaf; equal numbers need not stay equal.
-        for position, each in enumerate(leaves if kind is ndarray else ()):
+        for position, each in enumerate(leaves if isinstance(value, ndarray) else ()):
             if each is value:
                 return position
         leaves.append(value)
         return len(leaves) - 1
-    if kind in (tuple, list) or (issubclass(kind, tuple) and hasattr(kind, "_make")):
-        return kind, tuple(_structure_of(each, leaves, is_leaf) for each in value)
+    if not _is_container(value):
+        return _Fixed(value)
     if kind is dict:
         return kind, tuple((_Fixed(key), _structure_of(each, leaves, is_leaf)) for key, each in value.items())
-    return _Fixed(value)
+    return kind, tuple(_structure_of(each, leaves, is_leaf) for each in value)
 
 
 def _built(structure: _Structure, leaves: list[Any]) -> Any:
@@ -76,7 +82,17 @@ def _is_argument(value: object) -> bool:
 
 
 def _is_traced(value: object) -> bool:
-    return type(value) in (ndarray, TracedNumber)
+    return isinstance(value, (ndarray, TracedNumber))
+
+
+def _is_result(value: object) -> bool:
+    """Any other object could hide a stand-in, and would be shared by all calls."""
+    if not (_is_traced(value) or _is_container(value) or isinstance(value, _CONSTANTS)):
+        raise TypeError(
+            "compile: a compiled function returns arrays, numbers and text, or tuples, lists and dicts of them, "
+            f"not {type(value).__name__}"
+        )
+    return _is_traced(value)
 
 
 def _on_device(leaf: Any) -> Any:
@@ -98,11 +114,11 @@ def _names_kept(function: object, arguments: tuple[object, ...]) -> Iterator[Non
         for space in spaces
         if isinstance(space, MutableMapping)
         for name, value in list(space.items())
-        if type(value) is ndarray
+        if isinstance(value, ndarray)
     ]
     for cell in getattr(function, "__closure__", None) or ():
         with contextlib.suppress(ValueError):
-            if type(cell.cell_contents) is ndarray:
+            if isinstance(cell.cell_contents, ndarray):
                 access = (getattr, setattr)
                 places.append(tuple(functools.partial(each, cell, "cell_contents") for each in access))  # type: ignore[arg-type]
     before = [get() for get, _ in places]
@@ -178,7 +194,7 @@ class compile(_core.compiled_function, Generic[_P, _R]):  # noqa: N801
                 "it, as in state[key][...] = value"
             )
         returned: list[Any] = []
-        structure = _structure_of(result, returned, _is_traced)
+        structure = _structure_of(result, returned, _is_result)
         return None if result is None or isinstance(structure, int) else structure, returned
 
     _put_together = staticmethod(_built)

@@ -294,7 +294,7 @@ TEST_SUITE("compile") {
         CHECK(weigh(x).to_vector() == values{3, 8});
         weights(0) = 5;
         CHECK(weigh(x).to_vector() == values{3, 8});
-        CHECK(weigh(weights).to_vector() == values{5, 4});
+        CHECK(weigh(std::as_const(weights)).to_vector() == values{5, 4});
         const auto spoil = compile([&](const auto& y) { weights(1) = y(0); });
         CHECK_THROWS_WITH_AS(spoil(x), doctest::Contains("is not an argument"), value_error);
         CHECK(weights.to_vector() == values{5, 2});

@@ -48,6 +48,8 @@ bool is_compiling() noexcept;
 /// Throws `value_error` if it is negative.
 std::int64_t checked_rounds(const char* name, std::int64_t rounds);
 
+inline bool is_true(handle condition) { return static_cast<bool>(any_array(unchecked, std::move(condition))); }
+
 /// How one argument, of the type `A` with its `const`, gets to the function.
 template <class A>
 struct passed {
