@@ -126,6 +126,7 @@ library_sources = [
   'ops/creation.cpp',
   'ops/device_choice.cpp',
   'ops/elementwise.cpp',
+  'ops/equal_masks.cpp',
   'ops/evaluation.cpp',
   'ops/field_axes.cpp',
   'ops/handles.cpp',

@@ -9,8 +9,8 @@
 
 #include <lazy_array/scalar.hpp>
 
-// The numbers of a compiled function. While it is traced, a scalar carries a symbol beside its value. A constant that is
-// made from it keeps the symbol, and gets its bits at each call. Any other look at the value *pins* the symbol: the
+// The numbers of a compiled function. While it is traced, a scalar carries a symbol beside its value. A constant that
+// is made from it keeps the symbol, and gets its bits at each call. Any other look at the value *pins* the symbol: the
 // trace then serves only calls that give it the same value. So code that knows nothing of symbols stays right.
 namespace lazy::detail {
 
@@ -65,7 +65,8 @@ scalar derive(scalar first, scalar second, const std::function<scalar(scalar, sc
 template <class Test>
 bool decide(scalar number, const Test& test) {
     if (symbol_of(number) == 0) return test(number);
-    return derive(number, false, [test](scalar value, scalar /*unused*/) -> scalar { return test(value); }).integer() != 0;
+    return derive(number, false, [test](scalar value, scalar /*unused*/) -> scalar { return test(value); }).integer() !=
+           0;
 }
 
 }  // namespace lazy::detail

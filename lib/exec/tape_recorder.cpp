@@ -117,7 +117,8 @@ std::vector<int> tape_recorder::assign_buffers() {
     std::iota(buffers.begin(), buffers.end(), 0);
     for (const tenancy& next : std::span(tenancies_).subspan(given_)) {
         const auto is_free = [&](const tenancy& each) {
-            return each.is_spent && each.bytes == next.bytes && each.last < next.first && (!next.on_host || host_reuses);
+            return each.is_spent && each.bytes == next.bytes && each.last < next.first &&
+                   (!next.on_host || host_reuses);
         };
         const auto found = std::ranges::find_if(latest, is_free);
         buffers.push_back(static_cast<int>(found - latest.begin()));

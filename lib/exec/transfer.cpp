@@ -38,7 +38,8 @@ void require_memory(const storage& memory) {
         refuse_in_traced_function("read a value that depends on its arguments, or the length of a selection",
                                   "choose with where, or return the value and read it outside");
         throw value_error(
-            "an operand has a type and a shape but no data, so it can be explained but not evaluated; it is a stand-in, "
+            "an operand has a type and a shape but no data, so it can be explained but not evaluated; it is a "
+            "stand-in, "
             "or was kept from inside a compiled function");
     }
 }

@@ -12,7 +12,8 @@ enum class value_fault : std::uint8_t {
     greatest_of_nans,
     position,
     negative_spread,
-    empty_axis
+    empty_axis,
+    empty_selection
 };
 
 inline constexpr std::string_view value_fault_messages[] = {
@@ -22,6 +23,7 @@ inline constexpr std::string_view value_fault_messages[] = {
     "a position or a coordinate that this result depends on is negative, or too large for its shape",
     "a random number that this result depends on has a negative scale, or a high bound below its low one",
     "an index that this result depends on is out of range for an axis of extent 0",
+    "a minimum or a maximum that this result depends on is of a mask that selects no elements",
 };
 
 /// The extent of the axis that a fault's index is checked against.

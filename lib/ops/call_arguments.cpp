@@ -32,7 +32,8 @@ void describe_item(const index_item& item, structural_key& key) {
     key.add(item.index());
     if (const auto* const position = std::get_if<std::int64_t>(&item)) key.add(*position);
     if (const auto* const range = std::get_if<slice>(&item)) {
-        for (const auto& bound : {range->start, range->stop, range->step}) key.add(bound.has_value(), bound.value_or(0));
+        for (const auto& bound : {range->start, range->stop, range->step})
+            key.add(bound.has_value(), bound.value_or(0));
     }
     // A trace captures it, and so serves once.
     if (std::holds_alternative<handle>(item)) key.add(++index_arrays);

@@ -89,7 +89,8 @@ private:
 
 bool compiled_trace::serves(const call_arguments& given, number_values& values) const {
     const auto offset_of = [](const node_ref& each) { return as_stored(*each).offset; };
-    if (program->pattern().needs_same_offsets() && !std::ranges::equal(given.values(), stand_ins, {}, offset_of, offset_of))
+    if (program->pattern().needs_same_offsets() &&
+        !std::ranges::equal(given.values(), stand_ins, {}, offset_of, offset_of))
         return false;
     return streams.serve_again() && numbers.complete(values);
 }

@@ -37,8 +37,13 @@ node_ref constant_of(std::string_view name, scalar value, dtype type) {
                                fmt::format("{}: the scalar {} does not fit {}; convert the array with astype first",
                                            name, digits, type.name()));
     }
-    if (is_complex(id))
-        return make_pack(type, {make_constant(value.real(), real_of(id)), make_constant(value.imag(), real_of(id))});
+    if (is_complex(id)) {
+        const auto part = [](scalar whole, scalar which) -> scalar {
+            return which.integer() == 0 ? whole.real() : whole.imag();
+        };
+        return make_pack(type, {make_constant(derive(value, 0, part), real_of(id)),
+                                make_constant(derive(value, 1, part), real_of(id))});
+    }
     node_ref constant = make_constant(value, id);
     return type.id() == id ? constant : convert(std::move(constant), type);
 }

@@ -14,6 +14,7 @@
 #include "lib/exec/shortcuts.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/equal_masks.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
 #include "lib/ops/value_checks.hpp"
@@ -159,7 +160,8 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (operation == op::pow && types[1].weak) {
         if (node_ref power = small_power(operands[0], inputs[1].value)) return power;
     }
-    if (operation == op::divide && types[1].weak && symbol_of(inputs[1].value) == 0 && has_exact_inverse(inputs[1].value.real()) &&
+    if (operation == op::divide && types[1].weak && symbol_of(inputs[1].value) == 0 &&
+        has_exact_inverse(inputs[1].value.real()) &&
         (resolved.compute == type_id::float32 || resolved.compute == type_id::float64))
         return make_exact_quotient(std::move(operands[0]), inputs[1].value.real());
     if (is_complex(resolved.compute)) return apply_complex(operation, operands);
@@ -286,8 +288,10 @@ handle apply(op operation, std::span<operand> operands) {
         throw type_error(
             fmt::format("{}: takes {} operands, not {}", info(operation).name, info(operation).arity, operands.size()));
     }
-    if (node_ref direct = apply_directly(operation, operands)) return handle_of(folded(std::move(direct)));
-    return apply_generally(operation, operands);
+    node_ref direct = apply_directly(operation, operands);
+    handle result = direct ? handle_of(folded(std::move(direct))) : apply_generally(operation, operands);
+    if (handle_access::raw(result)->type != type_id::bool_ || equal_masks::active == nullptr) return result;
+    return handle(equal_masks::active->first_of(peek(std::move(result))).release());
 }
 
 handle clip_to(op side, handle array, operand bound) {

@@ -9,6 +9,7 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/exec/evaluate.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
@@ -180,9 +181,17 @@ node_ref reduce_numbers(reduction kind, reduction_builder builder, dtype type, c
     }
 }
 
-/// The least of no elements is an error, which takes knowing whether the mask selects any.
-void require_selection(std::string_view name, const node_ref& result, const node_ref& mask) {
+/// The least of no elements is an error, which takes knowing whether the mask selects any. A compiled
+/// function leaves that to the device.
+void require_selection(std::string_view name, node_ref& result, const node_ref& mask) {
     const any_array selects = lazy::any(array_of(mask));
+    if (is_tracing_function()) {
+        const node_ref is_empty = node_of(!selects);
+        result = map_leaves(result, result->type, [&](const node_ref& part) {
+            return checked_value(part, is_empty, value_fault::empty_selection);
+        });
+        return;
+    }
     evaluate(std::array{result.get(), peek(selects).get()});
     if (!selects) throw shape_error(fmt::format("{}: the mask selects no elements", name));
 }

@@ -35,7 +35,8 @@ void note_assignment(handle& array) {
     if (std::ranges::count(session.holders_, &array) > 0) return;
     part_path path = path_to(array);
     const tie* const name = path.source.operator->();
-    session.assignments_.try_emplace(name, trace_session::assignment{std::move(path.source), node_ref(handle_access::raw(array))});
+    session.assignments_.try_emplace(
+        name, trace_session::assignment{std::move(path.source), node_ref(handle_access::raw(array))});
 }
 
 trace_session::trace_session(const call_arguments& given, std::span<const scalar> numbers)
@@ -46,6 +47,7 @@ trace_session::trace_session(const call_arguments& given, std::span<const scalar
     running_session = this;
     symbol_table::active = &trace_->numbers;
     traced_streams::active = &trace_->streams;
+    equal_masks::active = &masks_;
     deferred_so_far = &work_;
 }
 
@@ -57,7 +59,9 @@ bool trace_session::stop() noexcept {
     running_session = nullptr;
     symbol_table::active = nullptr;
     traced_streams::active = nullptr;
+    equal_masks::active = nullptr;
     deferred_so_far = nullptr;
+    masks_ = {};
     for (auto& [name, each] : assignments_) {
         if (each.array->current() != tie::state::attached || !each.old_value) continue;
         node_ref::adopt(std::exchange(handle_access::raw(*each.array->array()), each.old_value.release()));
@@ -125,9 +129,10 @@ void trace_session::evaluate_captured() {
             node& each = *entry.target;
             const auto has_memory = [&](const node_ref& given) { return given->memory == each.memory; };
             const auto does_vary = [&](const node_ref& input) { return varies[input->walk_position]; };
-            varies.push_back(each.is_stored() ? std::ranges::any_of(trace_->stand_ins, has_memory)
-                                              : trace_->numbers.position_of(each.source) || own_writes.contains(&each) ||
-                                                    std::ranges::any_of(each.inputs, does_vary));
+            varies.push_back(each.is_stored()
+                                 ? std::ranges::any_of(trace_->stand_ins, has_memory)
+                                 : trace_->numbers.position_of(each.source) || own_writes.contains(&each) ||
+                                       std::ranges::any_of(each.inputs, does_vary));
             if (varies.back() || each.is_stored() || each.open != 0) continue;
             const bool is_named = entry.is_root && std::ranges::count(outputs_, &each, &node_ref::get) == 0;
             if (is_named || is_write(each) || each.kind() == node_kind::primitive) captured.emplace_back(&each);

@@ -8,6 +8,7 @@
 #include <lazy_array/detail/compiling.hpp>
 
 #include "lib/graph/deferred_work.hpp"
+#include "lib/ops/equal_masks.hpp"
 #include "lib/ops/ties.hpp"
 
 namespace lazy::detail {
@@ -57,6 +58,7 @@ private:
     std::vector<handle*> holders_;
     std::vector<deferred_work> work_;
     std::map<const tie*, assignment> assignments_;
+    equal_masks masks_;
     node_list outputs_;
 };
 

@@ -15,12 +15,42 @@ namespace {
 using namespace detail;
 
 bool is_leaf(PyObject* object) {
-    return is_array(object) || PyFloat_CheckExact(object) || (PyLong_CheckExact(object) && !is_huge_integer(object));
+    if (is_array(object) || PyFloat_CheckExact(object) || PyComplex_CheckExact(object)) return true;
+    if (PyLong_CheckExact(object))
+        return !is_huge_integer(object) && from_python<scalar>(object).id() == type_id::int64;
+    const std::optional<dtype> type = known_dtype(nb::handle(object).type());
+    return type && *type != type_id::bool_;
 }
 
 std::span<PyObject* const> members_of(nb::handle tuple) {
     return {PySequence_Fast_ITEMS(tuple.ptr()), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
 }
+
+/// Takes arguments apart as `_take_apart` does, but only as far as it takes to know their structure again.
+struct outline {
+    /// Gives false if only Python can tell: for a value without a hash, or containers that are nested deeply.
+    bool add(nb::handle value, int depth = 0) {  // NOLINT(misc-no-recursion): `depth` bounds it
+        constexpr int deepest = 8;
+        PyObject* const raw = value.ptr();
+        if (is_leaf(raw)) return leaves.append(value), marks.append(nb::ellipsis()), true;
+        marks.append(value.type());
+        const bool is_dict = PyDict_CheckExact(raw);
+        if (!is_dict && !PyList_CheckExact(raw) && !PyTuple_CheckExact(raw) &&
+            !(PyTuple_Check(raw) && nb::hasattr(value, "_make"))) {
+            marks.append(value);
+            return PyObject_Hash(raw) != -1 || (PyErr_Clear(), false);
+        }
+        marks.append(nb::len(value));
+        for (const nb::handle each : checked(PySequence_Tuple(raw))) {
+            if (is_dict) marks.append(each), marks.append(each.type());
+            if (depth == deepest || !add(is_dict ? nb::object(value[each]) : nb::borrow(each), depth + 1)) return false;
+        }
+        return true;
+    }
+
+    nb::list marks;
+    nb::list leaves;
+};
 
 /// Sole use of the arrays that a trace changes.
 class changed_arrays {
@@ -94,10 +124,20 @@ compiled_call::compiled_call(nb::handle function, nb::handle arguments, nb::hand
     : leaves(nb::borrow(arguments)) {
     const bool has_keywords = keywords.is_valid() && PyDict_GET_SIZE(keywords.ptr()) > 0;
     if (has_keywords || !std::ranges::all_of(members_of(arguments), is_leaf)) {
-        const nb::object parts = function.attr("_take_apart")(arguments, has_keywords ? nb::borrow(keywords) : nb::dict());
-        structure = parts[0];
-        structure_number = from_python<std::int64_t>(parts[1]);
-        leaves = checked(PySequence_Tuple(nb::object(parts[2]).ptr()));
+        const nb::object named = has_keywords ? nb::borrow(keywords) : nb::dict();
+        outline found;
+        const bool is_whole = found.add(arguments) && found.add(named);
+        const nb::object marks = is_whole ? checked(PyList_AsTuple(found.marks.ptr())) : nb::none();
+        nb::object known = function.attr("_structures").attr("get")(marks);
+        leaves = found.leaves;
+        if (known.is_none()) {
+            const nb::object parts = function.attr("_take_apart")(arguments, named, marks);
+            known = parts[0];
+            leaves = parts[1];
+        }
+        structure = known[0];
+        structure_number = from_python<std::int64_t>(known[1]);
+        leaves = checked(PySequence_Tuple(leaves.ptr()));
     }
     for (PyObject* const each : members_of(leaves))
         is_array(each) ? arrays.push_back(each) : numbers.push_back(without_symbol(from_python<scalar>(each)));
@@ -144,7 +184,8 @@ structural_key compiled_call::key_for(const call_arguments& given) const {
 
 nb::handle compiled_call::holder_of(const call_arguments& given, std::size_t source) const {
     const auto arguments = given.arguments();
-    const nb::handle first = arrays[std::ranges::find(arguments, source, &call_arguments::argument::source) - arguments.begin()];
+    const nb::handle first =
+        arrays[std::ranges::find(arguments, source, &call_arguments::argument::source) - arguments.begin()];
     return given.sources()[source].array == &state_of(first).value ? first : base_of(first);
 }
 

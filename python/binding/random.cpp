@@ -50,10 +50,8 @@ philox_state state_from(nb::handle seed, nb::handle stream, nb::handle position)
 
 void add_stream(nb::module_& module) {
     nb::class_<random_stream>(module, "random_stream")
-        .def("__init__",
-             [](random_stream* self, nb::handle seed, nb::handle stream, nb::handle position) {
-                 new (self) random_stream(state_from(seed, stream, position));
-             })
+        .def("__init__", [](random_stream* self, nb::handle seed, nb::handle stream,
+                            nb::handle position) { new (self) random_stream(state_from(seed, stream, position)); })
         .def("get",
              [](const random_stream& self) {
                  const auto [seed, stream, position] = note_stream_event(self.state, stream_event::read);

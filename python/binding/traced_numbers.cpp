@@ -15,6 +15,7 @@ nb::object python_number(scalar value) {
         case type_id::bool_: return nb::bool_(value.integer() != 0);
         case type_id::int64: return nb::int_(value.integer());
         case type_id::uint64: return nb::int_(static_cast<std::uint64_t>(value.integer()));
+        case type_id::complex128: return checked(PyComplex_FromDoubles(value.real(), value.imag()));
         default: return nb::float_(value.real());
     }
 }
@@ -23,7 +24,7 @@ nb::object python_number(scalar value) {
 nb::object derived_number(nb::handle function, nb::handle first, nb::handle second, nb::handle kind) {
     const auto compute = [function, held = keep_alive(nb::borrow(function))](scalar x, scalar y) -> scalar {
         const nb::object result = function(python_number(x), python_number(y));
-        // No traced number is complex, so that this has the function traced again.
+        // A number of another kind than the integer that was traced has the function traced again.
         return is_huge_integer(result) ? scalar(std::complex<double>()) : from_python<scalar>(result);
     };
     return new_traced_number(detail::derive(from_python<scalar>(first), from_python<scalar>(second), compute), kind);

@@ -7,7 +7,7 @@ namespace lazy::python {
 /// What a compiled function gets in place of a number. `_traced_numbers.py` gives it its arithmetic.
 struct traced_number {
     scalar value;
-    /// The class of the number that it stands for: Python's `int` or `float`, or one of NumPy's.
+    /// The class of the number that it stands for: Python's `int`, `float` or `complex`, or one of NumPy's.
     nb::object kind;
 };
 

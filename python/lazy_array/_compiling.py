@@ -52,8 +52,8 @@ def _is_container(value: object) -> bool:
 def _structure_of(value: Any, leaves: list[Any], is_leaf: Callable[[object], bool]) -> _Structure:
     kind = type(value)
     if is_leaf(value):
-        # An array that comes twice is one leaf; equal numbers need not stay equal.
-        for position, each in enumerate(leaves if isinstance(value, ndarray) else ()):
+        # An array that is returned twice stays one.
+        for position, each in enumerate(leaves if is_leaf is _is_result else ()):
             if each is value:
                 return position
         leaves.append(value)
@@ -149,7 +149,7 @@ class compile(_core.compiled_function, Generic[_P, _R]):  # noqa: N801
             raise TypeError(f"compile: expected a function, not {type(function).__name__}")
         super().__init__()
         functools.update_wrapper(self, function, updated=())
-        self._structures: dict[_Structure, int] = {}
+        self._structures: dict[Hashable, tuple[_Structure, int]] = {}
         self._numbers = itertools.count(1)
 
     def repeat(self, rounds: int, /, *args: _P.args, **kwargs: _P.kwargs) -> None:
@@ -174,12 +174,18 @@ class compile(_core.compiled_function, Generic[_P, _R]):  # noqa: N801
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else _Method(self, instance)
 
-    def _take_apart(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[_Structure, int, list[Any]]:
+    def _take_apart(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], outline: Hashable
+    ) -> tuple[tuple[_Structure, int], list[Any]]:
+        """The structure with its number, and the leaves. The binding finds the first again by its `outline`, if any."""
         leaves: list[Any] = []
         structure = _structure_of((args, kwargs), leaves, _is_argument)
         if len(self._structures) > _MOST_STRUCTURES:
             self._structures.clear()
-        return structure, self._structures.setdefault(structure, next(self._numbers)), [*map(_on_device, leaves)]
+        known = self._structures.setdefault(structure, (structure, next(self._numbers)))
+        if outline is not None:
+            self._structures[outline] = known
+        return known, [*map(_on_device, leaves)]
 
     def _trace(self, structure: _Structure, leaves: list[Any]) -> tuple[_Structure, list[Any]]:
         args, kwargs = given = (tuple(leaves), {}) if structure is None else _built(structure, leaves)

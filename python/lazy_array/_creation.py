@@ -9,6 +9,7 @@ import numpy as np
 from . import _core, _exchange, _functions
 from ._dtypes import can_cast
 from ._runtime import device_scope
+from ._traced_numbers import TracedNumber
 from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike, ndarray
 
 __all__ = [
@@ -77,6 +78,8 @@ def asarray(
     if isinstance(obj, (list, tuple)) and copy is not False and _starts_with_array(obj):
         stacked = _functions.stack([asarray(each, wanted) for each in obj], 0)
         return asarray(_core.in_order(stacked, ()), order=order, device=device)
+    if type(obj) is TracedNumber and copy is not False and (wanted is None or wanted.kind in "fc"):
+        return _core.as_writable(_functions.full((), obj, wanted))
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("asarray: a masked array would lose its mask; pass its data or its filled values")
     with device_scope(device):

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _creation
+from ._traced_numbers import TracedNumber
 from ._typing import ndarray
 
 
@@ -31,7 +32,7 @@ def _counterpart(module: str, name: str) -> Any:
 
 
 def _are_known(types: Iterable[type]) -> bool:
-    return all(issubclass(each, ndarray) or each in (np.ndarray, np.memmap) for each in types)
+    return all(issubclass(each, ndarray) or each in (np.ndarray, np.memmap, TracedNumber) for each in types)
 
 
 def _call(function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:

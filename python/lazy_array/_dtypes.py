@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _functions
+from ._traced_numbers import as_traced
 from ._typing import ArrayLike, DTypeLike, ndarray
 
 __all__ = ["can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isrealobj", "result_type", "vector_dtype"]
@@ -15,7 +16,7 @@ __all__ = ["can_cast", "finfo", "iinfo", "iscomplexobj", "isdtype", "isrealobj",
 
 def dtype_of(x: object) -> Any:
     """The dtype of one of our arrays; anything else as it is."""
-    return x.dtype if isinstance(x, ndarray) else x
+    return x.dtype if isinstance(x, ndarray) else as_traced(x)
 
 
 def vector_dtype(component: DTypeLike, count: int) -> np.dtype[Any]:

@@ -16,13 +16,13 @@ import numpy as np
 from . import _core
 from ._typing import ndarray
 
-_NUMPY_KINDS = frozenset(np.dtype(code).type for code in "bhilBHILefd")
+_NUMPY_KINDS = frozenset(np.dtype(code).type for code in "bhilBHILefdFD")
 
 
 def is_parameter(value: object) -> bool:
     """Whether the engine can take the value anew at each call."""
     kind = type(value)
-    return kind is float or kind in _NUMPY_KINDS or (kind is int and -(2**63) <= value < 2**63)  # type: ignore[operator]
+    return kind in (float, complex) or kind in _NUMPY_KINDS or (kind is int and -(2**63) <= value < 2**63)  # type: ignore[operator]
 
 
 def plain(value: Any) -> Any:
@@ -30,14 +30,19 @@ def plain(value: Any) -> Any:
     return value._pinned() if type(value) is TracedNumber else value
 
 
+def as_traced(value: Any) -> Any:
+    """As `plain`, for a use that depends on the number's class alone."""
+    return value._as_traced() if type(value) is TracedNumber else value
+
+
 def _derived(function: Callable[[Any, Any], Any], first: Any, second: Any) -> Any:
-    now = [each._as_traced() if type(each) is TracedNumber else each for each in (first, second)]
+    now = as_traced(first), as_traced(second)
     result = function(*now) if all(map(is_parameter, now)) else None
     is_truth = type(result) in (bool, np.bool_)
     if not is_truth and not is_parameter(result):
         return function(plain(first), plain(second))
     left, right = map(type, now)
-    formula = function if {left, right} <= {int, float} else lambda x, y: function(left(x), right(y))
+    formula = function if {left, right} <= {int, float, complex} else lambda x, y: function(left(x), right(y))
     number = _core.derived_number(formula, first, second, type(result))
     return plain(number) if is_truth else number
 
@@ -69,12 +74,14 @@ class TracedNumber(_core.traced_number):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or not hasattr(self._kind, name):
             raise AttributeError(f"{self._kind.__name__!r} object has no attribute {name!r}")
-        return getattr(self._as_traced() if name in ("dtype", "ndim", "shape", "size") else plain(self), name)
+        return getattr(as_traced(self) if name in ("dtype", "ndim", "shape", "size") else plain(self), name)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.array(plain(self), dtype)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        if any(isinstance(each, ndarray) for each in inputs):
+            return NotImplemented
         # NumPy's own numbers arrive as 0-d arrays.
         numbers = [each[()] if type(each) is np.ndarray and each.ndim == 0 else each for each in inputs]
         if method != "__call__" or keywords or len(inputs) > 2 or ufunc.nout != 1:

@@ -11,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _core, _creation, _functions
 from ._creation import asarray, resolved_order, zeros_like
+from ._traced_numbers import as_traced
 from ._typing import ArrayLike, Axes, ShapeLike, ndarray
 
 __all__ = [
@@ -23,12 +24,12 @@ __all__ = [
 
 def shape(a: ArrayLike, /) -> tuple[int, ...]:
     """The extents."""
-    return a.shape if isinstance(a, ndarray) else np.asarray(a).shape
+    return a.shape if isinstance(a, ndarray) else np.asarray(as_traced(a)).shape
 
 
 def ndim(a: ArrayLike, /) -> int:
     """The number of axes."""
-    return a.ndim if isinstance(a, ndarray) else np.asarray(a).ndim
+    return a.ndim if isinstance(a, ndarray) else np.asarray(as_traced(a)).ndim
 
 
 def size(a: ArrayLike, /, axis: Axes = None) -> int:

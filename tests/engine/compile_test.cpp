@@ -1,12 +1,14 @@
 // `compile`, against plain loops.
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <lazy_array/lazy_array.hpp>
 
+#include "lib/graph/build.hpp"
+#include "lib/graph/walk.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -84,6 +86,25 @@ TEST_SUITE("compile") {
             heat_by_loop(expected, given, 0.125F, 40);
             CHECK(u.to_vector() == expected);
             CHECK_THROWS_AS(step.repeat(-1, u, source, 0.1F), value_error);
+        });
+    }
+
+    TEST_CASE("a warm call walks no graph") {
+        on_each_tier([] {
+            // Each walk leaves its number in the nodes that it reaches.
+            const auto walks_so_far = [probe = detail::make_position(1)] {
+                const std::lock_guard lock(detail::graph_mutex());
+                detail::walk().run(std::array{probe.get()}, detail::keep_held::none);
+                return probe->walk_number;
+            };
+            floats u = from_host(ramp(300));
+            const floats source = from_host(ramp(300));
+            const auto step = compile(heat);
+            step.repeat(3, u, source, 0.1F);
+            const std::uint64_t before = walks_so_far();
+            step(u, source, 0.2F);
+            step.repeat(5, u, source, 0.3F);
+            CHECK(walks_so_far() == before + 1);
         });
     }
 
@@ -170,9 +191,8 @@ TEST_SUITE("compile") {
     TEST_CASE("a number whose value is needed has each value traced") {
         const tier_scope scope(host_use::automatic);
         int traces = 0;
-        const auto head = counting(traces, [](const floats& x, auto n, float factor) {
-            return x(slice(n)) * std::sqrt(factor);
-        });
+        const auto head =
+            counting(traces, [](const floats& x, auto n, float factor) { return x(slice(n)) * std::sqrt(factor); });
         const floats x{1, 2, 3};
         CHECK(head(x, 2, 4.0F).to_vector() == values{2, 4});
         CHECK(head(x, 1, 4.0F).to_vector() == values{2});
@@ -194,9 +214,8 @@ TEST_SUITE("compile") {
 
     TEST_CASE("it returns tuples, vectors and selections, through primitives") {
         const tier_scope scope(host_use::automatic);
-        const auto summary = compile([](const auto& x, auto least) {
-            return std::tuple(cumsum(sort(x)), sum(x), x(x > least));
-        });
+        const auto summary =
+            compile([](const auto& x, auto least) { return std::tuple(cumsum(sort(x)), sum(x), x(x > least)); });
         const auto rows = compile([](const auto& x) { return std::vector<floats>{x(0), x(1) * 2}; });
         for (const float first : {3.0F, 7.0F, 0.0F}) {
             const auto [sums, total, large] = summary(floats{first, 1, 2}, 1.5F);

@@ -1,11 +1,13 @@
 """`compile`, against the same functions run plainly by NumPy."""
 
 import collections
+import concurrent.futures
 import contextlib
 import math
 import os
 import pickle
 import random
+import signal
 import subprocess
 import sys
 import textwrap
@@ -148,6 +150,7 @@ STATEMENTS = [
     "{a}[...] = np.roll({b}, 1, 0) - {c} / 3",
     "{a} *= 1 - dt / 2",
     "{a}[{b} > 0] = -dt",
+    "{a}[{b} > dt] = {c}[{b} > dt] * 0.5",
     "{a}[:], {b}[:] = {b}.copy(), {a}.copy()",
     "{a}[::2] -= {b}.max()",
     "{a} -= {b}.min(axis=0) * dt",
@@ -258,6 +261,66 @@ def test_a_number_whose_value_is_needed_has_each_value_traced():
     ]  # fmt: skip
     assert [step(x, n, dt)[0] for n, dt in [(2, -1.0), (3, -2.0)]] == [-1, -2]
     assert step.traces == 4
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a.fill(dt)", "np.copyto(a, dt)", "np.add.at(a, [1, 1], dt)", "np.put(a, [2], dt)", "a[1] = dt",
+        "a += np.exp(-1j * dt * a).imag", "a += np.asarray(dt, a.dtype)", "a[:] = np.where(a > dt, dt, a)",
+        "np.clip(a, -dt, dt, out=a)", "a += np.full_like(a, dt) + np.sqrt(dt)", "a += np.pad(a[1:-1], 1, constant_values=dt)",
+        "a += numpy.add(a, dt) * numpy.sqrt(dt)", "a += np.zeros(1, np.result_type(a, dt))", "a -= a[a < dt].max()",
+    ],
+)  # fmt: skip
+def test_functions_take_a_parameter_without_another_trace(line):
+    functions = []
+    for module in np, xp:
+        exec(f"def step(a, dt): {line}", names := {"np": module, "numpy": np})  # noqa: S102
+        functions.append(names["step"])
+    (host, a), step = pair(9), counted(functions[1])
+    for dt in 0.3, 0.7, 0.9:
+        functions[0](host, dt)
+        step(a, dt)
+        assert_allclose(np.array(a), host, rtol=1e-5, strict=True)
+    assert step.traces == 1
+
+
+def test_the_maximum_of_an_empty_selection_raises_when_it_is_read():
+    largest = xp.compile(lambda a, bound: a[a < bound].max())
+    assert largest(xp.arange(5), 3) == 2
+    with pytest.raises(ValueError, match="selects no elements"):
+        int(largest(xp.arange(5), 0))
+
+
+def test_a_signal_ends_repeat_between_two_rounds():
+    def interrupt(*_):
+        raise TimeoutError
+
+    step = xp.compile(lambda a, b: (a.__iadd__(1), b.__iadd__(a[0] * 0 + 2)))
+    a, b = xp.zeros(4), xp.zeros(4)
+    step(a, b)
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        with pytest.raises(TimeoutError):
+            step.repeat(10**12, a, b)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+    assert b.tolist() == (2 * a).tolist()
+
+
+def test_threads_share_a_function():
+    step, (host_source, source) = xp.compile(heat), pair(40)
+
+    def work(seed):
+        host, u = pair(40, seed=seed)
+        for _ in range(200):
+            step(u, source, dt=seed / 10)
+            heat(host, host_source, seed / 10)
+        return np.array_equal(u, host)
+
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(work, range(4)))
 
 
 def test_an_integer_is_checked_at_each_call():
@@ -393,7 +456,10 @@ def test_random_streams_advance():
 def test_reading_a_value_names_the_line(read, use):
     x = xp.array([1.0, 2, 2, 4])
     for step in read, lambda a: (a.__setitem__(0, 9), read(a)):
-        with tier(use), pytest.raises(ValueError, match=f"cannot read .*compile_test.py:{read.__code__.co_firstlineno}"):
+        with (
+            tier(use),
+            pytest.raises(ValueError, match=f"cannot read .*compile_test.py:{read.__code__.co_firstlineno}"),
+        ):
             xp.compile(step)(x)
     assert x.tolist() == [1, 2, 2, 4]
 

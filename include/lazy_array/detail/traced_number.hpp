@@ -62,15 +62,15 @@ number<R> combine(const A& first, const B& second) {
     return {unchecked, derive_number(scalar_of(first), scalar_of(second), compute)};
 }
 
-#define LAZY_ARRAY_ARITHMETIC(symbol, assignment, function)                                              \
-    template <class A, class B>                                                                          \
-    requires number_operands<A, B>                                                                       \
-    auto operator symbol(const A& first, const B& second) {                                              \
+#define LAZY_ARRAY_ARITHMETIC(symbol, assignment, function)                                                  \
+    template <class A, class B>                                                                              \
+    requires number_operands<A, B>                                                                           \
+    auto operator symbol(const A& first, const B& second) {                                                  \
         return combine<function, std::invoke_result_t<function, element_t<A>, element_t<B>>>(first, second); \
-    }                                                                                                    \
-    template <class T, number_like B>                                                                    \
-    number<T>& operator assignment(number<T>& first, const B& second) {                                  \
-        return first = combine<function, T>(first, second);                                              \
+    }                                                                                                        \
+    template <class T, number_like B>                                                                        \
+    number<T>& operator assignment(number<T>& first, const B& second) {                                      \
+        return first = combine<function, T>(first, second);                                                  \
     }
 LAZY_ARRAY_ARITHMETIC(+, +=, std::plus<>)
 LAZY_ARRAY_ARITHMETIC(-, -=, std::minus<>)
