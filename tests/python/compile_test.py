@@ -97,7 +97,7 @@ def test_large_work_starts_on_the_host_and_small_work_stays_there(tmp_path):
             expected *= np.cos(expected)
         print(xp.stats().kernels_launched, np.allclose(np.asarray(large), expected))
     """
-    if xp.current_device().type != "cpu":
+    if xp.current_device().is_gpu:
         pytest.skip("only a CPU's large work starts on the host")
     assert run(program, tmp_path, LAZY_ARRAY_HOST="auto") == "0 0\n3 True\n"
 
