@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <lazy_array/detail/small_vector.hpp>
 #include <lazy_array/scalar.hpp>
 
 // The numbers of a compiled function. While it is traced, a scalar carries a symbol beside its value. A constant that

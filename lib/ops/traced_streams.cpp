@@ -85,6 +85,7 @@ bool traced_streams::finish() noexcept {
 
 bool traced_streams::serve_again() const {
     return std::ranges::all_of(streams_, [](const stream& each) {
+        const std::lock_guard lock(linked_streams.load()->mutex);
         const philox_state* const state = *each.state;
         return state != nullptr && (!each.is_read || is_same_state(*state, each.start));
     });
@@ -92,7 +93,9 @@ bool traced_streams::serve_again() const {
 
 void traced_streams::advance(std::span<scalar> numbers) const {
     for (const stream& each : streams_) {
-        if (each.draws.empty() && each.distance == 0) continue;
+        // Python may free a generator at any time, so the lock holds its destructor back.
+        const std::lock_guard lock(linked_streams.load()->mutex);
+        if (*each.state == nullptr || (each.draws.empty() && each.distance == 0)) continue;
         philox_state& state = **each.state;
         const std::uint64_t first = std::atomic_ref(state.position).fetch_add(each.distance);
         for (const draw& made : each.draws) {
@@ -105,7 +108,9 @@ void traced_streams::advance(std::span<scalar> numbers) const {
 
 void traced_streams::go_back() const {
     for (const stream& each : streams_) {
-        if (each.distance != 0) std::atomic_ref(each.state->load()->position).fetch_sub(each.distance);
+        const std::lock_guard lock(linked_streams.load()->mutex);
+        philox_state* const state = *each.state;
+        if (state != nullptr && each.distance != 0) std::atomic_ref(state->position).fetch_sub(each.distance);
     }
 }
 

@@ -188,7 +188,8 @@ class compile(_core.compiled_function, Generic[_P, _R]):  # noqa: N801
         return known, [*map(_on_device, leaves)]
 
     def _trace(self, structure: _Structure, leaves: list[Any]) -> tuple[_Structure, list[Any]]:
-        args, kwargs = given = (tuple(leaves), {}) if structure is None else _built(structure, leaves)
+        given: Any = (tuple(leaves), {}) if structure is None else _built(structure, leaves)
+        args, kwargs = given
         found: list[Any] = []
         before = _structure_of(given, found, _is_traced)
         with _names_kept(self.__wrapped__, (*args, *kwargs.values())):

@@ -68,7 +68,7 @@ class TracedNumber(_core.traced_number):
     """It is no subclass of the number's class, whose value C code could read unseen."""
 
     @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
+    def __class__(self) -> type:
         return self._kind
 
     def __getattr__(self, name: str) -> Any:
@@ -89,10 +89,10 @@ class TracedNumber(_core.traced_number):
         return _derived(ufunc, *numbers) if len(inputs) == 2 else _unary(ufunc)(self)
 
 
-for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():
+for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"]:
     setattr(TracedNumber, f"__{_name}__", _binary(getattr(operator, f"__{_name}__")))
     setattr(TracedNumber, f"__r{_name}__", _binary(getattr(operator, f"__{_name}__"), is_reflected=True))
-for _name in "lt le eq ne gt ge".split():
+for _name in ["lt", "le", "eq", "ne", "gt", "ge"]:
     setattr(TracedNumber, f"__{_name}__", _binary(getattr(operator, _name)))
 for _name, _function in {"divmod": _binary(divmod), "rdivmod": _binary(divmod, is_reflected=True)}.items():
     setattr(TracedNumber, f"__{_name}__", _function)

@@ -29,7 +29,7 @@ def copyto(dst: ndarray, src: ArrayLike, casting: str = "same_kind", where: Arra
         raise TypeError("copyto: only a lazy_array array can be written to")
     if dst.dtype.kind in "biufc":
         # A Python number takes the array's type if it is of that kind or a lower one.
-        is_weak = src.__class__ in (int, float, complex) and result_type(dst, src) == dst.dtype  # type: ignore[arg-type]
+        is_weak = src.__class__ in (int, float, complex) and result_type(dst, src) == dst.dtype
         src = src if is_weak else astype(asarray(src), dst.dtype, casting=casting)
     if where is not True:
         mask = asarray(where, None if hasattr(where, "dtype") else bool)

@@ -125,6 +125,16 @@ TEST_SUITE("compile") {
         CHECK(traces == 2);
     }
 
+    TEST_CASE("precompile builds the kernels of a compiled step") {
+        const auto step = compile([](auto& u, auto dt) { u(slice(1, none)) -= dt * cbrt(u(slice(-1))); });
+        precompile<float>([&](floats u) { return step.repeat(2, u, 0.5F), u; }, shape{3});
+        floats u{8, 4, 1};
+        const statistics before = stats();
+        step(u, 1.5F);
+        CHECK(u(1).item() == doctest::Approx(1));
+        CHECK(stats().kernels_compiled + stats().kernels_loaded == before.kernels_compiled + before.kernels_loaded);
+    }
+
     TEST_CASE("copies and expressions from before a call keep their values") {
         on_each_tier([] {
             const values given = ramp(300, 0.5F);
