@@ -8,6 +8,7 @@
 #include "lib/exec/old_readers.hpp"
 #include "lib/exec/pending_writes.hpp"
 #include "lib/graph/axes.hpp"
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/pending.hpp"
 #include "lib/graph/time_steps.hpp"
 #include "lib/graph/update.hpp"
@@ -84,6 +85,17 @@ std::optional<std::vector<node_list>> steps_to_evaluate(node& assigned, bool is_
     return steps;
 }
 
+/// A traced loop of stencils is cut into its steps when it runs, as long as it is within the largest bound.
+void defer_if_deep(node& assigned) {
+    if (assigned.depth < depth_bound(assigned)) return;
+    {
+        engine_turn turn;
+        const walk& nodes = turn.walk_from(std::array{&assigned}, keep_held::none);
+        if (assigned.depth < 8 * deep && has_pending_stencil(nodes)) return void(assigned.allowed_depth = 8 * deep);
+    }
+    defer_evaluation(std::array{&assigned}, keep_held::all);
+}
+
 /// The small results that alone keep large arrays alive, if that is much in all. Oldest first.
 std::vector<node_ref> pinning_results() {
     std::vector<node_ref> results = small_results();
@@ -138,6 +150,7 @@ bool may_have_outgrown(const node& value) noexcept {
 void bound_growth(node& assigned) noexcept {
     if (!may_have_outgrown(assigned)) return;
     try {
+        if (is_tracing_function()) return defer_if_deep(assigned);
         const bool is_pinning = pins_much(assigned);
         if (assigned.depth < depth_bound(assigned) && !is_pinning) return;
         std::optional<std::vector<node_list>> steps = steps_to_evaluate(assigned, is_pinning);

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "lib/graph/deferred_work.hpp"
 #include "lib/graph/parts.hpp"
 
 namespace lazy::detail {
@@ -124,6 +125,7 @@ small_vector<node*, 4> large_sources(node& result) {
 }  // namespace
 
 void queue_write(node& write) {
+    if (defer_write(write)) return;
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     write.is_listed = true;
@@ -152,11 +154,12 @@ node_ref first_queued_write(const node& write) {
 }
 
 void list_version(node& next, node& old) {
+    next.is_version = true;
+    if (defer_version(next, old)) return;
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     if (old.is_version) lists.remove(old, list_kind::versions);
     next.is_listed = true;
-    next.is_version = true;
     lists.add(list_kind::versions, this_thread(), next);
     may_have_versions = true;
 }

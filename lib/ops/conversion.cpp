@@ -5,13 +5,16 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/numpy_class.hpp"
 #include "lib/core/structs.hpp"
+#include "lib/core/symbols.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
 
 namespace lazy::detail {
 
+// NOLINTNEXTLINE(misc-no-recursion): the inner call has no symbol
 bool fits(scalar value, type_id type) {
+    if (symbol_of(value) != 0) return decide(value, [type](scalar number) { return fits(number, type); });
     if (value.id() == type_id::uint64) return type == type_id::uint64;
     const int spare_bits = static_cast<int>(64 - 8 * size_of(type));
     if (is_unsigned(type))
@@ -34,8 +37,13 @@ node_ref constant_of(std::string_view name, scalar value, dtype type) {
                                fmt::format("{}: the scalar {} does not fit {}; convert the array with astype first",
                                            name, digits, type.name()));
     }
-    if (is_complex(id))
-        return make_pack(type, {make_constant(value.real(), real_of(id)), make_constant(value.imag(), real_of(id))});
+    if (is_complex(id)) {
+        const auto part = [](scalar whole, scalar which) -> scalar {
+            return which.integer() == 0 ? whole.real() : whole.imag();
+        };
+        return make_pack(type, {make_constant(derive(value, 0, part), real_of(id)),
+                                make_constant(derive(value, 1, part), real_of(id))});
+    }
     node_ref constant = make_constant(value, id);
     return type.id() == id ? constant : convert(std::move(constant), type);
 }
