@@ -1,7 +1,7 @@
-"""Times whole programs under NumPy and under lazy_array, and fails if their results differ.
+"""Times whole programs under NumPy, lazy_array and any rivals, and fails if their results differ.
 
-A time is the best of a few calls, with the inputs in place and the wait included. Kernels that are still being compiled
-in the background slow a first run: run it again for the steady state.
+A time is the best of a few calls, with the inputs in place and the wait included. A speed is the other's time over
+ours. Kernels that are still being compiled in the background slow a first run: run it again for the steady state.
 """
 
 import argparse
@@ -10,35 +10,20 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import tracemalloc
 from collections import defaultdict
-from types import ModuleType
 
 import lazy_array as xp
-import numpy
 from programs import PROGRAMS, SIZES, Program, agree
 from programs.table import Results
+from rivals import NUMPY, OURS, RIVALS, Runner
 
 
-def wait(results: Results) -> None:
-    xp.eval(*(each for each in results if isinstance(each, xp.ndarray)))
-    xp.synchronize()
-
-
-def call(program: Program, module: ModuleType, size: str) -> tuple[float, Results]:
-    arguments = program.arguments(module, size)
-    wait(tuple(arguments))
-    start = time.perf_counter()
-    results = program.function(module, *arguments)
-    if module is xp:
-        wait(results)
-    return time.perf_counter() - start, tuple(map(numpy.array, results))
-
-
-def best_call(program: Program, module: ModuleType, size: str) -> tuple[float, Results]:
-    first, results = call(program, module, size)
-    repeats = min(max(int(0.5 / first), 1), 9)
-    return min(call(program, module, size)[0] for _ in range(repeats)), results
+def best_call(runner: Runner, program: Program, size: str) -> tuple[float, Results]:
+    # The first call may compile, so the second says how many more are worth making.
+    results = runner.timed(program, size)[1]
+    second = runner.timed(program, size)[0]
+    return min([second] + [runner.timed(program, size)[0] for _ in range(min(int(0.5 / second), 8))]), results
 
 
 def first_call(name: str, size: str) -> float:
@@ -49,34 +34,71 @@ def first_call(name: str, size: str) -> float:
         return float(subprocess.run(command, env=os.environ | caches, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def main() -> int:
+def costs(program: Program, size: str) -> str:
+    """Our launches and plans in one warm call, and the most memory that it and NumPy's hold, inputs included."""
+    others = xp.stats().bytes_in_use
+    call = OURS.prepared(program, size)
+    xp.reset_peak_bytes()
+    before = xp.stats()
+    call()
+    after = xp.stats()
+    tracemalloc.start()
+    call = NUMPY.prepared(program, size)
+    tracemalloc.reset_peak()
+    call()
+    theirs = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    counts = f"{after.kernels_launched - before.kernels_launched:10}{after.plans_made - before.plans_made:8}"
+    return f"{counts}{(after.peak_bytes - others) / 1e6:10.1f}{theirs / 1e6:10.1f}"
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", choices=SIZES, help="large suits a CPU, and huge a GPU")
-    parser.add_argument("names", nargs="*", default=list(PROGRAMS))
+    parser.add_argument("names", nargs="*", help="programs or groups; by default, all")
     parser.add_argument("--first", action="store_true", help="time our first call in a new process with empty caches")
+    parser.add_argument("--cupy", action="store_true", help="also time CuPy, on the same source")
+    parser.add_argument("--jax", action="store_true", help="also time the ports to JAX")
+    parser.add_argument("--numba", action="store_true", help="also time the ports to Numba")
+    parser.add_argument("--costs", action="store_true", help="also count launches, plans and peak memory")
     parser.add_argument("--once", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if unknown := set(options.names) - set(PROGRAMS):
-        parser.error(f"no program is called {min(unknown)}; there are {', '.join(PROGRAMS)}")
+    known = [*dict.fromkeys(each.group for each in PROGRAMS.values()), *PROGRAMS]
+    if unknown := set(options.names) - set(known):
+        parser.error(f"no program or group is called {min(unknown)}; there are {', '.join(known)}")
+    wanted = set(options.names or known)
+    options.names = [name for name, program in PROGRAMS.items() if wanted & {name, program.group}]
+    return options
+
+
+def main() -> int:
+    options = parse_options()
     if options.once:
-        print(call(PROGRAMS[options.names[0]], xp, options.size)[0])
+        print(OURS.timed(PROGRAMS[options.names[0]], options.size)[0])
         return 0
 
-    speeds, wrong = defaultdict(list), []
-    print(f"{'ms':20}{'NumPy':>10}{'ours':>10}{'speed':>8}")
+    others = [NUMPY] + [make() for name, make in RIVALS.items() if getattr(options, name)]
+    speeds: dict[str, dict[str, list[float]]] = {each.title: defaultdict(list) for each in others}
+    wrong = []
+    heading = f"{'ms':24}{'ours':>10}" + "".join(f"{each.title:>10}{'speed':>8}" for each in others)
+    print(heading + (f"{'launches':>10}{'plans':>8}{'peak MB':>10}{'NumPy MB':>10}" if options.costs else ""))
     for name in options.names:
         program = PROGRAMS[name]
-        theirs, expected = best_call(program, numpy, options.size)
-        if options.first:
-            ours = first_call(name, options.size)
-        else:
-            ours, actual = best_call(program, xp, options.size)
-            wrong += [] if agree(expected, actual) else [name]
-        speeds[program.group].append(theirs / ours)
-        print(f"{name:20}{theirs * 1e3:10.2f}{ours * 1e3:10.2f}{theirs / ours:8.2f}", flush=True)
-    print("geometric means:", *(f"{group} {statistics.geometric_mean(each):.2f}" for group, each in speeds.items()))
+        runners = [each for each in others if each.runs(program)] + ([] if options.first else [OURS])
+        calls = {each.title: best_call(each, program, options.size) for each in runners}
+        wrong += [f"{name} ({title})" for title, call in calls.items() if not agree(calls[NUMPY.title][1], call[1])]
+        ours = first_call(name, options.size) if options.first else calls[OURS.title][0]
+        line = f"{name:24}{ours * 1e3:10.2f}"
+        for title, groups in speeds.items():
+            if title in calls:
+                groups[program.group].append(calls[title][0] / ours)
+            line += f"{calls[title][0] * 1e3:10.2f}{calls[title][0] / ours:8.2f}" if title in calls else " " * 18
+        print(line + (costs(program, options.size) if options.costs else ""), flush=True)
+    for title, groups in speeds.items():
+        means = (f"{group} {statistics.geometric_mean(each):.2f}" for group, each in groups.items())
+        print(f"geometric means over {title}:", *means)
     if wrong:
-        print("results differ from NumPy's:", *wrong, file=sys.stderr)
+        print("results differ from NumPy's:", ", ".join(wrong), file=sys.stderr)
     return int(bool(wrong))
 
 
