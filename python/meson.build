@@ -42,6 +42,8 @@ binding_sources = files(
   'binding/registry.cpp',
   'binding/runtime.cpp',
   'binding/signals.cpp',
+  'binding/slicing.cpp',
+  'binding/small_folds.cpp',
   'binding/storing.cpp',
   'binding/tracing.cpp',
   'binding/user_line.cpp',

@@ -15,6 +15,11 @@ struct host_tuning_table {
     std::int64_t small_bytes = 256 << 10;
     /// Copying an array of up to this size costs less than moving its readers out of the way of a write.
     std::int64_t copied_bytes = 32 << 10;
+    /// After large work, so many small statements on its arrays queue behind it, where they can share its kernels. The
+    /// edges of a grid take fewer; a longer run is a loop of its own.
+    int queued_small_statements = 32;
+    /// The memory that statements without a plan keep for their temporaries.
+    std::int64_t kept_scratch_bytes = 4 << 20;
     /// What a primitive counts as for each element. Sorts and transforms take several launches, so they count as less
     /// than they are.
     double primitive_cost = 16;

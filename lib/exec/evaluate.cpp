@@ -46,7 +46,7 @@ queue* carry_out(std::span<node* const> roots, keep_held policy) {
     bool is_fresh = !is_outermost;
     queue* used = nullptr;
     while (has_work_left(roots)) {
-        if (roots.size() == 1 && try_to_compute_at_once(*roots[0])) break;
+        if (roots.size() == 1 && try_to_compute_at_once(*roots[0], turn)) break;
         const walk& nodes = turn.walk_from(roots, policy);
         if (auto mirrored =
                 std::exchange(is_fresh, true) ? std::vector<std::shared_ptr<storage>>() : mirrored_buffers(nodes);

@@ -1,101 +1,342 @@
 #include "lib/exec/short_expressions.hpp"
 
-#include <array>
+#include <numeric>
 
+#include <lazy_array/error.hpp>
+
+#include "lib/core/host_tuning.hpp"
 #include "lib/core/log.hpp"
+#include "lib/exec/engine.hpp"
 #include "lib/exec/shortcuts.hpp"
-#include "lib/exec/tiers.hpp"
-#include "lib/host/tiles.hpp"
+#include "lib/exec/small_work.hpp"
+#include "lib/graph/build.hpp"
+#include "lib/host/loops.hpp"
+#include "lib/host/strided_folds.hpp"
+#include "lib/host/strided_program.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/devices.hpp"
+#include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
 namespace {
 
-/// Counted once for each path to them, which also bounds the recursion and its stack.
-constexpr int most_nodes = 16;
-constexpr std::size_t most_operands = 3;
+using host::axis_numbers;
+using host::most_axes;
+using host::strided_array;
 
-/// Bools and float16 values are converted as they are loaded or stored.
-bool is_plain(const node& each) { return each.type != type_id::float16 && !is_compound(each.type.id()); }
+/// Guarded by `graph_mutex`.
+struct workbench {
+    host::scratch_memory scratch;
+    host::strided_program program{scratch};
+};
 
+workbench& the_workbench() {
+    static auto* const instance = new workbench;
+    return *instance;
+}
+
+/// What becomes of a node after the statement.
+enum class fate : std::uint8_t {
+    /// It dies, and so does not stand in the way of a write.
+    dies,
+    /// It may live on, but is not worth storing.
+    passes,
+    /// Something else reads it too, so it is stored.
+    stays,
+};
+
+bool is_applied(node_kind kind) {
+    return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call;
+}
+
+strided_array through_view(const strided_array& source, const node& view) {
+    const std::size_t rank = view.extents.size();
+    strided_array viewed{source.first, {}};
+    const std::int64_t* number = view.numbers.data();
+    for (std::size_t from = most_axes - view.inputs[0]->extents.size(); from < most_axes; ++from) {
+        viewed.first += source.strides[from] * *number++;
+        for (std::size_t axis = 0; axis < rank; ++axis, ++number) {
+            if (view.extents[axis] > 1) viewed.strides[most_axes - rank + axis] += source.strides[from] * *number;
+        }
+    }
+    return viewed;
+}
+
+/// Computes nodes that a survey has found direct. The caller holds `graph_mutex`.
 class short_expression {
 public:
-    short_expression(const node& root, queue& target) : extents_(root.extents), target_(target) {}
+    /// `passing` is left pending the first time, although it is held: most likely by the statement alone.
+    short_expression(queue& target, const node* passing, const node* written = nullptr)
+        : bench_(the_workbench()), target_(target), passing_(passing), written_(written) {}
+    short_expression(const short_expression&) = delete;
+    short_expression& operator=(const short_expression&) = delete;
+    ~short_expression() {
+        bench_.program.clear();
+        bench_.scratch.release();
+    }
 
-    // NOLINTBEGIN(misc-no-recursion): at most `most_nodes` deep
-    bool takes(const node& each) {
-        if (++nodes_ > most_nodes || !is_plain(each)) return false;
-        if (each.kind() == node_kind::constant) return true;
-        if (!each.extents.empty() && each.extents != extents_) return false;
-        if (const node* const source = source_of(each))
-            return is_at_hand(*source) && source->memory->owner == &target_ && each.type != type_id::bool_;
-        if (each.inputs.empty() || each.inputs.size() > most_operands || each.extents != extents_ ||
-            loop_of(each) == nullptr || !has_same_bits(each, target_.device()))
+    // NOLINTBEGIN(misc-no-recursion): the survey bounds it
+    void store(node& each) {
+        std::shared_ptr<storage> memory = target_.pool().allocate_at_once(each.bytes(), true);
+        compute(each, fate::passes, memory->host);
+        become_stored(each, std::move(memory), dense_layout(each.extents, each.type.itemsize()));
+    }
+
+    /// Writes a pending node's elements in row-major order.
+    void compute(node& each, fate own, std::byte* place) {
+        if (each.kind() == node_kind::reduce) return fold(each, own, place);
+        const std::size_t first = bench_.program.end();
+        const axis_numbers extents = host::padded(each.extents);
+        is_applied(each.kind()) ? apply(each, own, host::elements_in(extents)) : load(each, arrange(each, own));
+        bench_.program.run(first, extents, host::dense_array(place, extents, each.type.itemsize()));
+    }
+
+    /// Gives false, and stores nothing to the array, if something that outlives the statement reads it.
+    bool write(const written_part& part, node& value, std::optional<op> update) {
+        const type_id type = part.array.type.id();
+        if (update) bench_.program.load(size_of(type), part.elements);
+        push(value, fate::dies, host::elements_in(part.extents));
+        if (update) bench_.program.apply(host::loop_for(*update, type), 2, size_of(type));
+        if (part.array.references.load(std::memory_order_acquire) != 1 + dying_references_ ||
+            part.array.memory.use_count() != 1 + dying_owners_)
             return false;
-        for (const node_ref& input : each.inputs) {
-            if (!takes(*input)) return false;
-        }
+        bench_.program.run(0, part.extents, part.elements);
         return true;
     }
 
-    const std::byte* store(node& each) {
-        std::shared_ptr<storage> memory = target_.pool().allocate_at_once(each.bytes(), true);
-        compute(each, memory->host);
-        become_stored(each, std::move(memory), dense_layout(each.extents, each.type.itemsize()));
-        return each.memory->host;
+    void find_extremes(op extreme, node& values, axis_set axes, std::byte* place) {
+        host::find_extremes({extreme, values.type.id(), host::padded(values.extents),
+                             axes << (most_axes - values.extents.size()), terms_of(values, fate::passes)},
+                            place, bench_.scratch);
     }
 
 private:
-    using scratch = std::array<std::uint64_t, host::tile_elements>;
-
-    /// The stored node that `each` is, or is a view of.
-    static const node* source_of(const node& each) {
-        const node& source = each.kind() == node_kind::view ? *each.inputs[0] : each;
-        return source.is_stored() ? &source : nullptr;
+    fate fate_of(const node& each, fate readers) const {
+        if (each.references.load(std::memory_order_acquire) == 1) return readers;
+        return &each == passing_ && !each.computed_through ? fate::passes : fate::stays;
     }
 
-    void compute(node& each, std::byte* result) {
-        scratch registers[most_operands];
-        const void* operands[most_operands] = {};
-        for (std::size_t i = 0; i < each.inputs.size(); ++i)
-            operands[i] = elements_of(*each.inputs[i], reinterpret_cast<std::byte*>(registers[i].data()));
-        loop_of(each)->run(extents_.elements(), result, operands);
+    /// Adds the steps for an operand of a program over `count` elements.
+    void push(node& each, fate readers, std::int64_t count) {
+        const fate own = fate_of(each, readers);
+        if (is_applied(each.kind()) && own != fate::stays && each.extents.elements() == count)
+            return apply(each, own, count);
+        load(each, resolve(each, readers));
     }
 
-    const std::byte* elements_of(node& each, std::byte* room) {
-        const std::size_t size = size_of(each.type.id());
-        if (each.kind() == node_kind::constant) return host::fill(size, room, &each.bits, extents_.elements()), room;
-        const node* const source = source_of(each);
-        if (source == nullptr) return each.references > 1 ? store(each) : (compute(each, room), room);
-        stored_layout layout = as_stored(*source);
-        if (source != &each) layout = layout.through(as_view(each), each.extents.size());
-        const std::byte* const first = source->memory->host + layout.offset;
-        if (each.extents.empty()) return host::fill(size, room, first, extents_.elements()), room;
-        if (extents_.size() == 1 && layout.strides[0] == static_cast<std::int64_t>(size)) return first;
-        copy_elements(size, extents_, room, {0, dense_strides(extents_, size)}, source->memory->host, layout);
+    void apply(node& each, fate own, std::int64_t count) {
+        each.computed_through = true;
+        for (const node_ref& input : each.inputs) push(*input, own, count);
+        if (each.kind() != node_kind::elementwise || each.operation != op::positive)
+            bench_.program.apply(*loop_of(each), each.inputs.size(), size_of(each.type.id()));
+    }
+
+    /// A stored bool may be any byte.
+    void load(const node& each, const strided_array& elements) {
+        bench_.program.load(size_of(each.type.id()), elements);
+        if (each.type == type_id::bool_) bench_.program.apply(host::loop_for(type_id::uint8, type_id::bool_), 1, 1);
+    }
+
+    /// Where a node's elements lie, once they have been computed if need be.
+    strided_array resolve(node& each, fate readers) {
+        const fate own = fate_of(each, readers);
+        if (each.is_stored()) {
+            if (&each == written_) {
+                dying_references_ += readers == fate::dies ? 1 : 0;
+            } else if (own == fate::dies && written_ != nullptr && each.memory == written_->memory) {
+                ++dying_owners_;
+            }
+            return elements_of(each);
+        }
+        if (!is_applied(each.kind()) && each.kind() != node_kind::reduce) return arrange(each, own);
+        if (own == fate::stays) return store(each), elements_of(each);
+        const strided_array room = room_for(each);
+        compute(each, own, room.first);
         return room;
+    }
+
+    /// The same for a pending node that computes nothing.
+    strided_array arrange(node& each, fate own) {
+        switch (each.kind()) {
+            case node_kind::constant: return {reinterpret_cast<std::byte*>(&each.bits), {}};
+            case node_kind::literal: return {reinterpret_cast<std::byte*>(each.numbers.data()), {}};
+            case node_kind::view: return through_view(resolve(*each.inputs[0], own), each);
+            case node_kind::reshape: return reshaped(resolve(*each.inputs[0], own), each);
+            default: {
+                const strided_array room = room_for(each);
+                std::iota(reinterpret_cast<std::int32_t*>(room.first),
+                          reinterpret_cast<std::int32_t*>(room.first + each.bytes()), 0);
+                return room;
+            }
+        }
+    }
+
+    strided_array terms_of(node& each, fate readers) {
+        if (each.type != type_id::bool_) return resolve(each, readers);
+        const std::size_t first = bench_.program.end();
+        const strided_array room = room_for(each);
+        push(each, readers, each.extents.elements());
+        bench_.program.run(first, host::padded(each.extents), room);
+        return room;
+    }
+
+    void fold(node& each, fate own, std::byte* place) {
+        each.computed_through = true;
+        node& terms = *each.inputs[0];
+        host::strided_fold work{each.operation,
+                                each.type.id(),
+                                host::padded(terms.extents),
+                                as_reduce(each).axes << (most_axes - terms.extents.size()),
+                                {}};
+        const fate terms_fate = fate_of(terms, own);
+        if (each.operation == op::add && is_floating(work.type) && terms_fate != fate::stays &&
+            terms.kind() == node_kind::elementwise &&
+            (terms.operation == op::multiply || terms.operation == op::square)) {
+            terms.computed_through = true;
+            work.terms = resolve(*terms.inputs[0], terms_fate);
+            work.factors = terms.operation == op::square ? work.terms : resolve(*terms.inputs[1], terms_fate);
+        } else {
+            work.terms = terms_of(terms, own);
+        }
+        host::run_fold(work, place, bench_.scratch);
     }
     // NOLINTEND(misc-no-recursion)
 
-    const shape& extents_;
+    strided_array room_for(const node& each) {
+        return host::dense_array(bench_.scratch.take(each.bytes()), host::padded(each.extents), each.type.itemsize());
+    }
+
+    strided_array reshaped(const strided_array& source, const node& each) {
+        const axis_numbers before = host::padded(each.inputs[0]->extents);
+        const axis_numbers after = host::padded(each.extents);
+        strided_array same{source.first, {}};
+        bool keeps_axes = true;
+        for (std::size_t axis = 0, from = 0; axis < most_axes && keeps_axes; ++axis) {
+            if (after[axis] == 1) continue;
+            while (before[from] == 1) ++from;
+            keeps_axes = before[from] == after[axis];
+            same.strides[axis] = source.strides[from++];
+        }
+        if (keeps_axes) return same;
+        const std::size_t size = each.type.itemsize();
+        if (source == host::dense_array(source.first, before, size))
+            return host::dense_array(source.first, after, size);
+        const strided_array room = room_for(each);
+        host::copy_array(size, before, host::dense_array(room.first, before, size), source);
+        return room;
+    }
+
+    workbench& bench_;
     queue& target_;
-    int nodes_ = 0;
+    const node* passing_;
+    const node* written_;
+    /// How many references to the written node, and how many other owners of its memory, die with the statement.
+    std::uint32_t dying_references_ = 0;
+    long dying_owners_ = 0;
 };
+
+attempt verdict_of(const survey& found) {
+    return !found.is_direct() ? attempt::declined : found.awaited != nullptr ? attempt::must_wait : attempt::done;
+}
+
+/// Without room for a result, the planned way makes some or reports it.
+template <class Work>
+attempt carry_out_directly(const Work& work) {
+    try {
+        if (!work()) return attempt::declined;
+    } catch (const out_of_memory&) {
+        return attempt::declined;
+    }
+    return attempt::done;
+}
+
+void count_evaluation() {
+    counters.host_evaluations.fetch_add(1, std::memory_order_relaxed);
+    if (log_enabled()) log_line("ran on the host: a short expression");
+}
+
+bool computes(const node& each) { return is_applied(each.kind()) || each.kind() == node_kind::reduce; }
 
 }  // namespace
 
-bool try_to_compute_at_once(node& root) {
-    if (root.reads_device || root.depth >= most_nodes || root.inputs.empty() || root.kind() == node_kind::view ||
-        root.extents.elements() > host::tile_elements || !has_current_queue() || !takes_shortcuts())
-        return false;
-    queue& target = current_queue();
-    short_expression expression(root, target);
-    if (!target.device().has_subnormals || !expression.takes(root)) return false;
-    expression.store(root);
-    ++counters.host_evaluations;
-    if (log_enabled()) log_line("ran on the host: a short expression");
-    return true;
+strided_array elements_of(const node& stored) {
+    const std::size_t rank = stored.extents.size();
+    strided_array found{stored.memory->host + stored.numbers[0], {}};
+    for (std::size_t axis = 0; axis < rank; ++axis)
+        found.strides[most_axes - rank + axis] = stored.extents[axis] > 1 ? stored.numbers[axis + 1] : 0;
+    return found;
+}
+
+bool try_to_compute_at_once(node& root, engine_turn& turn) {
+    if (!has_current_queue() || !takes_shortcuts()) return false;
+    // Each wait may be for other memory, but only other threads' work can call for more than a few.
+    for (int waits = 0; waits < 64 && !root.is_stored(); ++waits) {
+        survey found(nullptr, static_cast<double>(root.extents.elements()));
+        found.take(root);
+        if (!found.is_direct()) return false;
+        if (found.awaited != nullptr) {
+            turn.unlocked([memory = *found.awaited] { await_memory(*memory); });
+            continue;
+        }
+        short_expression expression(found.target, nullptr);
+        return carry_out_directly([&] { return expression.store(root), count_evaluation(), true; }) == attempt::done;
+    }
+    return root.is_stored();
+}
+
+attempt try_to_write(const written_part& part, node& value, std::optional<op> update) {
+    const std::lock_guard lock(graph_mutex());
+    survey found(part.array.memory.get(), work_of_write(host::elements_in(part.extents)));
+    found.take_memory(part.array.memory, true);
+    found.take(value);
+    if (const attempt verdict = verdict_of(found); verdict != attempt::done) return verdict;
+    short_expression expression(found.target, found.reads_written ? nullptr : &value, &part.array);
+    return carry_out_directly([&] {
+        const bool is_counted = update || computes(value);
+        if (!expression.write(part, value, update)) return false;
+        note_host_write(*part.array.memory);
+        part.array.index_bound = 0;
+        if (is_counted) count_evaluation();
+        return true;
+    });
+}
+
+attempt try_to_compute_number(node& value, const node* operand, node_ref& constant) {
+    const std::lock_guard lock(graph_mutex());
+    survey found;
+    found.take(value);
+    if (found.is_large() || found.is_refused || found.needs_plan || !found.reads_part || !computes(value))
+        return attempt::declined;
+    if (verdict_of(found) != attempt::done) return attempt::must_wait;
+    short_expression expression(found.target, operand);
+    return carry_out_directly([&] {
+        node_ref made = make_node(node_kind::constant, value.type, {});
+        expression.compute(value, fate::passes, reinterpret_cast<std::byte*>(&made->bits));
+        constant = std::move(made);
+        return count_evaluation(), true;
+    });
+}
+
+attempt try_to_find_extremes(op extreme, node& values, axis_set axes, node_ref& positions) {
+    const std::lock_guard lock(graph_mutex());
+    // The search takes one element at a time.
+    survey found(nullptr, 2 * host_tuning.primitive_cost * static_cast<double>(values.extents.elements()));
+    found.take(values);
+    if (found.is_large() || found.is_refused || found.needs_plan) return attempt::declined;
+    if (verdict_of(found) != attempt::done) return attempt::must_wait;
+    short_expression expression(found.target, &values);
+    return carry_out_directly([&] {
+        node_ref made = make_node(node_kind::constant, type_id::int64, reduced_shape(values.extents, axes, false));
+        if (!made->extents.empty()) {
+            made = make_stored(found.target.pool().allocate_at_once(made->bytes(), true), made->type, made->extents,
+                               dense_layout(made->extents, sizeof(std::int64_t)));
+        }
+        expression.find_extremes(extreme, values, axes,
+                                 made->is_stored() ? made->memory->host : reinterpret_cast<std::byte*>(&made->bits));
+        made->index_bound = extents_in(values.extents, axes).elements();
+        positions = std::move(made);
+        return count_evaluation(), true;
+    });
 }
 
 }  // namespace lazy::detail

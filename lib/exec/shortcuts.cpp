@@ -6,7 +6,7 @@
 #include "lib/core/settings.hpp"
 #include "lib/exec/tiers.hpp"
 #include "lib/graph/build.hpp"
-#include "lib/host/machine.hpp"
+#include "lib/host/loops.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/runtime/devices.hpp"
 
@@ -39,7 +39,7 @@ bool takes_shortcuts() { return host_setting() != host_use::never && !is_strict(
 node_ref load_element(const node& stored, std::int64_t offset) {
     const type_id type = stored.type.id();
     node_ref element = make_node(node_kind::constant, type, {});
-    host::fill(size_of(type), reinterpret_cast<std::byte*>(&element->bits), stored.memory->host + offset, 1);
+    copy_element(size_of(type), &element->bits, stored.memory->host + offset);
     if (type == type_id::bool_) element->bits = element->bits != 0 ? 1 : 0;
     if (type == type_id::float16)
         element->bits = bits_of(std::bit_cast<float16>(static_cast<std::uint16_t>(element->bits)), type);
@@ -72,31 +72,6 @@ node_ref folded(node_ref value) {
     node_ref constant = make_node(node_kind::constant, value->type, {});
     constant->bits = bits;
     return constant;
-}
-
-void copy_elements(std::size_t size, const shape& extents, std::byte* to, const stored_layout& to_layout,
-                   const std::byte* from, const stored_layout& from_layout) {
-    const std::size_t rank = extents.size();
-    const auto from_end = [&](const shape& list, std::size_t back, std::int64_t otherwise) {
-        return rank >= back ? list[rank - back] : otherwise;
-    };
-    const int shift = std::countr_zero(size);
-    shape at;
-    at.resize(rank, 0);
-    do {
-        std::int64_t to_offset = to_layout.offset;
-        std::int64_t from_offset = from_layout.offset;
-        for (std::size_t axis = 0; axis + 2 < rank; ++axis) {
-            to_offset += at[axis] * to_layout.strides[axis];
-            from_offset += at[axis] * from_layout.strides[axis];
-        }
-        host::copy_tile(
-            size,
-            {to + to_offset, from_end(to_layout.strides, 2, 0) >> shift, from_end(to_layout.strides, 1, 0) >> shift},
-            {from + from_offset, from_end(from_layout.strides, 2, 0) >> shift,
-             from_end(from_layout.strides, 1, 0) >> shift},
-            from_end(extents, 2, 1), from_end(extents, 1, 1));
-    } while (rank > 2 && host::advance(at.data(), extents, rank - 2));
 }
 
 }  // namespace lazy::detail

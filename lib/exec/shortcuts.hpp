@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <cstring>
 
 #include "lib/core/storage.hpp"
 #include "lib/graph/attributes.hpp"
@@ -20,7 +20,13 @@ inline bool is_at_hand(const node& value) {
     return value.is_stored() && value.memory->is_from_host && !value.memory->is_external && !value.memory->checks;
 }
 
-/// A constant for the element at a byte offset of a real array that is at hand.
+inline void copy_element(std::size_t size, void* to, const void* from) {
+    // With a constant size, each of these is one move.
+    if (size == 8) return void(std::memcpy(to, from, 8));
+    size == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size);
+}
+
+/// A constant for the element at a byte offset of a real array that the host can read.
 node_ref load_element(const node& stored, std::int64_t offset);
 /// The bytes that an array holds for a real constant.
 std::uint64_t stored_bits(const node& constant);
@@ -34,9 +40,5 @@ node_ref folded(node_ref value);
 inline bool is_sole_owner(const node& stored) {
     return stored.references.load(std::memory_order_acquire) == 1 && stored.memory.use_count() == 1;
 }
-
-/// Copies elements of `size` bytes between two layouts of one shape, which have no element in common.
-void copy_elements(std::size_t size, const shape& extents, std::byte* to, const stored_layout& to_layout,
-                   const std::byte* from, const stored_layout& from_layout);
 
 }  // namespace lazy::detail

@@ -19,14 +19,6 @@ thread_local constinit int impatient_scopes = 0;
 
 bool is_among(op operation, std::initializer_list<op> list) { return std::ranges::count(list, operation) > 0; }
 
-/// Whether IEEE 754 settles an op's result, on a device that keeps to it.
-bool is_exact(op operation, const hardware& device) {
-    using enum op;
-    if (is_among(operation, {divide, floor_divide, reciprocal, sqrt, rsqrt, fma})) return device.has_exact_division;
-    const type_rule rule = info(operation).rule;
-    return rule == type_rule::floating ? operation == copysign || operation == nextafter : operation != pow;
-}
-
 double work_of(const node& each) {
     const node_kind kind = each.kind();
     if (each.inputs.empty() || kind == node_kind::update) return 0;
@@ -52,8 +44,6 @@ bool has_data_on_host(const walk& nodes) {
         return is_on_host(**each.memory) || (*each.memory)->bytes == 0;
     });
 }
-
-bool shares_plans(const hardware& device) { return device.has_hosts_math && !device.traits().gpu_schedule; }
 
 bool is_sorting(const primitive_job& job) {
     return std::holds_alternative<sort_attributes>(job.attributes) ||
@@ -83,6 +73,13 @@ std::optional<double> own_work_in(const primitive_job& job, const hardware& devi
 
 }  // namespace
 
+bool is_exact(op operation, const hardware& device) {
+    using enum op;
+    if (is_among(operation, {divide, floor_divide, reciprocal, sqrt, rsqrt, fma})) return device.has_exact_division;
+    const type_rule rule = info(operation).rule;
+    return rule == type_rule::floating ? operation == copysign || operation == nextafter : operation != pow;
+}
+
 bool has_same_bits(const node& each, const hardware& device) {
     if (each.kind() == node_kind::loop || each.kind() == node_kind::foreign || each.kind() == node_kind::step)
         return false;
@@ -90,6 +87,8 @@ bool has_same_bits(const node& each, const hardware& device) {
     if (each.kind() != node_kind::elementwise || !is_floating(each.inputs.back()->type.id())) return true;
     return (!each.fast_math || each.open != 0) && (device.has_hosts_math || is_exact(each.operation, device));
 }
+
+bool shares_plans(const hardware& device) { return device.has_hosts_math && !device.traits().gpu_schedule; }
 
 bool is_host_forced(const hardware& device) {
     return device.is_host || host_scopes > 0 || host_setting() == host_use::always;

@@ -21,9 +21,13 @@ enum class tier : std::uint8_t {
 /// What the host is planned for when it does not share the device's plan.
 inline constexpr device_traits host_traits{};
 
+/// Whether IEEE 754 settles an op's result, on a device that keeps to it.
+bool is_exact(op operation, const hardware& device);
 /// Whether the host gives a node's elements the bits that the device would. Sums, as ever, follow their plan.
 bool has_same_bits(const node& each, const hardware& device);
 
+/// Whether the host runs the device's own plans, with the same bits.
+bool shares_plans(const hardware& device);
 /// Whether all work for this device runs on the host, as it does inside a `host_scope`.
 bool is_host_forced(const hardware& device);
 tier tier_for(const walk& nodes, const hardware& device);

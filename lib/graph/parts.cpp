@@ -11,8 +11,9 @@ namespace lazy::detail {
 namespace {
 
 node_ref make_listed_view(node_ref source, const index_map& map, const shape& extents) {
+    const storage* const memory = source->is_stored() && !source->memory->is_external ? source->memory.get() : nullptr;
     node_ref part = make_mapped(node_kind::view, std::move(source), map, extents);
-    list_small_result(*part);
+    memory != nullptr ? list_part_of(*memory, *part) : list_small_result(*part);
     return part;
 }
 

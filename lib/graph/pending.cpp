@@ -52,8 +52,20 @@ struct weak_lists {
         return found;
     }
 
+    void file_recent_parts() {
+        for (; !recent_parts.empty(); recent_parts.pop_back()) {
+            const auto& [place, part] = recent_parts.back();
+            for (const position each : {place, position{place.kind, 0, place.serial}}) {
+                nodes.emplace(each, part);
+                positions.emplace(part, each);
+            }
+        }
+    }
+
     std::mutex mutex;
     std::uint64_t serials = 0;
+    /// Small results that join their lists only if they live until someone looks.
+    small_vector<std::pair<position, node*>, 64> recent_parts;
     std::map<position, node*> nodes;
     std::multimap<const node*, position> positions;
 };
@@ -138,12 +150,22 @@ void list_small_result(node& result) {
     }
 }
 
+void list_part_of(const storage& memory, node& part) {
+    weak_lists& lists = the_lists();
+    const std::lock_guard lock(lists.mutex);
+    if (lists.recent_parts.size() == 64) lists.file_recent_parts();
+    part.is_listed = true;
+    part.largest_source = part.bytes();
+    lists.recent_parts.push_back({{list_kind::small_results, address(&memory), ++lists.serials}, &part});
+}
+
 namespace {
 
 std::vector<node_ref> small_results_under(std::uintptr_t source) {
     std::vector<node_ref> found;
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
+    lists.file_recent_parts();
     lists.for_each(list_kind::small_results, source, [&](const auto& entry) {
         // A result that reads one array twice is in its list twice, side by side.
         if (!found.empty() && found.back().get() == entry.second) return true;
@@ -192,6 +214,11 @@ void redirect(const shared_read& read, const node_ref& copy) {
 void unlist(node& target) noexcept {
     weak_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
+    for (auto* each = lists.recent_parts.end(); each != lists.recent_parts.begin();) {
+        if ((--each)->second != &target) continue;
+        *each = lists.recent_parts.back();
+        return lists.recent_parts.pop_back();
+    }
     const auto [first, last] = lists.positions.equal_range(&target);
     for (auto each = first; each != last; ++each) lists.nodes.erase(each->second);
     lists.positions.erase(first, last);

@@ -19,6 +19,8 @@ node_ref first_queued_write(const node& write);
 /// Lists a node that is much smaller than the arrays that it keeps alive. Call it without `graph_mutex`, before any
 /// other thread can see the node.
 void list_small_result(node& result);
+/// The same for a view of a stored array in `memory`. Most of these die within their statement, and then cost little.
+void list_part_of(const storage& memory, node& part);
 /// The small results that read `memory` or a pending node directly, and all that there are; oldest first.
 std::vector<node_ref> small_results_of(const storage& memory);
 std::vector<node_ref> small_results_of(const node& source);

@@ -5,13 +5,19 @@
 namespace lazy::detail::host {
 namespace {
 
-const loop_table& best_loops() {
 #ifdef __x86_64__
-    static const bool has_avx2 = [] {
+bool has_avx2() {
+    static const bool has = [] {
         __builtin_cpu_init();
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     }();
-    if (has_avx2) return avx2_loops;
+    return has;
+}
+#endif
+
+const loop_table& best_loops() {
+#ifdef __x86_64__
+    if (has_avx2()) return avx2_loops;
 #endif
     return portable_loops;
 }
@@ -19,6 +25,13 @@ const loop_table& best_loops() {
 std::size_t column_of(type_id type) { return static_cast<std::size_t>(type); }
 
 }  // namespace
+
+const plane_loops& best_planes() {
+#ifdef __x86_64__
+    if (has_avx2()) return avx2_planes;
+#endif
+    return portable_planes;
+}
 
 const loop& loop_for(op operation, type_id type) {
     const type_id held = type == type_id::bool_ ? type_id::uint8 : type == type_id::float16 ? type_id::float32 : type;

@@ -31,9 +31,9 @@ foreach name, arguments : instruction_sets
   level = get_option('optimization') in ['0', 'g'] ? '0' : level
   separate_parts += static_library(
     name + '_loops',
-    host_loops,
-    include_directories: private_include,
-    cpp_args: loop_arguments + arguments + ['-DLOOP_TABLE=' + name + '_loops'],
+    [host_loops, 'plane_loops.cpp'],
+    include_directories: [public_include, private_include],
+    cpp_args: loop_arguments + arguments + ['-DLOOP_TABLE=' + name + '_loops', '-DPLANE_TABLE=' + name + '_planes'],
     override_options: ['optimization=' + level],
     pic: true,
     build_by_default: false,
@@ -51,5 +51,8 @@ library_sources += [
   'host/scatters.cpp',
   'host/skeleton.cpp',
   'host/step_program.cpp',
+  'host/strided_array.cpp',
+  'host/strided_folds.cpp',
+  'host/strided_program.cpp',
   'host/tiles.cpp',
 ]

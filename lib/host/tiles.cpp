@@ -1,7 +1,10 @@
 #include "lib/host/tiles.hpp"
 
+#include <bit>
 #include <cstring>
 #include <utility>
+
+#include "lib/host/loops.hpp"
 
 namespace lazy::detail::host {
 namespace {
@@ -21,11 +24,6 @@ auto with_word(std::size_t size, const Visit& visit) {
     return size == 1 ? visit(word<std::uint8_t>{}) : visit(word<std::uint16_t>{});
 }
 
-template <class Word>
-void fill_words(Word* to, const Word element, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) to[i].bits = element.bits;
-}
-
 }  // namespace
 
 void copy_tile(std::size_t size, strided<std::byte> to, strided<const std::byte> from, std::int64_t rows,
@@ -35,22 +33,9 @@ void copy_tile(std::size_t size, strided<std::byte> to, strided<const std::byte>
         std::swap(to.row_stride, to.column_stride);
         std::swap(from.row_stride, from.column_stride);
     }
-    with_word(size, [&]<class Word>(Word /*unused*/) {
-        const std::int64_t to_step = to.column_stride;
-        const std::int64_t from_step = from.column_stride;
-        const std::int64_t count = columns;
-        for (std::int64_t row = 0; row < rows; ++row) {
-            Word* const target = reinterpret_cast<Word*>(to.first) + row * to.row_stride;
-            const Word* const source = reinterpret_cast<const Word*>(from.first) + row * from.row_stride;
-            if (to_step == 1 && from_step == 1) {
-                std::memmove(target, source, count * sizeof(Word));
-            } else if (to_step == 1 && from_step == 0) {
-                fill_words(target, *source, count);
-            } else {
-                for (std::int64_t i = 0; i < count; ++i) target[i * to_step].bits = source[i * from_step].bits;
-            }
-        }
-    });
+    best_planes().copy[std::countr_zero(size)](
+        {to.first, to.row_stride, to.column_stride},
+        {const_cast<std::byte*>(from.first), from.row_stride, from.column_stride}, rows, columns);
 }
 
 void copy_dense(std::size_t size, std::byte* to, const std::byte* from, std::int64_t count) {
@@ -58,10 +43,7 @@ void copy_dense(std::size_t size, std::byte* to, const std::byte* from, std::int
 }
 
 void fill(std::size_t size, std::byte* to, const void* element, std::int64_t count) {
-    with_word(size, [&]<class Word>(Word copy) {
-        std::memcpy(&copy, element, sizeof copy);
-        fill_words(reinterpret_cast<Word*>(to), copy, count);
-    });
+    best_planes().copy[std::countr_zero(size)]({to, 0, 1}, {const_cast<void*>(element), 0, 0}, 1, count);
 }
 
 void gather(std::size_t size, std::byte* to, const std::byte* from, const std::int64_t* positions, std::int64_t count) {

@@ -14,6 +14,8 @@ node_ref constant_of(std::string_view name, scalar value, dtype type);
 node_ref convert(node_ref value, dtype type);
 /// An operand as a node of `type`. A pending extent stays pending.
 node_ref operand_as(std::string_view name, operand&& value, dtype type);
+/// What an op gives for operands of a real type that it takes as it is. Nothing if it converts or refuses them.
+std::optional<type_id> direct_result(op operation, type_id type);
 /// The number type of a vector's components; any other type itself.
 inline dtype component_type(dtype type) { return type.id() == type_id::vector ? type.fields()[0].type : type; }
 /// `component`, or a vector of them if `model` is a vector.

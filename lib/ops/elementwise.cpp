@@ -223,26 +223,28 @@ constexpr auto direct_results = [] {
     return table;
 }();
 
-/// Nearly every op takes arrays of one shape and one real type, and scalars that adapt to them. That needs no promotion
-/// and no rewriting, and so only its node. Null for any other case.
+/// Nearly every op takes arrays of one real type, which have one shape or no axes, and scalars that adapt to them. That
+/// needs no promotion and no rewriting, and so only its node. Null for any other case.
 node_ref apply_directly(op operation, std::span<operand> operands) {
     const node* model = nullptr;
     for (const operand& each : operands) {
         if (each.weak) continue;
         const node* const array = handle_access::raw(each.array);
         if (array == nullptr || array->kind() == node_kind::masked) return {};
-        if (model != nullptr && (array->type != model->type || array->extents != model->extents)) return {};
+        if (model != nullptr && array->type != model->type) return {};
+        if (model != nullptr && array->extents.empty()) continue;
+        if (model != nullptr && !model->extents.empty() && array->extents != model->extents) return {};
         model = array;
     }
     if (model == nullptr || is_compound(model->type.id())) return {};
     const type_id type = model->type.id();
     if (operation == op::pow && is_signed(type)) return {};
     const auto adapts = [&](const operand& each) {
-        return !each.weak ||
-               (operation != op::divide && operation != op::pow && kind_of(each.value.id()) <= kind_of(type) &&
-                (is_floating(type) || fits(each.value, type)));
+        return !each.weak || (operation != op::pow && kind_of(each.value.id()) <= kind_of(type) &&
+                              (is_floating(type) || fits(each.value, type)) &&
+                              (operation != op::divide || !has_exact_inverse(each.value.real())));
     };
-    const auto given = direct_results[static_cast<std::size_t>(operation)][static_cast<std::size_t>(type)];
+    const auto given = direct_result(operation, type);
     if (!given || !std::ranges::all_of(operands, adapts)) return {};
     node_ref result = make_node(node_kind::elementwise, *given, model->extents);
     result->operation = operation;
@@ -273,6 +275,10 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
 }
 
 }  // namespace
+
+std::optional<type_id> direct_result(op operation, type_id type) {
+    return direct_results[static_cast<std::size_t>(operation)][static_cast<std::size_t>(type)];
+}
 
 handle apply(op operation, std::span<operand> operands) {
     if (operands.size() != info(operation).arity) {

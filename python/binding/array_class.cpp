@@ -4,6 +4,7 @@
 #include <lazy_array/scatter.hpp>
 
 #include "python/binding/bind.hpp"
+#include "python/binding/elements.hpp"
 #include "python/binding/slots.hpp"
 
 namespace lazy::python {
@@ -13,6 +14,25 @@ template <auto Method>
 nb::object attribute(nb::handle array) {
     const handle value = snapshot(array);
     return to_python(without_gil_if(may_block(value), [&] { return (value.*Method)(); }));
+}
+
+Py_ssize_t length_slot(PyObject* array) {
+    try {
+        const handle value = snapshot(array);
+        const shape extents = without_gil_if(may_block(value), [&] { return value.shape(); });
+        if (extents.empty()) throw type_error("a 0-d array has no length");
+        return extents[0];
+    } catch (...) {
+        raise_in_python();
+        return -1;
+    }
+}
+
+int truth_slot(PyObject* array) {
+    const detail::node* const constant = known_constant(array);
+    if (constant != nullptr && constant->type == type_id::bool_) return static_cast<int>(constant->bits);
+    const nb::object truth = nb::steal(PyObject_CallMethod(array, "_truth", nullptr));
+    return truth.is_valid() ? PyObject_IsTrue(truth.ptr()) : -1;
 }
 
 /// Calls `write` with sole use of the array, and without the interpreter's lock.
@@ -58,7 +78,9 @@ void set_writable(nb::handle array, bool is_writable) {
 const module_part part([](nb::module_& module) {
     slot_list slots = operator_slots();
     for (const PyType_Slot each : indexing_slots()) slots.push_back(each);
-    slots.push_back({0, nullptr});
+    slots.insert(
+        slots.end(),
+        {slot(Py_mp_length, length_slot), slot(Py_sq_length, length_slot), slot(Py_nb_bool, truth_slot), {0, nullptr}});
     nb::class_<array_object>(module, "array_base", nb::type_slots(slots.data()), nb::is_weak_referenceable())
         .def_prop_ro("dtype", attribute<&handle::dtype>, "The element type, as a NumPy dtype.")
         .def_prop_ro("shape", attribute<&handle::shape>, "The extents. After a mask, this runs the count.")

@@ -9,8 +9,35 @@ namespace {
 
 using namespace detail;
 
-nb::handle array_class;
 nb::handle array_converter;
+
+/// Dead arrays without values. Each operator makes an array, and most die at the next.
+constinit std::array<PyObject*, 64> spare_arrays;
+constinit std::size_t spare_count = 0;
+
+/// The subclass adds nothing to destroy, so this can take the place of Python's own way to its base.
+void recycle(PyObject* array) {
+    if (!nb::inst_ready(array)) return array_class->tp_base->tp_dealloc(array);
+    PyObject_ClearWeakRefs(array);
+    std::destroy_at(&state_of(array));
+    new (&state_of(array)) array_object;
+    if (spare_count == spare_arrays.size()) return array_class->tp_base->tp_dealloc(array);
+    spare_arrays[spare_count++] = array;
+    Py_DECREF(array_class);
+}
+
+array_object& await_writes(nb::handle array) {
+    if (!is_array(array)) throw type_error("this is not an initialised array; make one with asarray");
+    array_object& state = state_of(array);
+    std::atomic<bool>& is_being_written = (state.base.is_valid() ? state_of(state.base) : state).is_being_written;
+    while (is_being_written) without_gil([&] { is_being_written.wait(true); });
+    return state;
+}
+
+handle value_of(const array_object& state) {
+    if (!state.is_sliced) return state.value;
+    return handle(read_sliced(*handle_access::raw(state_of(state.base).value), state.part).release());
+}
 
 bool is_borrowed(const node& value) { return value.is_stored() && value.memory->is_borrowed; }
 
@@ -27,31 +54,37 @@ bool is_temporary(nb::handle array) {
 
 }  // namespace
 
+constinit PyTypeObject* array_class = nullptr;
+
 void set_array_class(nb::handle subclass, nb::handle converter) {
-    array_class = subclass.inc_ref();
+    array_class = reinterpret_cast<PyTypeObject*>(subclass.inc_ref().ptr());
+    array_class->tp_dealloc = recycle;
     array_converter = converter.inc_ref();
 }
 
-bool is_array(nb::handle object) { return object.type().is(array_class) && nb::inst_ready(object); }
-
 bool is_scalar_type(dtype type) { return type.id() < type_id::vector || type.is_date() || type.is_duration(); }
 
-bool is_scalar(nb::handle object) { return is_array(object) && state_of(object).is_scalar; }
-
 nb::object to_array(nb::handle object) {
-    return object.type().is(array_class) ? nb::borrow(object) : array_converter(object);
+    return Py_IS_TYPE(object.ptr(), array_class) ? nb::borrow(object) : array_converter(object);
 }
 
 array_object& await(nb::handle array) {
-    if (!is_array(array)) throw type_error("this is not an initialised array; make one with asarray");
-    array_object& state = state_of(array);
-    std::atomic<bool>& is_being_written = (state.base.is_valid() ? state_of(state.base) : state).is_being_written;
-    while (is_being_written) without_gil([&] { is_being_written.wait(true); });
+    array_object& state = await_writes(array);
+    if (!state.is_sliced || state.place) return state;
+    const handle& whole = state_of(state.base).value;
+    part_path path = path_to(whole);
+    path.steps.push_back(state.part.index());
+    layout place = part_of(dense_layout(whole.dtype(), whole.shape(), axis_order()), path.steps.back());
+    adopt_alias(state.value, make_alias(std::move(path)));
+    state.place = std::move(place);
     return state;
 }
 
 nb::object blank_array() {
+    if (spare_count > 0) return nb::steal(PyObject_Init(spare_arrays[--spare_count], array_class));
     nb::object array = nb::inst_alloc(array_class);
+    // The collector could follow nothing from an array, and must not meet a spare one.
+    if (PyObject_IS_GC(array.ptr()) != 0) PyObject_GC_UnTrack(array.ptr());
     new (nb::inst_ptr<array_object>(array)) array_object;
     nb::inst_mark_ready(array);
     return array;
@@ -79,6 +112,13 @@ nb::object new_array(handle value) {
     return array;
 }
 
+nb::object new_scalar(node_ref constant) {
+    nb::object array = blank_array();
+    handle_access::raw(state_of(array).value) = constant.release();
+    state_of(array).is_scalar = true;
+    return array;
+}
+
 nb::object as_writable(nb::handle array) {
     return is_scalar(array) ? new_borrowing_array(snapshot(array)) : nb::borrow(array);
 }
@@ -90,7 +130,7 @@ void require_writable(nb::handle object) {
             "a scalar, such as a reduction or an element, cannot be written to; asarray makes a 0-d array of it");
 }
 
-handle snapshot(nb::handle array) { return await(array).value; }
+handle snapshot(nb::handle array) { return value_of(await_writes(array)); }
 
 layout layout_of(nb::handle array) {
     const array_object& state = await(array);
@@ -110,10 +150,10 @@ bool may_block(const handle& value) {
 
 handle use(nb::handle array, bool always) {
     if (!always && is_temporary(array)) return snapshot(array);
-    array_object& state = await(array);
+    array_object& state = await_writes(array);
     array_object& whole = state.base.is_valid() ? state_of(state.base) : state;
     if (std::exchange(whole.has_bounded_growth, true) || !may_have_outgrown(*handle_access::raw(whole.value)))
-        return state.value;
+        return value_of(state);
     without_gil([grown = peek(whole.value)] { bound_growth(*grown); });
     return snapshot(array);
 }

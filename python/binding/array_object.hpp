@@ -6,6 +6,7 @@
 
 #include <lazy_array/array.hpp>
 
+#include "lib/ops/sliced_parts.hpp"
 #include "python/binding/interpreter.hpp"
 #include "python/binding/layout.hpp"
 
@@ -38,12 +39,14 @@ struct array_object {
     bool has_bounded_growth = false;
     /// Whether this stands for one of NumPy's scalars, which never change.
     bool is_scalar = false;
+    /// For a view of a row-major base: whether `part` says which it is. It then gets its alias and its `place` only
+    /// when `await` is first called, since most views are read or written once, and need neither.
+    bool is_sliced = false;
+    detail::sliced_part part;
 };
 
 /// Names the subclass whose instances the binding makes, and the function that makes one from any other object.
 void set_array_class(nb::handle subclass, nb::handle converter);
-bool is_array(nb::handle object);
-bool is_scalar(nb::handle object);
 /// Whether one element of the type is a scalar. A struct or a vector is not: it has fields to write to.
 bool is_scalar_type(dtype type);
 /// The object if it is an array, else `asarray` of it.
@@ -51,6 +54,9 @@ nb::object to_array(nb::handle object);
 
 /// The state of an object that is known to be an array. Its `value` may be in use by a write in another thread.
 inline array_object& state_of(nb::handle array) { return *nb::inst_ptr<array_object>(array); }
+extern constinit PyTypeObject* array_class;
+inline bool is_array(nb::handle object) { return Py_IS_TYPE(object.ptr(), array_class) && nb::inst_ready(object); }
+inline bool is_scalar(nb::handle object) { return is_array(object) && state_of(object).is_scalar; }
 /// The array's state, once no other thread is writing to it. That lasts until the interpreter's lock is let go.
 array_object& await(nb::handle array);
 /// The base of a view; any other array itself.
@@ -60,6 +66,8 @@ inline nb::handle base_of(nb::handle array) { return state_of(array).base.is_val
 nb::object blank_array();
 /// A new row-major array, which shares no writes with any other. A single number or date is a scalar.
 nb::object new_array(handle value);
+/// A scalar for a 0-d constant.
+nb::object new_scalar(detail::node_ref constant);
 /// The array itself, or for a scalar, a new 0-d array with its value.
 nb::object as_writable(nb::handle array);
 /// Throws unless the object is an array, and no scalar.

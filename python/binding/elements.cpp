@@ -3,7 +3,8 @@
 #include <bit>
 
 #include "lib/exec/shortcuts.hpp"
-#include "lib/ops/assigned_value.hpp"
+#include "lib/host/loops.hpp"
+#include "lib/ops/conversion.hpp"
 #include "lib/ops/small_arrays.hpp"
 #include "python/binding/bind.hpp"
 
@@ -12,24 +13,10 @@ namespace {
 
 using namespace detail;
 
-/// The node of a base of real numbers that is at hand, and that no other thread is writing to.
-node* node_at_hand(nb::handle array) {
-    if (!is_array(array)) return nullptr;
-    array_object& state = state_of(array);
-    if (state.base.is_valid() || state.is_scalar || state.is_being_written) return nullptr;
-    node* const value = handle_access::raw(state.value);
-    return is_at_hand(*value) && !is_compound(value->type.id()) ? value : nullptr;
-}
-
-bool read_positions(std::span<PyObject* const> key, shape& positions) {
-    for (PyObject* const each : key) {
-        int overflows = 0;
-        const std::optional<std::int64_t> position =
-            PyLong_CheckExact(each) ? PyLong_AsLongLongAndOverflow(each, &overflows) : known_integer(each);
-        if (!position || overflows != 0) return false;
-        positions.push_back(*position);
-    }
-    return true;
+const node* constant_in(PyObject* object) {
+    if (!is_scalar(object)) return nullptr;
+    const node* const value = handle_access::raw(state_of(object).value);
+    return value->kind() == node_kind::constant ? value : nullptr;
 }
 
 std::int64_t signed_value(const node& constant) {
@@ -54,9 +41,8 @@ const module_part part([](nb::module_& module) { module.def("known_number", know
 }  // namespace
 
 const node* known_constant(PyObject* object) {
-    if (!is_scalar(object)) return nullptr;
-    const node* const value = handle_access::raw(state_of(object).value);
-    return value->kind() == node_kind::constant && takes_shortcuts() ? value : nullptr;
+    const node* const constant = constant_in(object);
+    return constant != nullptr && takes_shortcuts() ? constant : nullptr;
 }
 
 std::optional<std::int64_t> known_integer(PyObject* object) {
@@ -65,25 +51,35 @@ std::optional<std::int64_t> known_integer(PyObject* object) {
     return signed_value(*constant);
 }
 
-nb::object try_to_get_element(nb::handle array, std::span<PyObject* const> key) {
-    const node* const stored = node_at_hand(array);
-    shape positions;
-    if (stored == nullptr || !read_positions(key, positions) || !takes_shortcuts()) return {};
-    const std::optional<std::int64_t> offset = element_offset(*stored, positions);
-    return offset ? new_array(handle(load_element(*stored, *offset).release())) : nb::object();
+std::optional<std::uint64_t> known_bits(PyObject* object, type_id type) {
+    if (PyFloat_CheckExact(object)) {
+        const double number = PyFloat_AS_DOUBLE(object);
+        if (type == type_id::float64) return std::bit_cast<std::uint64_t>(number);
+        return type == type_id::float32 ? std::optional(bits_of(number, type)) : std::nullopt;
+    }
+    if (PyLong_CheckExact(object)) {
+        int overflows = 0;
+        const scalar number = PyLong_AsLongLongAndOverflow(object, &overflows);
+        const bool suits = is_integer(type) ? fits(number, type) : type == type_id::float32 || type == type_id::float64;
+        return suits && overflows == 0 ? std::optional(bits_of(number, type)) : std::nullopt;
+    }
+    const node* const constant = constant_in(object);
+    return constant != nullptr && constant->type == type ? std::optional(stored_bits(*constant)) : std::nullopt;
 }
 
-bool try_to_set_element(nb::handle array, std::span<PyObject* const> key, nb::handle value) {
-    node* const stored = node_at_hand(array);
-    shape positions;
-    if (stored == nullptr || state_of(array).is_read_only || !read_positions(key, positions)) return false;
-    if (const node* const constant = known_constant(value.ptr()))
-        return constant->type == stored->type && store_element(*stored, positions, *constant);
-    const bool is_plain =
-        is_floating(stored->type.id()) ? PyFloat_CheckExact(value.ptr()) : PyLong_CheckExact(value.ptr());
-    if (!is_plain || !element_offset(*stored, positions)) return false;
-    return store_element(*stored, positions,
-                         *assigned_as("assignment", assigned_value(value, stored->type), stored->type));
+nb::object try_on_numbers(op operation, std::span<PyObject* const> operands) {
+    const node* model = constant_in(operands.front());
+    if (model == nullptr) model = constant_in(operands.back());
+    if (model == nullptr || operands.size() > 2) return {};
+    const type_id type = model->type.id();
+    const std::optional<std::uint64_t> first = known_bits(operands.front(), type);
+    const std::optional<std::uint64_t> last = known_bits(operands.back(), type);
+    const std::optional<type_id> given = first && last ? result_on_host(operation, type) : std::nullopt;
+    if (!given) return {};
+    node_ref result = make_node(node_kind::constant, *given, {});
+    const void* const addresses[] = {&*first, &*last};
+    host::loop_for(operation, type).run(1, &result->bits, addresses);
+    return new_scalar(std::move(result));
 }
 
 }  // namespace lazy::python

@@ -2,16 +2,17 @@
 
 #include "python/binding/array_object.hpp"
 
-// The shortest way to single elements of small arrays. Each gives nothing where the general way has to be taken.
+// Scalars whose values are known without evaluating anything.
 namespace lazy::python {
 
-/// `array[key]` for a key of integers.
-nb::object try_to_get_element(nb::handle array, std::span<PyObject* const> key);
-bool try_to_set_element(nb::handle array, std::span<PyObject* const> key, nb::handle value);
-
-/// The node of a scalar whose value is known without evaluating anything.
+/// The node of such a scalar.
 const detail::node* known_constant(PyObject* object);
 /// The value of such an integer scalar.
 std::optional<std::int64_t> known_integer(PyObject* object);
+/// The bits of such a scalar of `type`, or of a Python number that takes the type without a check or a conversion.
+std::optional<std::uint64_t> known_bits(PyObject* object, type_id type);
+
+/// An op on such scalars of one type and on Python numbers, as a new one. Otherwise nothing.
+nb::object try_on_numbers(detail::op operation, std::span<PyObject* const> operands);
 
 }  // namespace lazy::python

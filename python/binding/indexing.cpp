@@ -6,6 +6,7 @@
 #include "lib/ops/handles.hpp"
 #include "python/binding/elements.hpp"
 #include "python/binding/memory_order.hpp"
+#include "python/binding/slicing.hpp"
 #include "python/binding/slots.hpp"
 #include "python/binding/storing.hpp"
 #include "python/binding/views.hpp"
@@ -107,16 +108,13 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
 }
 
 PyObject* get_slot(PyObject* array, PyObject* key) {
-    return in_slot([&] {
-        nb::object element = try_to_get_element(array, objects_in(key));
-        return element.is_valid() ? std::move(element) : get_item(array, key);
-    });
+    return in_slot([&] { return try_to_get_part(array, objects_in(key)); }, [&] { return get_item(array, key); });
 }
 
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     try {
         if (value == nullptr) throw value_error("the elements of an array cannot be deleted");
-        if (!try_to_set_element(array, objects_in(key), value)) set_item(array, key, value);
+        if (!try_to_set_part(array, objects_in(key), value)) set_item(array, key, value);
         return 0;
     } catch (...) {
         raise_in_python();

@@ -52,6 +52,18 @@ PyObject* in_slot(const Body& body) noexcept {
     }
 }
 
+/// The same, after a `shortcut` that may give nothing. That makes no pending node, and so needs no line.
+template <class Shortcut, class Body>
+PyObject* in_slot(const Shortcut& shortcut, const Body& body) noexcept {
+    try {
+        if (nb::object result = shortcut(); result.is_valid()) return result.release().ptr();
+    } catch (...) {
+        raise_in_python();
+        return nullptr;
+    }
+    return in_slot(body);
+}
+
 /// Takes over the result of a call to Python's C API.
 inline nb::object checked(PyObject* result) {
     if (result == nullptr) throw nb::python_error();

@@ -6,8 +6,11 @@
 
 #include "python/binding/bind.hpp"
 #include "python/binding/deferral.hpp"
+#include "python/binding/elements.hpp"
 #include "python/binding/memory_order.hpp"
+#include "python/binding/slicing.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/small_folds.hpp"
 #include "python/binding/storing.hpp"
 
 namespace lazy::python {
@@ -74,9 +77,7 @@ nb::object binary(op operation, PyObject* left, PyObject* right) {
 }
 
 nb::object update(op operation, PyObject* array, PyObject* other) {
-    // Python then binds the name to the result of the plain operator.
-    if (is_scalar(array) || !(is_operand(other) || nb::hasattr(other, "__array__")))
-        return nb::borrow(Py_NotImplemented);
+    if (!is_operand(other) && !nb::hasattr(other, "__array__")) return nb::borrow(Py_NotImplemented);
     if (await(array).base.is_valid()) store_in_own_order(array);
     operand value =
         is_huge_integer(other) ? huge_operand(operation, other, std::array{array}) : from_python<operand>(other);
@@ -87,12 +88,28 @@ nb::object update(op operation, PyObject* array, PyObject* other) {
 
 template <op Op>
 PyObject* unary_slot(PyObject* array) {
-    return in_slot([&] { return build_node(Op, std::array{array}); });
+    const std::array operands{array};
+    return in_slot([&] { return try_on_numbers(Op, operands); }, [&] { return build_node(Op, operands); });
+}
+
+PyObject* plain_operator(op operation, PyObject* left, PyObject* right) {
+    return in_slot(
+        [&] {
+            return try_on_numbers(operation, std::array{left, right});
+        },
+        [&] { return binary(operation, left, right); });
+}
+
+PyObject* compound_operator(op operation, PyObject* array, PyObject* other) {
+    // Python then binds the name to the result of the plain operator.
+    if (is_scalar(array)) return Py_NewRef(Py_NotImplemented);
+    return in_slot([&] { return try_to_update_part(operation, array, other) ? nb::borrow(array) : nb::object(); },
+                   [&] { return update(operation, array, other); });
 }
 
 template <auto Function, op Op>
 PyObject* binary_slot(PyObject* left, PyObject* right) {
-    return in_slot([&] { return Function(Op, left, right); });
+    return Function(Op, left, right);
 }
 
 template <auto Function>
@@ -103,7 +120,18 @@ PyObject* power_slot(PyObject* base, PyObject* exponent, PyObject* modulus) {
 PyObject* compare_slot(PyObject* left, PyObject* right, int relation) {
     constexpr op relations[] = {op::less, op::less_equal, op::equal, op::not_equal, op::greater, op::greater_equal};
     static_assert(Py_LT == 0 && Py_LE == 1 && Py_EQ == 2 && Py_NE == 3 && Py_GT == 4 && Py_GE == 5);
-    return in_slot([&] { return binary(relations[relation], left, right); });
+    return plain_operator(relations[relation], left, right);
+}
+
+PyObject* product_slot(PyObject* left, PyObject* right) {
+    return in_slot(
+        [&] {
+            return try_product(std::array{left, right}, nullptr);
+        },
+        [&] {
+            const nb::object functions = nb::module_::import_("lazy_array._functions");
+            return functions.attr("matmul")(nb::handle(left), nb::handle(right));
+        });
 }
 
 op op_at(std::size_t row) {
@@ -123,8 +151,10 @@ PyObject* call_slot(PyObject* function, PyObject* arguments, PyObject* keywords)
         if (nb::object result = deferred_answer(function, arguments, keywords); result.is_valid()) return result;
         const op operation = nb::inst_ptr<op_function>(function)->operation;
         const object_span objects(PySequence_Fast_ITEMS(arguments), PyTuple_GET_SIZE(arguments));
-        if (objects.size() == info(operation).arity && (keywords == nullptr || PyDict_GET_SIZE(keywords) == 0))
-            return build_node(operation, objects);
+        if (objects.size() == info(operation).arity && (keywords == nullptr || PyDict_GET_SIZE(keywords) == 0)) {
+            nb::object number = try_on_numbers(operation, objects);
+            return number.is_valid() ? std::move(number) : build_node(operation, objects);
+        }
         return checked(PyObject_Call(nb::getattr(function, "_call_with_options").ptr(), arguments, keywords));
     });
 }
@@ -141,9 +171,9 @@ const module_part part([](nb::module_& module) {
 }  // namespace
 
 slot_list operator_slots() {
-#define LAZY_ARRAY_SLOTS(python_name, name)                   \
-    slot(Py_nb_##python_name, binary_slot<binary, op::name>), \
-        slot(Py_nb_inplace_##python_name, binary_slot<update, op::name>)
+#define LAZY_ARRAY_SLOTS(python_name, name)                           \
+    slot(Py_nb_##python_name, binary_slot<plain_operator, op::name>), \
+        slot(Py_nb_inplace_##python_name, binary_slot<compound_operator, op::name>)
     return {LAZY_ARRAY_SLOTS(add, add),
             LAZY_ARRAY_SLOTS(subtract, subtract),
             LAZY_ARRAY_SLOTS(multiply, multiply),
@@ -155,8 +185,9 @@ slot_list operator_slots() {
             LAZY_ARRAY_SLOTS(xor, bitwise_xor),
             LAZY_ARRAY_SLOTS(lshift, left_shift),
             LAZY_ARRAY_SLOTS(rshift, right_shift),
-            slot(Py_nb_power, power_slot<binary>),
-            slot(Py_nb_inplace_power, power_slot<update>),
+            slot(Py_nb_power, power_slot<plain_operator>),
+            slot(Py_nb_inplace_power, power_slot<compound_operator>),
+            slot(Py_nb_matrix_multiply, product_slot),
             slot(Py_nb_negative, unary_slot<op::negative>),
             slot(Py_nb_positive, unary_slot<op::positive>),
             slot(Py_nb_absolute, unary_slot<op::abs>),

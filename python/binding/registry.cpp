@@ -11,6 +11,7 @@
 #include "python/binding/deferral.hpp"
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/small_folds.hpp"
 #include "python/binding/values.hpp"
 
 // This needs Python.h before it.
@@ -35,6 +36,8 @@ struct function_object {
     PyObject* ordering;
     /// Whether to ask it also about operands that are all row-major.
     bool always_orders;
+    /// Null unless its commonest calls have a shorter way.
+    call_shortcut shortcut;
     PyObject* attributes;
     PyObject* weak_references;
 };
@@ -133,9 +136,12 @@ value moved_to(const device& place, const value& result) {
 }
 
 PyObject* call_slot(PyObject* self, PyObject* const* given, std::size_t count, PyObject* names) {
-    return in_slot([&] {
-        const function_object& function = *reinterpret_cast<function_object*>(self);
-        const object_span objects(given, PyVectorcall_NARGS(count) + (names != nullptr ? PyTuple_GET_SIZE(names) : 0));
+    const function_object& function = *reinterpret_cast<function_object*>(self);
+    const object_span objects(given, PyVectorcall_NARGS(count) + (names != nullptr ? PyTuple_GET_SIZE(names) : 0));
+    const auto shortcut = [&] {
+        return function.shortcut != nullptr ? function.shortcut(objects, names) : nb::object();
+    };
+    return in_slot(shortcut, [&] {
         if (nb::object answer = deferred_answer(self, objects, names); answer.is_valid()) return answer;
 
         destination target;
@@ -144,6 +150,7 @@ PyObject* call_slot(PyObject* self, PyObject* const* given, std::size_t count, P
         if (target.place) result.content = without_gil([&] { return moved_to(*target.place, result.content); });
         const bool is_named = function.result_class != Py_None && result.content.as<registry::sequence>() != nullptr;
         nb::object made = from_value(std::move(result.content), result.keeps_arrays);
+        if (is_scalar(made)) return computed_if_small(std::move(made));
         if (function.ordering != Py_None) follow_call(made, function.ordering, function.always_orders, objects, names);
         return is_named ? checked(PyObject_CallObject(function.result_class, made.ptr())) : made;
     });
@@ -197,6 +204,7 @@ nb::object make_function(nb::handle name, nb::handle result_class, nb::handle or
     function.result_class = result_class.inc_ref().ptr();
     function.ordering = ordering.inc_ref().ptr();
     function.always_orders = always_orders;
+    function.shortcut = shortcut_for(row->name());
     return made;
 }
 

@@ -162,11 +162,6 @@ class ndarray(_core.array_base):
             raise ValueError("to_device: there are no streams; a queue is a device, from Device.new_queue")
         return self._in_kind(_creation.asarray(self, device=device))
 
-    def __len__(self) -> int:
-        if self.ndim == 0:
-            raise TypeError("a 0-d array has no length")
-        return self.shape[0]
-
     def __iter__(self) -> Iterator[ndarray]:
         count = len(self)
         # Storing a view stores its base, which is too much for a small part.
@@ -192,7 +187,7 @@ class ndarray(_core.array_base):
             raise TypeError(f"{self.dtype} is no number; astype converts it to the int64 that counts its unit")
         return _exchange.host_element(self._one_number()).item()
 
-    def __bool__(self) -> bool:
+    def _truth(self) -> bool:
         known = _core.known_number(self)
         return bool(_exchange.host_element(self) if known is None else known)
 
@@ -235,12 +230,6 @@ class ndarray(_core.array_base):
     def __rdivmod__(self, other: ArrayLike) -> tuple[ndarray, ndarray]:
         quotient, rest = _functions.divmod(other, self)
         return quotient, rest
-
-    def __matmul__(self, other: ArrayLike, /) -> ndarray:
-        return _functions.matmul(self, other)
-
-    def __rmatmul__(self, other: ArrayLike, /) -> ndarray:
-        return _functions.matmul(other, self)
 
     def __imatmul__(self, other: ArrayLike, /) -> ndarray:
         if not _dtypes.can_cast(common := _dtypes.result_type(self, _creation.asarray(other)), self.dtype, "same_kind"):

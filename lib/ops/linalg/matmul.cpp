@@ -14,6 +14,7 @@
 #include "lib/ops/manipulation.hpp"
 #include "lib/ops/primitives.hpp"
 #include "lib/ops/products.hpp"
+#include "lib/ops/small_arrays.hpp"
 
 namespace lazy {
 namespace detail {
@@ -113,6 +114,7 @@ handle contract(std::string_view name, node_ref a, node_ref b, const shape& axes
 handle matmul(handle a, handle b) {
     node_ref left = node_of(std::move(a));
     node_ref right = node_of(std::move(b));
+    if (node_ref product = small_product(left, right)) return handle_of(std::move(product));
     const shape given[] = {left->extents, right->extents};
     product_type("matmul", *left, *right);
     if (given[0].empty() || given[1].empty()) {
@@ -135,6 +137,7 @@ handle dot(handle a, handle b) {
     if (left.dtype().id() == type_id::vector || right.dtype().id() == type_id::vector)
         return dot_of_vectors(std::move(left), std::move(right));
     if (left.ndim() == 0 || right.ndim() == 0) return std::move(left) * std::move(right);
+    if (node_ref product = small_product(peek(left), peek(right))) return handle_of(std::move(product));
     const int summed = right.ndim() == 1 ? -1 : -2;
     return contract("dot", node_of(std::move(left)), node_of(std::move(right)), -1, summed);
 }
