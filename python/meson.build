@@ -12,7 +12,9 @@ nanobind_headers = declare_dependency(
     '-isystem' + nanobind_root / 'include',
     '-isystem' + nanobind_root / 'ext/robin_map/include',
     '-fno-strict-aliasing',
-  ],
+  ]
+  # Otherwise every change of a reference count checks for the interpreter's lock.
+  + (get_option('debug') ? [] : ['-DNDEBUG']),
   dependencies: interpreter.dependency().as_system(),
 )
 nanobind = static_library(

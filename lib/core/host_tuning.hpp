@@ -9,6 +9,8 @@ namespace lazy::detail {
 struct host_tuning_table {
     /// Up to here the host has finished before a launch and a wait would have.
     double small_work = 0x1p20;
+    /// A statement whose extents keep changing needs a new plan each time, which the host is ahead of up to here.
+    double unplanned_work = 0x1p22;
     /// Past here, the host would take longer than a compile.
     double most_work = 0x1p33;
     /// Arrays up to this size start on the host beside any device, and writes to them need no plan.

@@ -13,6 +13,7 @@
 #include "lib/host/loops.hpp"
 #include "lib/host/strided_folds.hpp"
 #include "lib/host/strided_program.hpp"
+#include "lib/host/tiles.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/devices.hpp"
 #include "lib/runtime/residence.hpp"
@@ -48,6 +49,13 @@ enum class fate : std::uint8_t {
 bool is_applied(node_kind kind) {
     return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call;
 }
+
+bool computes(const node& each) {
+    return is_applied(each.kind()) || each.kind() == node_kind::reduce || each.kind() == node_kind::gather;
+}
+
+/// Leaves the statement to a plan, which reports the index.
+struct bad_index {};
 
 strided_array through_view(const strided_array& source, const node& view) {
     const std::size_t rank = view.extents.size();
@@ -85,11 +93,25 @@ public:
     /// Writes a pending node's elements in row-major order.
     void compute(node& each, fate own, std::byte* place) {
         if (each.kind() == node_kind::reduce) return fold(each, own, place);
+        if (each.kind() == node_kind::gather) return gather(each, own, place);
         const std::size_t first = bench_.program.end();
         const axis_numbers extents = host::padded(each.extents);
         is_applied(each.kind()) ? apply(each, own, host::elements_in(extents)) : load(each, arrange(each, own));
         bench_.program.run(first, extents, host::dense_array(place, extents, each.type.itemsize()));
     }
+
+    /// Stores the operands that an elementwise value of `count` elements broadcasts. Gives whether it is then rid of
+    /// the written array, and so need not be stored itself to keep its values.
+    bool store_broadcast_operands(node& each, std::int64_t count) {
+        const node_kind kind = each.kind();
+        if (kind == node_kind::stored) return each.memory != written_->memory;
+        if (each.inputs.empty()) return true;
+        if (each.extents.elements() < count) return store(each), true;
+        if (computes(each) && fate_of(each, fate::passes) == fate::stays) return store(each), true;
+        return std::ranges::all_of(each.inputs,
+                                   [&](const node_ref& input) { return store_broadcast_operands(*input, count); });
+    }
+    void store_if_held() { passing_ = nullptr; }
 
     /// Gives false, and stores nothing to the array, if something that outlives the statement reads it.
     bool write(const written_part& part, node& value, std::optional<op> update) {
@@ -148,7 +170,7 @@ private:
             }
             return elements_of(each);
         }
-        if (!is_applied(each.kind()) && each.kind() != node_kind::reduce) return arrange(each, own);
+        if (!computes(each)) return arrange(each, own);
         if (own == fate::stays) return store(each), elements_of(each);
         const strided_array room = room_for(each);
         compute(each, own, room.first);
@@ -200,6 +222,27 @@ private:
         }
         host::run_fold(work, place, bench_.scratch);
     }
+
+    void gather(node& each, fate own, std::byte* place) {
+        each.computed_through = true;
+        const gather_attributes picked = as_gather(each);
+        const shape& extents = each.inputs[0]->extents;
+        const strided_array source = resolve(*each.inputs[0], own);
+        strided_array followed{source.first, {}};
+        small_vector<host::index_array, most_axes> picks;
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+            const std::int64_t stride = source.strides[most_axes - extents.size() + axis];
+            if (picked.sources[axis] >= 0) {
+                followed.strides[most_axes - each.extents.size() + picked.sources[axis]] += stride;
+                continue;
+            }
+            node& indices = *each.inputs[-picked.sources[axis]];
+            picks.push_back({resolve(indices, own), indices.type.itemsize(), extents[axis], stride});
+        }
+        if (!host::gather_array(each.type.itemsize(), host::padded(each.extents), place, followed, picks,
+                                picked.is_checked))
+            throw bad_index{};
+    }
     // NOLINTEND(misc-no-recursion)
 
     strided_array room_for(const node& each) {
@@ -246,6 +289,8 @@ attempt carry_out_directly(const Work& work) {
         if (!work()) return attempt::declined;
     } catch (const out_of_memory&) {
         return attempt::declined;
+    } catch (const bad_index&) {
+        return attempt::declined;
     }
     return attempt::done;
 }
@@ -254,8 +299,6 @@ void count_evaluation() {
     counters.host_evaluations.fetch_add(1, std::memory_order_relaxed);
     if (log_enabled()) log_line("ran on the host: a short expression");
 }
-
-bool computes(const node& each) { return is_applied(each.kind()) || each.kind() == node_kind::reduce; }
 
 }  // namespace
 
@@ -272,6 +315,7 @@ bool try_to_compute_at_once(node& root, engine_turn& turn) {
     // Each wait may be for other memory, but only other threads' work can call for more than a few.
     for (int waits = 0; waits < 64 && !root.is_stored(); ++waits) {
         survey found(nullptr, static_cast<double>(root.extents.elements()));
+        found.stops_at_plan = true;
         found.take(root);
         if (!found.is_direct()) return false;
         if (found.awaited != nullptr) {
@@ -287,32 +331,40 @@ bool try_to_compute_at_once(node& root, engine_turn& turn) {
 attempt try_to_write(const written_part& part, node& value, std::optional<op> update) {
     const std::lock_guard lock(graph_mutex());
     survey found(part.array.memory.get(), work_of_write(host::elements_in(part.extents)));
+    found.stops_at_plan = true;
     found.take_memory(part.array.memory, true);
     found.take(value);
     if (const attempt verdict = verdict_of(found); verdict != attempt::done) return verdict;
-    short_expression expression(found.target, found.reads_written ? nullptr : &value, &part.array);
+    short_expression expression(found.target, &value, &part.array);
     return carry_out_directly([&] {
         const bool is_counted = update || computes(value);
+        // Past a few tiles, a pass through memory costs more than an allocation for each operand.
+        const std::int64_t count = value.extents.elements();
+        if (found.reads_written && value.references > 1 &&
+            !(count > 4 * host::tile_elements && expression.store_broadcast_operands(value, count)))
+            expression.store_if_held();
         if (!expression.write(part, value, update)) return false;
         note_host_write(*part.array.memory);
         part.array.index_bound = 0;
+        found.note_size();
         if (is_counted) count_evaluation();
         return true;
     });
 }
 
-attempt try_to_compute_number(node& value, const node* operand, node_ref& constant) {
+attempt try_to_compute_number(node& value, const node* operand, std::uint64_t& bits) {
     const std::lock_guard lock(graph_mutex());
     survey found;
+    found.stops_at_plan = true;
     found.take(value);
     if (found.is_large() || found.is_refused || found.needs_plan || !found.reads_part || !computes(value))
         return attempt::declined;
     if (verdict_of(found) != attempt::done) return attempt::must_wait;
     short_expression expression(found.target, operand);
     return carry_out_directly([&] {
-        node_ref made = make_node(node_kind::constant, value.type, {});
-        expression.compute(value, fate::passes, reinterpret_cast<std::byte*>(&made->bits));
-        constant = std::move(made);
+        std::uint64_t element = 0;
+        expression.compute(value, fate::passes, reinterpret_cast<std::byte*>(&element));
+        bits = loaded_bits(value.type.id(), &element);
         return count_evaluation(), true;
     });
 }

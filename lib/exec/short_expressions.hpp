@@ -38,9 +38,9 @@ struct written_part {
 /// declined if anything else could see the write.
 attempt try_to_write(const written_part& part, node& value, std::optional<op> update = std::nullopt);
 
-/// Gives a constant for a pending 0-d node that reads a part of an array. `operand` is a node below it that is worth
+/// Gives the bits of a pending 0-d node that reads a part of an array. `operand` is a node below it that is worth
 /// storing only if it is used again, and may be null.
-attempt try_to_compute_number(node& value, const node* operand, node_ref& constant);
+attempt try_to_compute_number(node& value, const node* operand, std::uint64_t& bits);
 /// Gives the positions of the least or greatest elements, over one axis or all.
 attempt try_to_find_extremes(op extreme, node& values, axis_set axes, node_ref& positions);
 

@@ -36,16 +36,6 @@ bool compute_bits(const node& each, const hardware& device, std::uint64_t& bits)
 
 bool takes_shortcuts() { return host_setting() != host_use::never && !is_strict() && recording_number() == 0; }
 
-node_ref load_element(const node& stored, std::int64_t offset) {
-    const type_id type = stored.type.id();
-    node_ref element = make_node(node_kind::constant, type, {});
-    copy_element(size_of(type), &element->bits, stored.memory->host + offset);
-    if (type == type_id::bool_) element->bits = element->bits != 0 ? 1 : 0;
-    if (type == type_id::float16)
-        element->bits = bits_of(std::bit_cast<float16>(static_cast<std::uint16_t>(element->bits)), type);
-    return element;
-}
-
 std::uint64_t stored_bits(const node& constant) {
     if (constant.type != type_id::float16) return constant.bits;
     return std::bit_cast<std::uint16_t>(float16(std::bit_cast<float>(static_cast<std::uint32_t>(constant.bits))));

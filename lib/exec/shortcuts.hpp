@@ -1,11 +1,13 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 #include "lib/core/storage.hpp"
 #include "lib/graph/attributes.hpp"
+#include "lib/graph/build.hpp"
 #include "lib/host/loop_table.hpp"
 
 // Work on single numbers and on small arrays that the host does at once, with no plan. Which work that is follows from
@@ -26,8 +28,13 @@ inline void copy_element(std::size_t size, void* to, const void* from) {
     size == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size);
 }
 
-/// A constant for the element at a byte offset of a real array that the host can read.
-node_ref load_element(const node& stored, std::int64_t offset);
+/// The bits that a constant holds for an element of a real type.
+inline std::uint64_t loaded_bits(type_id type, const void* element) {
+    std::uint64_t bits = 0;
+    copy_element(size_of(type), &bits, element);
+    if (type == type_id::float16) return bits_of(std::bit_cast<float16>(static_cast<std::uint16_t>(bits)), type);
+    return type == type_id::bool_ && bits != 0 ? 1 : bits;
+}
 /// The bytes that an array holds for a real constant.
 std::uint64_t stored_bits(const node& constant);
 

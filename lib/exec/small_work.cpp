@@ -25,9 +25,33 @@ static_assert(2 * most_surveyed_nodes + 4 <= host::strided_program::most_steps);
 /// How many more small statements this thread lets queue.
 thread_local constinit int statements_to_queue = 0;
 
+/// Tells a loop over growing or shrinking slices from one whose statements come round again, and so find their plans.
+class size_history {
+public:
+    bool keeps_changing() const { return score_ >= enough; }
+    void add(double work) {
+        const bool is_known = std::ranges::find(latest_, work) != latest_.end();
+        score_ = std::clamp(score_ + (is_known ? -1 : 2), 0, 2 * enough);
+        if (!is_known) latest_[next_++ % latest_.size()] = work;
+    }
+
+private:
+    /// The first round of a time step has fewer than half as many sizes.
+    static constexpr int enough = 32;
+
+    std::array<double, 32> latest_{};
+    std::size_t next_ = 0;
+    int score_ = 0;
+};
+thread_local constinit size_history sizes;
+
 bool is_in_hosts_memory(const storage& memory) {
     return memory.current == storage::side::shared && !memory.is_shared() && shares_plans(memory.owner->device());
 }
+
+constexpr int gather_cost = 6;
+
+bool is_product(const node& each) { return each.kind() == node_kind::elementwise && each.operation == op::multiply; }
 
 double work_for(const node& each, int cost) {
     return static_cast<double>(each.extents.elements()) * (cost + 1) * (each.type.itemsize() >= 8 ? 2 : 1);
@@ -35,11 +59,15 @@ double work_for(const node& each, int cost) {
 
 }  // namespace
 
-survey::survey(const storage* written, double work) : target(current_queue()), written_(written), work_(work) {
+survey::survey(const storage* written, double work)
+    : target(current_queue()), written_(written), work_(work), limit_(host_tuning.small_work) {
     is_refused = !target.device().has_subnormals;
+    if (sizes.keeps_changing() && shares_plans(target.device())) limit_ = host_tuning.unplanned_work;
 }
 
-bool survey::is_large() const { return work_ > host_tuning.small_work; }
+void survey::note_size() const {
+    if (work_ > host_tuning.small_work && work_ <= host_tuning.unplanned_work) sizes.add(work_);
+}
 
 bool survey::is_direct() const {
     return !is_refused && !needs_plan && write == nullptr && !is_large() && (is_from_host || statements_to_queue == 0);
@@ -58,7 +86,7 @@ void survey::take_memory(const std::shared_ptr<storage>& memory, bool is_written
 
 // NOLINTBEGIN(misc-no-recursion): at most `most_surveyed_nodes` deep
 void survey::take(const node& each) {
-    if (is_refused || is_large()) return;
+    if (is_refused || work_ > host_tuning.unplanned_work || (needs_plan && stops_at_plan)) return;
     const node_kind kind = each.kind();
     if (each.open != 0 || kind == node_kind::masked) return void(is_refused = true);
     const bool is_empty = each.extents.elements() == 0;
@@ -95,7 +123,12 @@ void survey::take_computed(const node& each) {
         case node_kind::call: work_ += work_for(each, as_call(each).cost); break;
         case node_kind::reduce:
             if (each.inputs.size() > 1) return take_planned(each);
-            work_ += work_for(*each.inputs[0], 1);
+            // A sum takes its products as it reads their factors.
+            if (!is_product(*each.inputs[0])) work_ += work_for(*each.inputs[0], 1);
+            break;
+        case node_kind::gather:
+            work_ += work_for(each, gather_cost * static_cast<int>(each.inputs.size()));
+            checks_indices = checks_indices || as_gather(each).is_checked;
             break;
         default: return take_planned(each);
     }
@@ -114,7 +147,7 @@ void survey::take_planned(const node& each) {
     }
     needs_plan = true;
     is_unbounded = is_unbounded || kind == node_kind::loop || kind == node_kind::foreign;
-    is_refused = kind == node_kind::gather && as_gather(each).is_checked;
+
     const bool reads_all = kind == node_kind::reduce || kind == node_kind::primitive;
     std::int64_t elements = each.extents.elements();
     for (const node_ref& input : each.inputs) {
@@ -135,6 +168,11 @@ bool survey::has_loop(const node& each) const {
     const hardware& device = target.device();
     if ((each.fast_math || !device.has_hosts_math) && !has_same_bits(each, device)) return false;
     if (each.kind() == node_kind::call) return loop_of(each) != nullptr;
+    if (each.kind() == node_kind::gather) {
+        return std::all_of(each.inputs.begin() + 1, each.inputs.end(), [](const node_ref& index) {
+            return index->type == type_id::int32 || index->type == type_id::int64;
+        });
+    }
     if (each.kind() != node_kind::reduce) return true;
     return !host::loop_for(each.operation, each.type.id()).rereads &&
            (!is_floating(each.type.id()) || adds_without_plan());
@@ -150,8 +188,10 @@ bool bring_to_hand(std::span<node* const> nodes, urgency need, bool writes, doub
         survey found(nullptr, work);
         for (const node* each : nodes) found.take(*each);
         if (writes && nodes[0]->is_stored()) found.take_memory(nodes[0]->memory, true);
-        if (found.is_large()) return note_large_work(), false;
-        if (found.is_refused || (found.is_unbounded && !found.is_from_host)) return false;
+        if (found.is_large()) return found.note_size(), note_large_work(), false;
+        if (found.is_refused || (found.is_unbounded && !found.is_from_host) ||
+            (found.needs_plan && found.checks_indices))
+            return false;
         if (!found.is_from_host && statements_to_queue > 0) {
             if (need == urgency::statement) return --statements_to_queue, false;
             statements_to_queue = 0;

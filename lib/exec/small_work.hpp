@@ -21,17 +21,23 @@ public:
     /// For memory that is stored to, the device must be done with reading it too.
     void take_memory(const std::shared_ptr<storage>& memory, bool is_written);
 
-    bool is_large() const;
+    bool is_large() const { return work_ > limit_; }
+    /// A statement calls this once, whichever way it runs, so that later ones know whether extents keep changing.
+    void note_size() const;
     /// Whether the host can run it now, or as soon as it has waited.
     bool is_direct() const;
 
     queue& target;
-    /// Whether it is out of the host's reach, as an array on a GPU or an index that may be bad is.
+    /// Whether it is out of the host's reach, as an array on a GPU is.
     bool is_refused = false;
     bool needs_plan = false;
     /// Whether nothing says how long it takes.
     bool is_unbounded = false;
+    /// Whether it checks indices, which it may do only if it needs no plan.
+    bool checks_indices = false;
     bool is_from_host = true;
+    /// Set this to end the survey at the first node that needs a plan.
+    bool stops_at_plan = false;
     bool reads_part = false;
     bool reads_written = false;
     /// A pending write, and memory that the device is not done with, if it reads any.
@@ -45,6 +51,7 @@ private:
 
     const storage* written_;
     double work_;
+    double limit_;
     int visits_ = 0;
     small_vector<const node*, 16> shared_;
 };

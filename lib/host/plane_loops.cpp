@@ -82,7 +82,10 @@ struct lane_sums {
 #pragma GCC unroll 1
             for (long lane = 0; lane < lanes; ++lane) sums[lane] += term(row, first + lane);
         }
-        for (long lane = 0; first + lane < end; ++lane) sums[lane] += term(row, first + lane);
+        if (first == end) return;
+            // No sum is -0, so adding 0 changes none. A loop of a fixed length keeps the sums in registers.
+#pragma GCC unroll 1
+        for (long lane = 0; lane < lanes; ++lane) sums[lane] += lane < end - first ? term(row, first + lane) : 0;
     }
     void add(const lane_sums& later) {
         for (long lane = 0; lane < lanes; ++lane) sums[lane] += later.sums[lane];

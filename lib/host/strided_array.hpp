@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include <lazy_array/shape.hpp>
@@ -45,6 +46,18 @@ inline strided_array dense_array(std::byte* first, const axis_numbers& extents, 
 
 /// The two have no element in common. `from` may broadcast.
 void copy_array(std::size_t size, const axis_numbers& extents, const strided_array& to, const strided_array& from);
+
+/// An array of int32 or int64 that picks positions along one axis of another.
+struct index_array {
+    strided_array indices;
+    std::size_t size;
+    std::int64_t extent;
+    std::int64_t stride;
+};
+/// Writes in row-major order the elements of `from`, each moved along the indexed axes. If `is_checked`, a negative
+/// index counts from the end, and one out of range gives false. Otherwise indices are clamped.
+bool gather_array(std::size_t size, const axis_numbers& extents, std::byte* to, const strided_array& from,
+                  std::span<const index_array> picks, bool is_checked);
 
 /// Memory for what a statement needs on the way. It is kept from one statement to the next.
 class scratch_memory {

@@ -104,27 +104,19 @@ bool has_own_elements(const node& stored) {
     return is_dense(stored) || has_distinct_elements(as_stored(stored), stored.extents, stored.type.itemsize());
 }
 
-std::optional<std::int64_t> element_offset(const node& stored, std::span<const std::int64_t> positions) {
-    if (positions.size() != stored.extents.size()) return std::nullopt;
-    std::int64_t offset = stored.numbers[0];
-    for (std::size_t axis = 0; axis < positions.size(); ++axis) {
-        const std::int64_t position = positions[axis] + (positions[axis] < 0 ? stored.extents[axis] : 0);
-        if (position < 0 || position >= stored.extents[axis]) return std::nullopt;
-        offset += position * stored.numbers[axis + 1];
-    }
-    return offset;
-}
-
 node_ref element_at_hand(const node& array, const index_list& items) {
     if (items.size() != array.extents.size() || !is_at_hand(array) || !is_real(array)) return {};
-    shape positions;
-    for (const index_item& item : items) {
-        const auto* const position = std::get_if<std::int64_t>(&item);
-        if (position == nullptr) return {};
-        positions.push_back(*position);
+    std::int64_t offset = array.numbers[0];
+    for (std::size_t axis = 0; axis < items.size(); ++axis) {
+        const auto* const position = std::get_if<std::int64_t>(&items[axis]);
+        const std::int64_t extent = array.extents[axis];
+        if (position == nullptr || *position < -extent || *position >= extent) return {};
+        offset += (*position < 0 ? *position + extent : *position) * array.numbers[axis + 1];
     }
-    const std::optional<std::int64_t> offset = element_offset(array, positions);
-    return offset && takes_shortcuts() ? load_element(array, *offset) : node_ref();
+    if (!takes_shortcuts()) return {};
+    node_ref element = make_node(node_kind::constant, array.type, {});
+    element->bits = loaded_bits(array.type.id(), array.memory->host + offset);
+    return element;
 }
 
 bool store_element(node& array, std::int64_t offset, std::uint64_t bits) {
@@ -183,7 +175,7 @@ node_ref small_product(const node_ref& a, const node_ref& b) {
     const bool has_columns = b->extents.size() == 2;
     const double terms =
         static_cast<double>(a->extents.elements()) * static_cast<double>(has_columns ? b->extents[1] : 1);
-    if (terms > (has_columns && a->extents.size() == 2 ? most_matrix_terms : host_tuning.small_work / 8)) return {};
+    if (terms > (has_columns && a->extents.size() == 2 ? most_matrix_terms : host_tuning.unplanned_work / 4)) return {};
     shape padded = a->extents;
     if (has_columns) padded.push_back(1);
     node_list factors;

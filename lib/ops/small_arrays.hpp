@@ -10,8 +10,6 @@ namespace lazy::detail {
 
 /// Whether no two elements of a stored array share memory.
 bool has_own_elements(const node& stored);
-/// The byte offset of an element of a stored array, if the positions are one for each axis and all in range.
-std::optional<std::int64_t> element_offset(const node& stored, std::span<const std::int64_t> positions);
 /// The element that an index of integers picks from a real array that is at hand, as a constant. Otherwise null.
 node_ref element_at_hand(const node& array, const index_list& items);
 /// Stores an element at a byte offset, if nothing else can see it, and nothing need be waited for.

@@ -78,9 +78,11 @@ void set_writable(nb::handle array, bool is_writable) {
 const module_part part([](nb::module_& module) {
     slot_list slots = operator_slots();
     for (const PyType_Slot each : indexing_slots()) slots.push_back(each);
-    slots.insert(
-        slots.end(),
-        {slot(Py_mp_length, length_slot), slot(Py_sq_length, length_slot), slot(Py_nb_bool, truth_slot), {0, nullptr}});
+    slots.insert(slots.end(), {slot(Py_mp_length, length_slot),
+                               slot(Py_sq_length, length_slot),
+                               slot(Py_nb_bool, truth_slot),
+                               slot(Py_tp_new, unready_array),
+                               {0, nullptr}});
     nb::class_<array_object>(module, "array_base", nb::type_slots(slots.data()), nb::is_weak_referenceable())
         .def_prop_ro("dtype", attribute<&handle::dtype>, "The element type, as a NumPy dtype.")
         .def_prop_ro("shape", attribute<&handle::shape>, "The extents. After a mask, this runs the count.")

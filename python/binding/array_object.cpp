@@ -11,19 +11,36 @@ using namespace detail;
 
 nb::handle array_converter;
 
-/// Dead arrays without values. Each operator makes an array, and most die at the next.
-constinit std::array<PyObject*, 64> spare_arrays;
-constinit std::size_t spare_count = 0;
+/// Each operator makes an array, and most die at the next.
+struct dead_objects {
+    bool is_full() const { return count == objects.size(); }
+    void keep(PyObject* object) {
+        objects[count++] = object;
+        Py_DECREF(array_class);
+    }
+    nb::object revive() { return nb::steal(PyObject_Init(objects[--count], array_class)); }
+
+    std::array<PyObject*, 64> objects{};
+    std::size_t count = 0;
+};
+/// The first have no values, and the second still have their constants.
+constinit dead_objects spare_arrays;
+constinit dead_objects spare_numbers;
 
 /// The subclass adds nothing to destroy, so this can take the place of Python's own way to its base.
 void recycle(PyObject* array) {
-    if (!nb::inst_ready(array)) return array_class->tp_base->tp_dealloc(array);
+    array_object& state = state_of(array);
+    if (!state.is_ready) return array_class->tp_base->tp_dealloc(array);
     PyObject_ClearWeakRefs(array);
-    std::destroy_at(&state_of(array));
-    new (&state_of(array)) array_object;
-    if (spare_count == spare_arrays.size()) return array_class->tp_base->tp_dealloc(array);
-    spare_arrays[spare_count++] = array;
-    Py_DECREF(array_class);
+    if (state.is_number && state.is_scalar && !spare_numbers.is_full()) {
+        const node& value = *handle_access::raw(state.value);
+        if (value.references.load(std::memory_order_acquire) == 1 && value.kind() == node_kind::constant &&
+            handle_access::tie_of(state.value) == nullptr)
+            return spare_numbers.keep(array);
+    }
+    std::destroy_at(&state);
+    new (&state) array_object;
+    spare_arrays.is_full() ? array_class->tp_base->tp_dealloc(array) : spare_arrays.keep(array);
 }
 
 array_object& await_writes(nb::handle array) {
@@ -55,9 +72,14 @@ bool is_temporary(nb::handle array) {
 }  // namespace
 
 constinit PyTypeObject* array_class = nullptr;
+constinit std::ptrdiff_t state_offset = 0;
 
 void set_array_class(nb::handle subclass, nb::handle converter) {
     array_class = reinterpret_cast<PyTypeObject*>(subclass.inc_ref().ptr());
+    {
+        const nb::object probe = nb::inst_alloc(subclass);
+        state_offset = nb::inst_ptr<std::byte>(probe) - reinterpret_cast<std::byte*>(probe.ptr());
+    }
     array_class->tp_dealloc = recycle;
     array_converter = converter.inc_ref();
 }
@@ -80,8 +102,16 @@ array_object& await(nb::handle array) {
     return state;
 }
 
+PyObject* unready_array(PyTypeObject* type, PyObject* /*arguments*/, PyObject* /*keywords*/) {
+    return in_slot([&] {
+        nb::object array = nb::inst_alloc(type);
+        (new (nb::inst_ptr<array_object>(array)) array_object)->is_ready = false;
+        return array;
+    });
+}
+
 nb::object blank_array() {
-    if (spare_count > 0) return nb::steal(PyObject_Init(spare_arrays[--spare_count], array_class));
+    if (spare_arrays.count > 0) return spare_arrays.revive();
     nb::object array = nb::inst_alloc(array_class);
     // The collector could follow nothing from an array, and must not meet a spare one.
     if (PyObject_IS_GC(array.ptr()) != 0) PyObject_GC_UnTrack(array.ptr());
@@ -112,10 +142,19 @@ nb::object new_array(handle value) {
     return array;
 }
 
-nb::object new_scalar(node_ref constant) {
-    nb::object array = blank_array();
-    handle_access::raw(state_of(array).value) = constant.release();
-    state_of(array).is_scalar = true;
+nb::object new_scalar(type_id type, std::uint64_t bits) {
+    const bool is_revived = spare_numbers.count > 0;
+    nb::object array = is_revived ? spare_numbers.revive() : blank_array();
+    array_object& state = state_of(array);
+    node*& constant = handle_access::raw(state.value);
+    if (!is_revived) {
+        constant = make_node(node_kind::constant, type, {}).release();
+        constant->written_at = nullptr;
+        state.is_scalar = state.is_number = true;
+    }
+    constant->type = type;
+    constant->bits = bits;
+    constant->index_bound = 0;
     return array;
 }
 

@@ -39,6 +39,10 @@ struct array_object {
     bool has_bounded_growth = false;
     /// Whether this stands for one of NumPy's scalars, which never change.
     bool is_scalar = false;
+    /// Whether `new_scalar` made it.
+    bool is_number = false;
+    /// False in an instance that Python has allocated by itself.
+    bool is_ready = true;
     /// For a view of a row-major base: whether `part` says which it is. It then gets its alias and its `place` only
     /// when `await` is first called, since most views are read or written once, and need neither.
     bool is_sliced = false;
@@ -52,22 +56,28 @@ bool is_scalar_type(dtype type);
 /// The object if it is an array, else `asarray` of it.
 nb::object to_array(nb::handle object);
 
-/// The state of an object that is known to be an array. Its `value` may be in use by a write in another thread.
-inline array_object& state_of(nb::handle array) { return *nb::inst_ptr<array_object>(array); }
+/// The subclass, and where an `array_object` lies in its instances.
 extern constinit PyTypeObject* array_class;
-inline bool is_array(nb::handle object) { return Py_IS_TYPE(object.ptr(), array_class) && nb::inst_ready(object); }
+extern constinit std::ptrdiff_t state_offset;
+/// The state of an object that is known to be an array. Its `value` may be in use by a write in another thread.
+inline array_object& state_of(nb::handle array) {
+    return *reinterpret_cast<array_object*>(reinterpret_cast<std::byte*>(array.ptr()) + state_offset);
+}
+inline bool is_array(nb::handle object) { return Py_IS_TYPE(object.ptr(), array_class) && state_of(object).is_ready; }
 inline bool is_scalar(nb::handle object) { return is_array(object) && state_of(object).is_scalar; }
 /// The array's state, once no other thread is writing to it. That lasts until the interpreter's lock is let go.
 array_object& await(nb::handle array);
 /// The base of a view; any other array itself.
 inline nb::handle base_of(nb::handle array) { return state_of(array).base.is_valid() ? state_of(array).base : array; }
 
+/// The base class's `__new__`, whose result is no array.
+PyObject* unready_array(PyTypeObject* type, PyObject* arguments, PyObject* keywords);
 /// An array with no value yet.
 nb::object blank_array();
 /// A new row-major array, which shares no writes with any other. A single number or date is a scalar.
 nb::object new_array(handle value);
-/// A scalar for a 0-d constant.
-nb::object new_scalar(detail::node_ref constant);
+/// A scalar with the bits that a constant of a real type has.
+nb::object new_scalar(type_id type, std::uint64_t bits);
 /// The array itself, or for a scalar, a new 0-d array with its value.
 nb::object as_writable(nb::handle array);
 /// Throws unless the object is an array, and no scalar.

@@ -88,11 +88,27 @@ bool pick(const sliced_part& whole, object_span key, sliced_part& part) {
     return part.rank > 0 || !has_ellipsis;
 }
 
+/// The same for the commonest key of all: one of Python's integers for each axis of a base.
+bool pick_element(const shape& extents, object_span key, sliced_part& part) {
+    if (key.size() != extents.size() || !PyLong_CheckExact(key.back())) return false;
+    for (std::size_t axis = 0; axis < key.size(); ++axis) {
+        std::int64_t position = 0;
+        if (!PyLong_CheckExact(key[axis]) || !read_integer(key[axis], position) || position < 0 ||
+            position >= extents[axis])
+            return false;
+        part.starts[axis] = position;
+    }
+    part.source_rank = key.size();
+    part.rank = 0;
+    return true;
+}
+
 /// Gives the base's node too.
 node* find_part(nb::handle array, object_span key, sliced_part& part) {
     node* const whole = sliceable_node(array);
     if (whole == nullptr || !takes_shortcuts()) return nullptr;
     const array_object& state = state_of(array);
+    if (!state.is_sliced && pick_element(whole->extents, key, part)) return whole;
     const bool is_found =
         state.is_sliced ? pick(state.part, key, part) : pick(sliced_part::whole(whole->extents), key, part);
     return is_found ? whole : nullptr;
@@ -107,19 +123,20 @@ nb::object read_element(nb::handle array, node* whole, const sliced_part& part) 
         // Another thread may write to the array meanwhile.
         if (!without_gil(bring) || sliceable_node(array) != whole || !is_within_reach(*whole)) return {};
     }
-    return new_scalar(load_element(*whole, offset_in(*whole, part)));
+    const type_id type = whole->type.id();
+    return new_scalar(type, loaded_bits(type, whole->memory->host + offset_in(*whole, part)));
 }
 
 /// The node of a value that needs no conversion to `type`, or null.
 node_ref value_in(nb::handle value, type_id type) {
     if (is_array(value)) {
         node_ref given = peek(use(value));
-        return given->type == type && given->kind() != node_kind::masked ? given : node_ref();
+        return given->type == type && given->kind() != node_kind::masked ? std::move(given) : node_ref();
     }
-    const std::optional<std::uint64_t> bits = known_bits(value.ptr(), type);
-    if (!bits) return {};
+    std::uint64_t bits = 0;
+    if (!read_bits(value.ptr(), type, bits)) return {};
     node_ref constant = make_node(node_kind::constant, type, {});
-    constant->bits = *bits;
+    constant->bits = bits;
     return constant;
 }
 
@@ -177,10 +194,8 @@ bool try_to_set_part(nb::handle array, object_span key, nb::handle value) {
         state_of(value).part.is_same(part))
         return true;
     if (!whole->is_stored()) return false;
-    if (part.rank == 0) {
-        const std::optional<std::uint64_t> bits = known_bits(value.ptr(), whole->type.id());
-        if (bits) return store_element(*whole, offset_in(*whole, part), *bits);
-    }
+    if (std::uint64_t bits = 0; part.rank == 0 && read_bits(value.ptr(), whole->type.id(), bits))
+        return store_element(*whole, offset_in(*whole, part), bits);
     return write_value(array, part, value, whole->type.id(), std::nullopt);
 }
 

@@ -25,16 +25,16 @@ bool is_done_with(node& value, const Attempt& make_attempt) {
     return outcome == attempt::done;
 }
 
-node_ref number_for(node& value, const node* operand) {
-    node_ref constant;
-    if (value.extents.empty() && has_current_queue())
-        is_done_with(value, [&] { return try_to_compute_number(value, operand, constant); });
-    return constant;
+nb::object number_for(node& value, const node* operand) {
+    std::uint64_t bits = 0;
+    const auto compute = [&] { return try_to_compute_number(value, operand, bits); };
+    const bool is_known = value.extents.empty() && has_current_queue() && is_done_with(value, compute);
+    return is_known ? new_scalar(value.type.id(), bits) : nb::object();
 }
 
 nb::object new_result(node_ref value, const node* operand) {
-    node_ref constant = number_for(*value, operand);
-    return constant ? new_scalar(std::move(constant)) : new_array(handle_of(std::move(value)));
+    nb::object number = number_for(*value, operand);
+    return number.is_valid() ? std::move(number) : new_array(handle_of(std::move(value)));
 }
 
 /// A vector that the host can read now.
@@ -63,16 +63,15 @@ struct stored_vector {
 /// What `new_result` gives for the product's nodes, without making them.
 nb::object try_dot_of_floats(nb::handle a, nb::handle b) {
     // A survey would find the work small with room to spare.
-    constexpr auto most_terms = static_cast<std::int64_t>(host_tuning.small_work / 16);
+    constexpr auto most_terms = static_cast<std::int64_t>(host_tuning.small_work / 8);
     const stored_vector left(a);
     if (!is_floating(left.type) || left.count > most_terms) return {};
     const stored_vector right(b);
     if (right.type != left.type || right.count != left.count || !(left.is_part || right.is_part) ||
         !adds_without_plan() || !result_on_host(op::multiply, left.type))
         return {};
-    node_ref sum = make_node(node_kind::constant, left.type, {});
-    sum->bits = host::dot_of_floats(left.type, left.count, left.first, left.stride, right.first, right.stride);
-    return new_scalar(std::move(sum));
+    return new_scalar(left.type,
+                      host::dot_of_floats(left.type, left.count, left.first, left.stride, right.first, right.stride));
 }
 
 /// The array and the axes of a call that has no other arguments than those, and at most one axis.
@@ -152,8 +151,8 @@ nb::object try_product(object_span arguments, PyObject* names) {
 
 nb::object computed_if_small(nb::object scalar) {
     const node_ref value = peek(state_of(scalar).value);
-    node_ref constant = takes_shortcuts() && value->depth > 0 ? number_for(*value, nullptr) : node_ref();
-    return constant ? new_scalar(std::move(constant)) : std::move(scalar);
+    nb::object number = takes_shortcuts() && value->depth > 0 ? number_for(*value, nullptr) : nb::object();
+    return number.is_valid() ? std::move(number) : std::move(scalar);
 }
 
 }  // namespace lazy::python

@@ -140,6 +140,8 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
 
 def copy(a: ArrayLike, order: str = "K") -> ndarray:
     """An array that shares no writes with `a`. It shares memory until either is written to."""
+    if order in ("C", "K") and isinstance(a, ndarray):
+        return _core.as_writable(_core.converted(a, None, order))
     return asarray(a, order=order, copy=True)
 
 

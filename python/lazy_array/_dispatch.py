@@ -13,6 +13,8 @@ import numpy as np
 from . import _creation
 from ._typing import ndarray
 
+_SCALAR_TYPES = frozenset(np.sctypeDict.values())
+
 
 def namespace() -> ModuleType:
     """The package, in which NumPy's protocols and the array API standard look functions up by name."""
@@ -28,6 +30,11 @@ def _counterpart(module: str, name: str) -> Any:
     submodule = submodule.partition(".")[0]
     ours = namespace() if submodule in ("", "lib", "_core") else getattr(namespace(), submodule, None)
     return None if "scimath" in module else getattr(ours, name, None)
+
+
+@functools.lru_cache(maxsize=256)
+def _ufunc_counterpart(ufunc: np.ufunc) -> Any:
+    return _counterpart("numpy", ufunc.__name__)
 
 
 def _are_known(types: Iterable[type]) -> bool:
@@ -47,9 +54,13 @@ def _call(function: Callable[..., Any], arguments: Sequence[Any], keywords: dict
 
 def array_ufunc(self: ndarray, ufunc: np.ufunc, method: str, /, *inputs: Any, **keywords: Any) -> Any:
     """NumPy's protocol for ufuncs and their methods."""
+    # This is how one of NumPy's scalars hands over an operator, perhaps in a tight loop.
+    is_operator = method == "__call__" and not keywords and type(inputs[0]) in _SCALAR_TYPES and inputs[-1] is self
+    if is_operator and len(inputs) == 2 and (counterpart := _ufunc_counterpart(ufunc)) is not None:
+        return counterpart(*inputs)
     outputs = keywords.pop("out", ())
     types = [type(each) for each in (*inputs, *outputs) if hasattr(each, "__array_ufunc__")]
-    function = _counterpart("numpy", ufunc.__name__)
+    function = _ufunc_counterpart(ufunc)
     if method != "__call__":
         function = getattr(function, method, None)
     if function is None or len(outputs) > 1 or not _are_known(types):

@@ -120,6 +120,8 @@ def squeeze(x: ArrayLike, /, axis: Axes = None) -> ndarray:
 def flip(x: ArrayLike, /, axis: Axes = None) -> ndarray:
     """Reverses the given axes, or all."""
     rank = ndim(x)
+    if axis is None and rank > 0 and isinstance(x, ndarray):
+        return x[(slice(None, None, -1),) * rank]
     axes = range(rank) if axis is None else normalize_axis_tuple(axis, rank, "flip")
     return _indexed(x, rank, axes, slice(None, None, -1)) if rank > 0 else asarray(x)[()]
 
