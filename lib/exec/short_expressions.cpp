@@ -290,7 +290,7 @@ attempt carry_out_directly(const Work& work) {
     } catch (const out_of_memory&) {
         return attempt::declined;
     } catch (const bad_index&) {
-        return attempt::declined;
+        return attempt::faulted;
     }
     return attempt::done;
 }

@@ -22,6 +22,8 @@ enum class attempt : std::uint8_t {
     /// It would be done after `bring_to_hand`, and may not be done in any other way.
     must_wait,
     declined,
+    /// It has met a bad index, which only a plan can report.
+    faulted,
 };
 
 /// Where the elements of a stored node of a few axes lie.

@@ -42,6 +42,8 @@ constexpr long no_factors = 3;
 /// Reads the terms of a sum, with the strides along a row as constants where those are common.
 template <class Real, long Step, long FactorStep>
 struct term_reader {
+    static constexpr bool is_scattered = Step == any_stride || FactorStep == any_stride;
+
     Real operator()(long row, long column) const {
         const Real term = static_cast<const Real*>(
             terms.first)[row * terms.row_stride + column * (Step == any_stride ? terms.column_stride : Step)];
@@ -73,32 +75,42 @@ void with_reader(const plane& terms, const plane& factors, const Visit& visit) {
 template <class Real>
 struct lane_sums {
     static constexpr long lanes = cpu_tuning.cache_line_bytes / sizeof(Real);
+    static constexpr long half = lanes / 2;
+    using vector [[gnu::vector_size(half * sizeof(Real))]] = Real;
 
-    /// The loop over lanes stays a loop, so that the compiler makes vectors of it and not of the loop around it.
     template <class Reader>
-    void take(const Reader& term, long row, long first, long end) {
-        for (Real& each : sums) each = 0;
-        for (; first + lanes <= end; first += lanes) {
+    [[gnu::always_inline]] void take(const Reader& term, long row, long first, long end) {
+        const auto add_line = [&](const auto& term_in) {
+            Real line[lanes];
+            if constexpr (Reader::is_scattered) {
+                for (long lane = 0; lane < lanes; ++lane) line[lane] = term_in(lane);
+            } else {
+                // As a loop, this is what the compiler makes vectors of, rather than the loop around it.
 #pragma GCC unroll 1
-            for (long lane = 0; lane < lanes; ++lane) sums[lane] += term(row, first + lane);
-        }
-        if (first == end) return;
-            // No sum is -0, so adding 0 changes none. A loop of a fixed length keeps the sums in registers.
-#pragma GCC unroll 1
-        for (long lane = 0; lane < lanes; ++lane) sums[lane] += lane < end - first ? term(row, first + lane) : 0;
+                for (long lane = 0; lane < lanes; ++lane) line[lane] = term_in(lane);
+            }
+            vector parts[2];
+            __builtin_memcpy(parts, line, sizeof line);
+            lower += parts[0];
+            upper += parts[1];
+        };
+        for (; first + lanes <= end; first += lanes) add_line([&](long lane) { return term(row, first + lane); });
+        // No sum is -0, so adding 0 changes none.
+        if (first < end) add_line([&](long lane) { return lane < end - first ? term(row, first + lane) : 0; });
     }
-    void add(const lane_sums& later) {
-        for (long lane = 0; lane < lanes; ++lane) sums[lane] += later.sums[lane];
+    void add(const lane_sums& other) {
+        lower += other.lower;
+        upper += other.upper;
     }
-    Real total() {
-#pragma GCC unroll 4
-        for (long half = lanes / 2; half > 0; half /= 2) {
-            for (long lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
-        }
-        return sums[0];
+    Real total() const {
+        const vector sums = lower + upper;
+        if constexpr (half == 4)
+            return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+        else
+            return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
     }
 
-    Real sums[lanes];
+    vector lower, upper;
 };
 
 /// Blocks are merged pairwise, as in rows.cl.
@@ -108,16 +120,18 @@ void sum_rows(void* results, const plane& terms, const plane& factors, long rows
     with_reader<Real>(terms, factors, [=](const auto term) {
         lane_sums<Real> stack[64];
         for (long row = 0; row < rows; ++row) {
-            long height = 0;
-            for (long block = 0, first = 0; first < columns; ++block, ++height, first += block_length) {
-                lane_sums<Real> latest;
-                latest.take(term, row, first, least(first + block_length, columns));
-                for (long carry = first + block_length < columns ? block : -1; height > 0 && (carry & 1) != 0;
-                     carry >>= 1)
+            for (long block = 0, height = 0;; ++block) {
+                const long end = least((block + 1) * block_length, columns);
+                lane_sums<Real> latest{};
+                latest.take(term, row, block * block_length, end);
+                for (long carry = end < columns ? block : -1; height > 0 && (carry & 1) != 0; carry >>= 1)
                     latest.add(stack[--height]);
-                stack[height] = latest;
+                if (end == columns) {
+                    static_cast<Real*>(results)[row] = latest.total();
+                    break;
+                }
+                stack[height++] = latest;
             }
-            static_cast<Real*>(results)[row] = stack[0].total();
         }
     });
 }

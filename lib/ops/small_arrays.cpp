@@ -149,7 +149,9 @@ bool write_at_once(handle& array, std::span<const access_step> steps, node_ref& 
     };
     if (!is_at_hand()) return false;
     if (!held->is_stored() && (evaluate(std::array{held}), !is_at_hand())) return false;
-    if (write_placed(*held, steps, *value) == attempt::done) return true;
+    if (!has_own_elements(*held) && !take_sole_use(array)) return false;
+    if (const attempt outcome = write_placed(*held, steps, *value); outcome != attempt::declined)
+        return outcome == attempt::done;
     compute_apart(value, *held);
     return take_sole_use(array) && is_at_hand() && write_placed(*held, steps, *value) == attempt::done;
 }
