@@ -29,9 +29,6 @@ struct host_tuning_table {
     double transform_cost = 96;
     /// For each term of a matrix product.
     double product_cost = 0.25;
-    /// On a CPU, threads of the host take a transform of at least so many lines, each of which stays in the cache.
-    std::int64_t least_transformed_lines = 16;
-    std::int64_t longest_transformed_line = 1 << 14;
 
     /// A kernel is compiled in the background once the host has spent this long on its work,
     double seconds_to_earn_kernel = 0.001;

@@ -2,12 +2,9 @@
 #include "lib/exec/library_calls.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <lazy_array/error.hpp>
 
-#include "lib/core/host_tuning.hpp"
-#include "lib/core/settings.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/queues.hpp"
@@ -71,29 +68,11 @@ void run(queue& target, const lapack_call& call, const node_list& inputs, const 
     }
 }
 
-/// A CPU's own threads transform many lines faster than VkFFT's kernels do there, and need no compile. The two differ
-/// in their last bits, so this goes by the shape alone.
-bool suits_threads(const transform_spec& spec, const hardware& device) {
-    return host_setting() == host_use::automatic && device.shares_memory && shares_plans(device) &&
-           is_available(library::kissfft) && has_small_factors(spec.length) &&
-           spec.outer * spec.inner >= host_tuning.least_transformed_lines &&
-           spec.length <= host_tuning.longest_transformed_line;
-}
-
-/// As many as the device has, but no more than this thread may run on.
-int threads_for(const hardware& device) {
-    cpu_set_t usable;
-    const int cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : CPU_SETSIZE;
-    return std::min(cores, device.traits().compute_units);
-}
-
 void run(queue& target, const transform_spec& spec, const node_list& inputs, const node_list& results) {
-    if (const bool is_forced = is_host_forced(target.device()); is_forced || suits_threads(spec, target.device())) {
+    if (is_host_forced(target.device())) {
         if constexpr (is_built_with(library::kissfft)) {
             const auto input = map_to_host(inputs[0]->memory, 0, inputs[0]->bytes(), false);
-            if (is_forced) return transform_on_host(spec, input.get(), results[0]->memory->host, 1);
-            const auto output = map_to_host(results[0]->memory, 0, results[0]->bytes(), true);
-            return transform_on_host(spec, input.get(), output.get(), threads_for(target.device()));
+            return transform_on_host(spec, input.get(), results[0]->memory->host);
         }
         refuse_missing("fft on the host", library::kissfft);
     }

@@ -42,8 +42,6 @@ constexpr long no_factors = 3;
 /// Reads the terms of a sum, with the strides along a row as constants where those are common.
 template <class Real, long Step, long FactorStep>
 struct term_reader {
-    static constexpr bool is_scattered = Step == any_stride || FactorStep == any_stride;
-
     Real operator()(long row, long column) const {
         const Real term = static_cast<const Real*>(
             terms.first)[row * terms.row_stride + column * (Step == any_stride ? terms.column_stride : Step)];
@@ -78,25 +76,21 @@ struct lane_sums {
     static constexpr long half = lanes / 2;
     using vector [[gnu::vector_size(half * sizeof(Real))]] = Real;
 
+    /// The loops over lanes stay loops, so that the compiler makes vectors of them rather than of the loop around.
     template <class Reader>
     [[gnu::always_inline]] void take(const Reader& term, long row, long first, long end) {
-        const auto add_line = [&](const auto& term_in) {
-            Real line[lanes];
-            if constexpr (Reader::is_scattered) {
-                for (long lane = 0; lane < lanes; ++lane) line[lane] = term_in(lane);
-            } else {
-                // As a loop, this is what the compiler makes vectors of, rather than the loop around it.
+        Real sums[lanes] = {};
+        for (; first + lanes <= end; first += lanes) {
 #pragma GCC unroll 1
-                for (long lane = 0; lane < lanes; ++lane) line[lane] = term_in(lane);
-            }
-            vector parts[2];
-            __builtin_memcpy(parts, line, sizeof line);
-            lower += parts[0];
-            upper += parts[1];
-        };
-        for (; first + lanes <= end; first += lanes) add_line([&](long lane) { return term(row, first + lane); });
-        // No sum is -0, so adding 0 changes none.
-        if (first < end) add_line([&](long lane) { return lane < end - first ? term(row, first + lane) : 0; });
+            for (long lane = 0; lane < lanes; ++lane) sums[lane] += term(row, first + lane);
+        }
+        if (first < end) {
+            // No sum is -0, so adding 0 changes none.
+#pragma GCC unroll 1
+            for (long lane = 0; lane < lanes; ++lane) sums[lane] += lane < end - first ? term(row, first + lane) : 0;
+        }
+        __builtin_memcpy(&lower, sums, sizeof lower);
+        __builtin_memcpy(&upper, sums + half, sizeof upper);
     }
     void add(const lane_sums& other) {
         lower += other.lower;

@@ -99,6 +99,15 @@ void sum_floats(type_id type, const fold_rows& rows, void* results) {
     best_planes().sum_columns[kind](results, transposed(rows.terms), transposed(rows.factors), rows.length, rows.count);
 }
 
+/// Copies a vector that every row reads, as in a matrix times a column, so that it lies without gaps.
+void pack_if_shared(plane& operand, const fold_rows& rows, std::size_t size, scratch_memory& scratch) {
+    if (operand.first == nullptr || operand.row_stride != 0 || operand.column_stride == 1 || rows.count < 4) return;
+    std::byte* const packed = scratch.take(rows.length * static_cast<std::int64_t>(size));
+    copy_tile(size, {packed, 0, 1}, {static_cast<const std::byte*>(operand.first), 0, operand.column_stride}, 1,
+              rows.length);
+    operand = {packed, 0, 1};
+}
+
 /// Folds with the op's own loop, a tile at a time.
 class loop_fold {
 public:
@@ -186,7 +195,11 @@ auto finder_for(type_id type) {
 void run_fold(const strided_fold& work, std::byte* results, scratch_memory& scratch) {
     const auto size = static_cast<std::int64_t>(size_of(work.type));
     if (work.operation == op::add && is_floating(work.type)) {
-        return for_each_group(work, scratch, [&](const fold_rows& rows, std::int64_t done) {
+        return for_each_group(work, scratch, [&](fold_rows rows, std::int64_t done) {
+            // Many groups would each take memory of their own.
+            if (rows.count * rows.length == elements_in(work.extents) && rows.length > short_fold) {
+                for (plane* each : {&rows.terms, &rows.factors}) pack_if_shared(*each, rows, size, scratch);
+            }
             sum_floats(work.type, rows, results + done * size);
         });
     }

@@ -6,8 +6,7 @@
 
 namespace lazy::detail {
 
-/// Transforms dense arrays with KISS FFT, in double precision. Much work is shared among up to so many threads, each of
-/// which takes whole lines, so that their number changes no bit.
-void transform_on_host(const transform_spec& spec, const std::byte* input, std::byte* output, int threads);
+/// Computes a transform of dense host memory with KISS FFT, in float64 whatever its type.
+void transform_on_host(const transform_spec& spec, const std::byte* input, std::byte* output);
 
 }  // namespace lazy::detail

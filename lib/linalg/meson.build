@@ -58,7 +58,7 @@ if kissfft.found()
     files('host_transform.cpp'),
     include_directories: [public_include, private_include],
     cpp_args: compiler.get_supported_arguments('-fcx-limited-range', '-ffp-contract=off'),
-    dependencies: [threads, kissfft.partial_dependency(compile_args: true, includes: true)],
+    dependencies: kissfft.partial_dependency(compile_args: true, includes: true),
     pic: true,
     build_by_default: false,
   )

@@ -272,7 +272,8 @@ def test_known_scalars_compute_as_numpys_do(symbol):
         ours, other = (xp.array([each])[0] if isinstance(each, np.generic) else each for each in (left, right))
         with np.errstate(all="ignore"):
             wanted = operator(left, right)
-        for found in operator(ours, other), operator(ours, right), operator(left, other):
+            results = operator(ours, other), operator(ours, right), operator(left, other)
+        for found in results:
             np.testing.assert_array_equal(np.array(found), wanted, f"{left!r} {symbol} {right!r}", strict=True)
 
 
@@ -338,18 +339,3 @@ def test_without_the_host_every_statement_is_a_kernel():
         row += 1
         assert float(row.sum()) == whole_numbers(9, 9)[2, :5].sum() + 5
     assert change["launches"] == 2 and xp.stats().host_evaluations == before
-
-
-@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft"])
-@pytest.mark.parametrize("axis", [0, 1])
-def test_a_transform_of_many_lines_takes_no_library_kernel(name, axis):
-    values = np.random.default_rng(3).random((360, 363))[:, : 363 if axis == 0 else 350]
-    values = values if name == "rfft" else values + 1j * values[::-1]
-    given, length = xp.array(values), values.shape[axis]
-    given = given[(slice(None),) * axis + (slice(length // 2 + 1),)].copy() if name == "irfft" else given
-    xp.eval(given)
-    assert np.allclose(getattr(xp.fft, name)(given, length, axis), getattr(np.fft, name)(values, length, axis))
-    if name == "fft":
-        with counted() as change:
-            xp.eval(xp.fft.fft(given, axis=axis))
-        assert change["launches"] == 0
