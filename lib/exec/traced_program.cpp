@@ -17,6 +17,7 @@
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
+#include "lib/exec/rolling.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -121,6 +122,7 @@ bool traced_program::try_to_replay(std::span<node_ref> arguments, std::span<cons
                                    std::optional<structural_key>& missed) {
     queue& target = target_for(arguments);
     if (target.is_behind()) target.catch_up();
+    if (has_rolls_to_fetch()) fetch_rolls();
     // These outlast the lock, since the last owner of borrowed memory waits for the device.
     memory_list memory;
     std::shared_ptr<launch_tape> tape;

@@ -9,8 +9,52 @@ namespace {
 
 using namespace detail;
 
-nb::handle array_class;
 nb::handle array_converter;
+
+/// Each operator makes an array, and most die at the next.
+struct dead_objects {
+    bool is_full() const { return count == objects.size(); }
+    void keep(PyObject* object) {
+        objects[count++] = object;
+        Py_DECREF(array_class);
+    }
+    nb::object revive() { return nb::steal(PyObject_Init(objects[--count], array_class)); }
+
+    std::array<PyObject*, 64> objects{};
+    std::size_t count = 0;
+};
+/// The first have no values, and the second still have their constants.
+constinit dead_objects spare_arrays;
+constinit dead_objects spare_numbers;
+
+/// The subclass adds nothing to destroy, so this can take the place of Python's own way to its base.
+void recycle(PyObject* array) {
+    array_object& state = state_of(array);
+    if (!state.is_ready) return array_class->tp_base->tp_dealloc(array);
+    PyObject_ClearWeakRefs(array);
+    if (state.is_number && state.is_scalar && !spare_numbers.is_full()) {
+        const node& value = *handle_access::raw(state.value);
+        if (value.references.load(std::memory_order_acquire) == 1 && value.kind() == node_kind::constant &&
+            handle_access::tie_of(state.value) == nullptr)
+            return spare_numbers.keep(array);
+    }
+    std::destroy_at(&state);
+    new (&state) array_object;
+    spare_arrays.is_full() ? array_class->tp_base->tp_dealloc(array) : spare_arrays.keep(array);
+}
+
+array_object& await_writes(nb::handle array) {
+    if (!is_array(array)) throw type_error("this is not an initialised array; make one with asarray");
+    array_object& state = state_of(array);
+    std::atomic<bool>& is_being_written = (state.base.is_valid() ? state_of(state.base) : state).is_being_written;
+    while (is_being_written) without_gil([&] { is_being_written.wait(true); });
+    return state;
+}
+
+handle value_of(const array_object& state) {
+    if (!state.is_sliced) return state.value;
+    return handle(read_sliced(*handle_access::raw(state_of(state.base).value), state.part).release());
+}
 
 bool is_borrowed(const node& value) { return value.is_stored() && value.memory->is_borrowed; }
 
@@ -27,31 +71,50 @@ bool is_temporary(nb::handle array) {
 
 }  // namespace
 
+constinit PyTypeObject* array_class = nullptr;
+constinit std::ptrdiff_t state_offset = 0;
+
 void set_array_class(nb::handle subclass, nb::handle converter) {
-    array_class = subclass.inc_ref();
+    array_class = reinterpret_cast<PyTypeObject*>(subclass.inc_ref().ptr());
+    {
+        const nb::object probe = nb::inst_alloc(subclass);
+        state_offset = nb::inst_ptr<std::byte>(probe) - reinterpret_cast<std::byte*>(probe.ptr());
+    }
+    array_class->tp_dealloc = recycle;
     array_converter = converter.inc_ref();
 }
 
-bool is_array(nb::handle object) { return object.type().is(array_class) && nb::inst_ready(object); }
-
 bool is_scalar_type(dtype type) { return type.id() < type_id::vector || type.is_date() || type.is_duration(); }
 
-bool is_scalar(nb::handle object) { return is_array(object) && state_of(object).is_scalar; }
-
 nb::object to_array(nb::handle object) {
-    return object.type().is(array_class) ? nb::borrow(object) : array_converter(object);
+    return Py_IS_TYPE(object.ptr(), array_class) ? nb::borrow(object) : array_converter(object);
 }
 
 array_object& await(nb::handle array) {
-    if (!is_array(array)) throw type_error("this is not an initialised array; make one with asarray");
-    array_object& state = state_of(array);
-    std::atomic<bool>& is_being_written = (state.base.is_valid() ? state_of(state.base) : state).is_being_written;
-    while (is_being_written) without_gil([&] { is_being_written.wait(true); });
+    array_object& state = await_writes(array);
+    if (!state.is_sliced || state.place) return state;
+    const handle& whole = state_of(state.base).value;
+    part_path path = path_to(whole);
+    path.steps.push_back(state.part.index());
+    layout place = part_of(dense_layout(whole.dtype(), whole.shape(), axis_order()), path.steps.back());
+    adopt_alias(state.value, make_alias(std::move(path)));
+    state.place = std::move(place);
     return state;
 }
 
+PyObject* unready_array(PyTypeObject* type, PyObject* /*arguments*/, PyObject* /*keywords*/) {
+    return in_slot([&] {
+        nb::object array = nb::inst_alloc(type);
+        (new (nb::inst_ptr<array_object>(array)) array_object)->is_ready = false;
+        return array;
+    });
+}
+
 nb::object blank_array() {
+    if (spare_arrays.count > 0) return spare_arrays.revive();
     nb::object array = nb::inst_alloc(array_class);
+    // The collector could follow nothing from an array, and must not meet a spare one.
+    if (PyObject_IS_GC(array.ptr()) != 0) PyObject_GC_UnTrack(array.ptr());
     new (nb::inst_ptr<array_object>(array)) array_object;
     nb::inst_mark_ready(array);
     return array;
@@ -79,6 +142,22 @@ nb::object new_array(handle value) {
     return array;
 }
 
+nb::object new_scalar(type_id type, std::uint64_t bits) {
+    const bool is_revived = spare_numbers.count > 0;
+    nb::object array = is_revived ? spare_numbers.revive() : blank_array();
+    array_object& state = state_of(array);
+    node*& constant = handle_access::raw(state.value);
+    if (!is_revived) {
+        constant = make_node(node_kind::constant, type, {}).release();
+        constant->written_at = nullptr;
+        state.is_scalar = state.is_number = true;
+    }
+    constant->type = type;
+    constant->bits = bits;
+    constant->index_bound = 0;
+    return array;
+}
+
 nb::object as_writable(nb::handle array) {
     return is_scalar(array) ? new_borrowing_array(snapshot(array)) : nb::borrow(array);
 }
@@ -90,7 +169,7 @@ void require_writable(nb::handle object) {
             "a scalar, such as a reduction or an element, cannot be written to; asarray makes a 0-d array of it");
 }
 
-handle snapshot(nb::handle array) { return await(array).value; }
+handle snapshot(nb::handle array) { return value_of(await_writes(array)); }
 
 layout layout_of(nb::handle array) {
     const array_object& state = await(array);
@@ -110,10 +189,10 @@ bool may_block(const handle& value) {
 
 handle use(nb::handle array, bool always) {
     if (!always && is_temporary(array)) return snapshot(array);
-    array_object& state = await(array);
+    array_object& state = await_writes(array);
     array_object& whole = state.base.is_valid() ? state_of(state.base) : state;
     if (std::exchange(whole.has_bounded_growth, true) || !may_have_outgrown(*handle_access::raw(whole.value)))
-        return state.value;
+        return value_of(state);
     without_gil([grown = peek(whole.value)] { bound_growth(*grown); });
     return snapshot(array);
 }
