@@ -9,6 +9,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/queues.hpp"
+#include "lib/exec/rolling.hpp"
 #include "lib/exec/tape_recorder.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/graph/axes.hpp"
@@ -17,7 +18,6 @@
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
-#include "lib/exec/rolling.hpp"
 
 namespace lazy::detail {
 namespace {

@@ -53,7 +53,8 @@ bool defer_write(node& write) {
 
 bool defer_version(node& next, const node& old) {
     if (!is_tracing_function()) return false;
-    std::erase_if(*deferred_so_far, [&](const deferred_work& each) { return !each.is_due && each.roots[0].get() == &old; });
+    std::erase_if(*deferred_so_far,
+                  [&](const deferred_work& each) { return !each.is_due && each.roots[0].get() == &old; });
     deferred_so_far->push_back({.roots = {node_ref(&next)}, .is_due = false});
     return true;
 }

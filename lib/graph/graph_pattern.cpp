@@ -56,7 +56,8 @@ graph_pattern::graph_pattern(const node_list& stand_ins, const node_list& output
             const std::uint32_t at = root->walk_position;
             const bool is_needed = at < entries_.size() && nodes.entries()[at].target == root.get();
             // A write to a slab may have become a patch since.
-            if (is_needed && !root->is_stored() && each.is_due && (!each.is_write || is_write(*root))) item.roots.push_back(at);
+            if (is_needed && !root->is_stored() && each.is_due && (!each.is_write || is_write(*root)))
+                item.roots.push_back(at);
         }
         if (!item.roots.empty()) work_.push_back(std::move(item));
     }

@@ -10,6 +10,7 @@
 
 #include "lib/core/cut_tuning.hpp"
 #include "lib/exec/shortcuts.hpp"
+#include "lib/graph/axes.hpp"
 #include "lib/graph/parts.hpp"
 #include "lib/graph/patch.hpp"
 #include "lib/ops/field_axes.hpp"
@@ -18,7 +19,6 @@
 #include "lib/ops/small_arrays.hpp"
 #include "lib/ops/traced_numbers.hpp"
 #include "lib/ops/value_checks.hpp"
-#include "lib/graph/axes.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -45,7 +45,8 @@ node_ref stack_slabs(const node_ref& source, std::size_t axis, const node& indic
     const auto spare_bits = static_cast<int>(64 - 8 * indices.type.itemsize());
     node_list slabs;
     for (std::int64_t i = 0; i < indices.extents[0]; ++i) {
-        const std::uint64_t bits = loaded_bits(indices.type.id(), indices.memory->host + layout.offset + i * layout.strides[0]);
+        const std::uint64_t bits =
+            loaded_bits(indices.type.id(), indices.memory->host + layout.offset + i * layout.strides[0]);
         const std::int64_t position = static_cast<std::int64_t>(bits << spare_bits) >> spare_bits;
         if (position < -extent || position >= extent) return {};
         slabs.push_back(slice_axis(source, axis, (position + extent) % extent, 1));

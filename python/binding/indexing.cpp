@@ -109,7 +109,8 @@ void set_item(nb::handle array, nb::handle key, nb::handle value) {
 }
 
 PyObject* get_slot(PyObject* array, PyObject* key) {
-    return in_slot([&] { return try_to_get_part(array, objects_in(key)); }, [&] { return get_item(array, with_traced_positions(key).ptr()); });
+    return in_slot([&] { return try_to_get_part(array, objects_in(key)); },
+                   [&] { return get_item(array, with_traced_positions(key).ptr()); });
 }
 
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
