@@ -1,5 +1,8 @@
 #include "lib/graph/patch.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "lib/core/cut_tuning.hpp"
 #include "lib/graph/build.hpp"
 
@@ -10,7 +13,11 @@ node_ref make_real_patch(node_ref outside, node_ref inside, const patch_attribut
     node_ref result = make_node(node_kind::patch, outside->type, extents);
     set_attributes(*result, box);
     add_input(*result, std::move(outside));
+    const std::int64_t earlier_parts = std::exchange(result->largest_source, 0);
     add_input(*result, std::move(inside));
+    // The parts of a join count as one source, so that a stack of an array's slabs is no larger than what it came from.
+    const std::int64_t joined = box.is_write ? 0 : std::min(earlier_parts + result->largest_source, result->bytes());
+    result->largest_source = std::max({earlier_parts, result->largest_source, joined});
     return result;
 }
 

@@ -161,6 +161,21 @@ TEST_SUITE("time steps") {
         CHECK(change.launches() <= steps + 1);
     }
 
+    TEST_CASE("a large stack of slabs is stored at each step, though each source is a ninth of it") {
+        auto f = copy(ones<float>({9, 1024, 2048}));
+        eval(f);
+        for (int step = 0; step < 3; ++step) {
+            std::vector<lazy_array<float>> moved;
+            for (int k = 0; k < 9; ++k) moved.push_back(roll(f(k), {k % 3 - 1, k / 3 - 1}, {0, 1}));
+            const auto all = stack(moved);
+            f = all * 0.5f + sum(all, 0);
+        }
+        const std::string plan = explain(f);
+        REQUIRE(plan.starts_with("3 kernels, "));
+        // Each step reads and writes 72 MiB, and a little more at the edges.
+        CHECK(std::stod(plan.substr(plan.find(',') + 1)) == doctest::Approx(6 * 72).epsilon(0.02));
+    }
+
     TEST_CASE("a write to one slab of a stored array costs that slab") {
         auto f = from_host(noise(5 * cells, 7), {5, rows, columns});
         const stats_change change;
