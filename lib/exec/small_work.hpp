@@ -21,7 +21,8 @@ public:
     /// For memory that is stored to, the device must be done with reading it too.
     void take_memory(const std::shared_ptr<storage>& memory, bool is_written);
 
-    bool is_large() const { return work_ > limit_; }
+    /// What needs a plan anyway gains little by leaving the queue, where it can fuse with other writes.
+    bool is_large() const { return work_ > (needs_plan && !is_from_host ? limit_ / 8 : limit_); }
     /// A statement calls this once, whichever way it runs, so that later ones know whether extents keep changing.
     void note_size() const;
     /// Whether the host can run it now, or as soon as it has waited.

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <span>
 
+#include "lib/host/loops.hpp"
 #include "lib/host/tiles.hpp"
 
 namespace lazy::detail::host {
@@ -176,6 +177,36 @@ private:
     std::array<const void*, strided_program::most_steps> values_;
 };
 
+/// Most statements are one short row, which is computed before a tiled pass has been laid out. Every load comes before
+/// the store, so they may overlap in any way.
+bool try_as_short_row(std::span<const strided_step> steps, const axis_numbers& extents, const strided_array& target,
+                      scratch_memory& scratch) {
+    constexpr std::size_t most_steps = 16;
+    constexpr std::int64_t register_bytes = tile_elements / 4 * 8;
+    const std::int64_t count = extents[column_axis];
+    if (count != elements_in(extents) || count > tile_elements / 4 || steps.size() > most_steps) return false;
+    const auto copy = [&, &loops = best_planes()](std::size_t size, void* to, std::int64_t to_stride, const void* from,
+                                                  std::int64_t from_stride) {
+        const int shift = std::countr_zero(size);
+        loops.copy[shift]({to, 0, to_stride >> shift}, {const_cast<void*>(from), 0, from_stride >> shift}, 1, count);
+    };
+    std::byte* home = scratch.take(most_steps * register_bytes);
+    std::array<const void*, most_steps> values;
+    const void** top = values.data();
+    for (const strided_step& each : steps) {
+        const auto size = static_cast<std::int64_t>(each.size);
+        const std::int64_t stride = each.source.strides[column_axis];
+        const bool is_read_in_place = each.work == nullptr && stride == size && steps.size() > 1;
+        top -= each.operands;
+        if (each.work != nullptr) each.work->run(count, home, top);
+        if (each.work == nullptr && !is_read_in_place) copy(size, home, size, each.source.first, stride);
+        *top++ = is_read_in_place ? each.source.first : std::exchange(home, home + register_bytes);
+    }
+    const std::size_t size = steps.back().size;
+    copy(size, target.first, target.strides[column_axis], values[0], static_cast<std::int64_t>(size));
+    return true;
+}
+
 /// Copies aside the broadcast operands that a store could overwrite, and gives whether there are whole ones.
 bool still_overlaps(std::span<strided_step> steps, const axis_numbers& extents, const strided_array& target,
                     scratch_memory& scratch) {
@@ -195,24 +226,21 @@ bool still_overlaps(std::span<strided_step> steps, const axis_numbers& extents, 
     return false;
 }
 
+[[gnu::noinline]] void run_in_tiles(std::span<strided_step> steps, const axis_numbers& extents,
+                                    const strided_array& target, scratch_memory& scratch) {
+    if (!still_overlaps(steps, extents, target, scratch)) return tiled_pass(steps, extents, target).run(scratch);
+    const std::size_t size = steps.back().size;
+    const strided_array staged =
+        dense_array(scratch.take(elements_in(extents) * static_cast<std::int64_t>(size)), extents, size);
+    tiled_pass(steps, extents, staged).run(scratch);
+    copy_array(size, extents, target, staged);
+}
+
 }  // namespace
 
 void strided_program::run(std::size_t first, const axis_numbers& extents, const strided_array& target) {
     const std::span<step> steps = std::span(steps_).subspan(first);
-    const std::size_t size = steps.back().size;
-    const auto compute = [&](const strided_array& place) {
-        if (steps.size() == 1 && extents[column_axis] == elements_in(extents))
-            return copy_array(size, extents, place, steps[0].source);
-        tiled_pass(steps, extents, place).run(scratch_);
-    };
-    if (still_overlaps(steps, extents, target, scratch_)) {
-        const strided_array staged =
-            dense_array(scratch_.take(elements_in(extents) * static_cast<std::int64_t>(size)), extents, size);
-        compute(staged);
-        copy_array(size, extents, target, staged);
-    } else {
-        compute(target);
-    }
+    if (!try_as_short_row(steps, extents, target, scratch_)) run_in_tiles(steps, extents, target, scratch_);
     steps_.erase(steps_.begin() + static_cast<std::ptrdiff_t>(first), steps_.end());
 }
 

@@ -105,7 +105,9 @@ def test_every_public_function_has_a_docstring():
     assert [each for each in ours if not inspect.getdoc(each)] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/processes.md", "docs/linear-algebra.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/processes.md", "docs/linear-algebra.md", "docs/host.md"]
+)
 def test_the_examples_run(page):
     blocks = re.findall(r"^```python\n(.*?)^```", (SOURCE / page).read_text(), re.MULTILINE | re.DOTALL)
     assert blocks
