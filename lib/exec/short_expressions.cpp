@@ -338,6 +338,8 @@ attempt try_to_write(const written_part& part, node& value, std::optional<op> up
     short_expression expression(found.target, &value, &part.array);
     return carry_out_directly([&] {
         const bool is_counted = update || computes(value);
+        // Storing a product costs little beside computing it again, as `a[i] = b[i] = value` would.
+        if (found.reduces && !update) expression.store_if_held();
         // Past a few tiles, a pass through memory costs more than an allocation for each operand.
         const std::int64_t count = value.extents.elements();
         if (found.reads_written && value.references > 1 &&

@@ -123,6 +123,7 @@ void survey::take_computed(const node& each) {
         case node_kind::call: work_ += work_for(each, as_call(each).cost); break;
         case node_kind::reduce:
             if (each.inputs.size() > 1) return take_planned(each);
+            reduces = true;
             // A sum takes its products as it reads their factors.
             if (!is_product(*each.inputs[0])) work_ += work_for(*each.inputs[0], 1);
             break;

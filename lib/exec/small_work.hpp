@@ -39,6 +39,7 @@ public:
     bool is_from_host = true;
     /// Set this to end the survey at the first node that needs a plan.
     bool stops_at_plan = false;
+    bool reduces = false;
     bool reads_part = false;
     bool reads_written = false;
     /// A pending write, and memory that the device is not done with, if it reads any.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "lib/core/cpu_tuning.hpp"
 #include "lib/host/schedules.hpp"
@@ -24,6 +25,7 @@ public:
         step_ = builder.build_function(operands.steps, first(operands.steps.size() + operands.elements.size()));
         merge_ = builder.build_function(operands.merges, first(2 * operands.steps.size()));
         home_ = builder.add_registers(states * parts());
+        if (is_one_loop() && !is_floating(values[operands.elements[0]].type)) halves_home_ = builder.add_registers();
         for (const int element : operands.elements) elements_.push_back({element, held_size(values[element].type)});
         for (int other = id; other < std::ssize(values); ++other) {
             if (values[other].code == opcode::result && values[other].operands[0] == id)
@@ -43,6 +45,12 @@ public:
         pointer_list arguments;
         arguments.append(sums);
         for (const auto& [value, size] : elements_) arguments.push_back(runner.elements_of(value) + first * size);
+        // Integers give the same result in any order, and a call for each half is less than one for each `width`.
+        for (; halves_home_ && count % (2 * width) == 0; count /= 2) {
+            const void* const halves[] = {arguments[1], arguments[1] + count / 2 * elements_[0].second};
+            step_.as_loop->run(count / 2, runner.register_at(*halves_home_), halves);
+            arguments[1] = runner.register_at(*halves_home_);
+        }
         for (; count > 0; count -= width) {
             runner.call(step_, std::min(count, width), arguments.data(), sums.data());
             for (std::size_t i = 0; i < elements_.size(); ++i) arguments[parts() + i] += width * elements_[i].second;
@@ -96,6 +104,7 @@ private:
     small_vector<std::pair<int, std::size_t>, 2> elements_;
     small_vector<result, 2> results_;
     std::size_t home_ = 0;
+    std::optional<std::size_t> halves_home_;
     std::size_t stride_;
 };
 

@@ -236,6 +236,14 @@ def test_reductions_along_any_axes(dtype):
     both(compute, whole_numbers(4, 9, 3, 45, dtype=dtype))
 
 
+@pytest.mark.parametrize("shape", [(3, 100_001), (70_000, 9), (1024, 512)])
+def test_planned_folds_of_integers_on_the_host(shape):
+    values = np.random.default_rng(4).integers(-(2**40), 2**40, shape)
+    xp.set_host("always")
+    folds = list(itertools.product(("sum", "min", "max"), (0, 1, None)))
+    assert both(lambda _, a: [np.array(getattr(a, name)(axis=axis)) for name, axis in folds], values)["plans"] > 0
+
+
 def test_extremes_with_nans_and_ties():
     values = np.array([[1, np.nan, 3, np.nan, -np.inf], [2, 7, 7, -1, -1], [np.inf] * 5])
     names = ("min", "max", "argmin", "argmax")
