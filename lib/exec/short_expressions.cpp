@@ -132,6 +132,12 @@ public:
                             place, bench_.scratch);
     }
 
+    void accumulate(op operation, node& values, const node& folds) {
+        push(values, fate::passes, values.extents.elements());
+        bench_.program.run(0, host::padded(values.extents), elements_of(folds));
+        host::accumulate(operation, values.type.id(), folds.memory->host, values.extents[0], bench_.scratch);
+    }
+
 private:
     fate fate_of(const node& each, fate readers) const {
         if (each.references.load(std::memory_order_acquire) == 1) return readers;
@@ -300,6 +306,24 @@ void count_evaluation() {
     if (log_enabled()) log_line("ran on the host: a short expression");
 }
 
+node_ref allocate_at_hand(queue& target, dtype type, const shape& extents) {
+    const std::int64_t bytes = extents.elements() * static_cast<std::int64_t>(type.itemsize());
+    return make_stored(target.pool().allocate_at_once(bytes, true), type, extents,
+                       dense_layout(extents, type.itemsize()));
+}
+
+/// For work on the elements of `values` that has no node, and costs as much as a primitive twice over.
+template <class Work>
+attempt try_pass_over(node& values, const Work& work) {
+    const std::lock_guard lock(graph_mutex());
+    survey found(nullptr, 2 * host_tuning.primitive_cost * static_cast<double>(values.extents.elements()));
+    found.take(values);
+    if (found.is_large() || found.is_refused || found.needs_plan) return attempt::declined;
+    if (verdict_of(found) != attempt::done) return attempt::must_wait;
+    short_expression expression(found.target, &values);
+    return carry_out_directly([&] { return work(expression, found.target), count_evaluation(), true; });
+}
+
 }  // namespace
 
 strided_array elements_of(const node& stored) {
@@ -372,24 +396,21 @@ attempt try_to_compute_number(node& value, const node* operand, std::uint64_t& b
 }
 
 attempt try_to_find_extremes(op extreme, node& values, axis_set axes, node_ref& positions) {
-    const std::lock_guard lock(graph_mutex());
-    // The search takes one element at a time.
-    survey found(nullptr, 2 * host_tuning.primitive_cost * static_cast<double>(values.extents.elements()));
-    found.take(values);
-    if (found.is_large() || found.is_refused || found.needs_plan) return attempt::declined;
-    if (verdict_of(found) != attempt::done) return attempt::must_wait;
-    short_expression expression(found.target, &values);
-    return carry_out_directly([&] {
+    return try_pass_over(values, [&](short_expression& expression, queue& target) {
         node_ref made = make_node(node_kind::constant, type_id::int64, reduced_shape(values.extents, axes, false));
-        if (!made->extents.empty()) {
-            made = make_stored(found.target.pool().allocate_at_once(made->bytes(), true), made->type, made->extents,
-                               dense_layout(made->extents, sizeof(std::int64_t)));
-        }
+        if (!made->extents.empty()) made = allocate_at_hand(target, made->type, made->extents);
         expression.find_extremes(extreme, values, axes,
                                  made->is_stored() ? made->memory->host : reinterpret_cast<std::byte*>(&made->bits));
         made->index_bound = extents_in(values.extents, axes).elements();
         positions = std::move(made);
-        return count_evaluation(), true;
+    });
+}
+
+attempt try_to_accumulate(op operation, node& values, node_ref& folds) {
+    return try_pass_over(values, [&](short_expression& expression, queue& target) {
+        node_ref made = allocate_at_hand(target, values.type, values.extents);
+        expression.accumulate(operation, values, *made);
+        folds = std::move(made);
     });
 }
 

@@ -45,5 +45,7 @@ attempt try_to_write(const written_part& part, node& value, std::optional<op> up
 attempt try_to_compute_number(node& value, const node* operand, std::uint64_t& bits);
 /// Gives the positions of the least or greatest elements, over one axis or all.
 attempt try_to_find_extremes(op extreme, node& values, axis_set axes, node_ref& positions);
+/// Gives the running folds of a vector, for an op that keeps its type and is exact in any order.
+attempt try_to_accumulate(op operation, node& values, node_ref& folds);
 
 }  // namespace lazy::detail

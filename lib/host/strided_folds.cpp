@@ -214,6 +214,17 @@ void find_extremes(const strided_fold& work, std::byte* positions, scratch_memor
     });
 }
 
+// Each round doubles the stretch that an element covers. A few passes of vectors beat one of single elements.
+void accumulate(op operation, type_id type, std::byte* elements, std::int64_t count, scratch_memory& scratch) {
+    const auto size = static_cast<std::int64_t>(size_of(type));
+    std::byte* const merged = scratch.take(count * size);
+    for (std::int64_t distance = 1; distance < count; distance *= 2) {
+        const void* const operands[] = {elements, elements + distance * size};
+        loop_for(operation, type).run(count - distance, merged, operands);
+        copy_dense(size, elements + distance * size, merged, count - distance);
+    }
+}
+
 std::uint64_t dot_of_floats(type_id type, std::int64_t count, std::byte* left, std::int64_t left_stride,
                             std::byte* right, std::int64_t right_stride) {
     std::uint64_t bits = 0;

@@ -25,6 +25,8 @@ struct strided_fold {
 void run_fold(const strided_fold& work, std::byte* results, scratch_memory& scratch);
 /// For `minimum` or `maximum`, writes where each result first occurs among its elements, as an int64.
 void find_extremes(const strided_fold& work, std::byte* positions, scratch_memory& scratch);
+/// Replaces dense elements by their running folds, for an op whose results do not depend on the order.
+void accumulate(op operation, type_id type, std::byte* elements, std::int64_t count, scratch_memory& scratch);
 /// The bits that `run_fold` gives for two vectors of floats. Strides count elements.
 std::uint64_t dot_of_floats(type_id type, std::int64_t count, std::byte* left, std::int64_t left_stride,
                             std::byte* right, std::int64_t right_stride);

@@ -6,6 +6,7 @@
 #include "lib/host/strided_folds.hpp"
 #include "lib/ops/small_arrays.hpp"
 #include "lib/runtime/devices.hpp"
+#include "python/binding/bind.hpp"
 #include "python/binding/memory_order.hpp"
 #include "python/binding/slicing.hpp"
 
@@ -118,6 +119,22 @@ nb::object try_to_find(object_span arguments, PyObject* names) {
     const auto find = [&] { return try_to_find_extremes(Extreme, *call.values, call.axes, positions); };
     return call.values && is_done_with(*call.values, find) ? new_array(handle(positions.release())) : nb::object();
 }
+
+/// `accumulate` of a small vector, for an op with this row in the table that is exact in any order. Otherwise None.
+nb::object accumulated(nb::handle row, nb::handle array) {
+    const auto position = from_python<std::uint64_t>(row);
+    if (position >= std::size(op_table) || op_table[position].arity != 2) throw index_error("no such op can be folded");
+    const auto operation = static_cast<op>(position);
+    const fold_call call(std::array{array.ptr()}, nullptr);
+    if (!call.values || call.values->extents.size() != 1 ||
+        result_on_host(operation, call.values->type.id()) != call.values->type.id())
+        return nb::none();
+    node_ref folds;
+    const auto fold = [&] { return try_to_accumulate(operation, *call.values, folds); };
+    return is_done_with(*call.values, fold) ? new_array(handle(folds.release())) : nb::none();
+}
+
+const module_part part([](nb::module_& module) { bind_raw(module, "accumulated", accumulated); });
 
 }  // namespace
 

@@ -29,6 +29,7 @@ _REDUCTIONS: dict[str, Callable[..., ndarray]] = {
 }
 # The other associative ops, with their identities. Work is split between cores, so no further op can be folded.
 _IDENTITIES = {"bitwise_and": -1, "bitwise_or": 0, "bitwise_xor": 0, "logical_xor": 0, "hypot": 0, "logaddexp": -np.inf}
+_EXACT_FOLDS = ("minimum", "maximum", "fmin", "fmax", "bitwise_and", "bitwise_or", "bitwise_xor")
 
 # For each op that NumPy lacks, one of its own with the same types.
 _TYPED_LIKE = {"rsqrt": "cbrt", "erf": "cbrt", "erfc": "cbrt", "fma": "hypot"}
@@ -61,7 +62,7 @@ class ufunc(_core.op_function):
     def __init__(self, row: int) -> None:
         super().__init__(row)
         self.__name__, self.nin = _core.op_table[row]
-        self.nout = 1
+        self.nout, self._row = 1, row
         self.__signature__ = _signature(self.nin)
         self.__doc__ = (
             f"{_DOCUMENTATION[self.__name__]}\n\n"
@@ -172,6 +173,9 @@ class ufunc(_core.op_function):
             raise TypeError(f"{self.__name__}.accumulate: a 0-d array has no axis to run along")
         if self.__name__ in ("add", "multiply"):
             return (_functions.cumsum if self.__name__ == "add" else _functions.cumprod)(array, axis, dtype, out)
+        is_plain = self.__name__ in _EXACT_FOLDS and dtype is None and out is None and axis in (0, -1)
+        if is_plain and (folds := _core.accumulated(self._row, array)) is not None:
+            return folds
         return _converted_into(_functions.inclusive_scan(self._folded(array, dtype, out), self, axis), out)
 
     def outer(self, a: ArrayLike, b: ArrayLike, /, **options: object) -> ndarray:

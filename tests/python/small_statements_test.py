@@ -236,7 +236,7 @@ def test_reductions_along_any_axes(dtype):
     both(compute, whole_numbers(4, 9, 3, 45, dtype=dtype))
 
 
-@pytest.mark.parametrize("shape", [(3, 100_001), (70_000, 9), (1024, 512)])
+@pytest.mark.parametrize("shape", [(3, 400_001), (130_000, 9), (1100, 1024)])
 def test_planned_folds_of_integers_on_the_host(shape):
     values = np.random.default_rng(4).integers(-(2**40), 2**40, shape)
     xp.set_host("always")
