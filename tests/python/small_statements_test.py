@@ -250,6 +250,17 @@ def test_extremes_with_nans_and_ties():
     both(lambda module, a: [getattr(module, name)(row) for name in names for row in (a[0], a[1], a[2, :3])], values)
 
 
+@pytest.mark.parametrize("length", [1, 2, 37, 1025])
+def test_running_extremes_and_bits(length):
+    def compute(module, reals, integers):
+        orders = [getattr(module, name).accumulate(reals[::-1]) for name in ("minimum", "maximum", "fmin", "fmax")]
+        return *orders, module.maximum.accumulate(integers + 1), module.bitwise_xor.accumulate(integers)
+
+    reals = np.random.default_rng(5).normal(size=length)
+    reals[length // 3] = np.nan
+    assert both(compute, reals, whole_numbers(length, dtype="int16")) == {"plans": 0, "launches": 0}
+
+
 def test_index_arrays():
     def compute(module, a, rows):
         for k in range(1, 9):
