@@ -64,7 +64,7 @@ def gram_schmidt(np: ModuleType, a: Array) -> Results:
     return q, r
 
 
-@program((700, 12_000, 100_000), lambda r, n: [0.5 ** numpy.arange(n + 1.0) + r(n + 1) / (10 * n)])
+@program((700, 9000, 100_000), lambda r, n: [0.5 ** numpy.arange(n + 1.0) + r(n + 1) / (10 * n)])
 def levinson_durbin(np: ModuleType, correlation: Array) -> Results:
     a, error = np.zeros(len(correlation) - 1), correlation[0]
     for k in range(len(a)):
