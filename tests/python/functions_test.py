@@ -106,7 +106,8 @@ def test_every_public_function_has_a_docstring():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/processes.md", "docs/linear-algebra.md", "docs/compiling.md"]
+    "page",
+    ["README.md", "docs/python.md", "docs/processes.md", "docs/linear-algebra.md", "docs/compiling.md", "docs/host.md"],
 )
 def test_the_examples_run(page):
     blocks = re.findall(r"^```python\n(.*?)^```", (SOURCE / page).read_text(), re.MULTILINE | re.DOTALL)

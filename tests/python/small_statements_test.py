@@ -236,10 +236,29 @@ def test_reductions_along_any_axes(dtype):
     both(compute, whole_numbers(4, 9, 3, 45, dtype=dtype))
 
 
+@pytest.mark.parametrize("shape", [(3, 400_001), (130_000, 9), (1100, 1024)])
+def test_planned_folds_of_integers_on_the_host(shape):
+    values = np.random.default_rng(4).integers(-(2**40), 2**40, shape)
+    xp.set_host("always")
+    folds = list(itertools.product(("sum", "min", "max"), (0, 1, None)))
+    assert both(lambda _, a: [np.array(getattr(a, name)(axis=axis)) for name, axis in folds], values)["plans"] > 0
+
+
 def test_extremes_with_nans_and_ties():
     values = np.array([[1, np.nan, 3, np.nan, -np.inf], [2, 7, 7, -1, -1], [np.inf] * 5])
     names = ("min", "max", "argmin", "argmax")
     both(lambda module, a: [getattr(module, name)(row) for name in names for row in (a[0], a[1], a[2, :3])], values)
+
+
+@pytest.mark.parametrize("length", [1, 2, 37, 1025])
+def test_running_extremes_and_bits(length):
+    def compute(module, reals, integers):
+        orders = [getattr(module, name).accumulate(reals[::-1]) for name in ("minimum", "maximum", "fmin", "fmax")]
+        return *orders, module.maximum.accumulate(integers + 1), module.bitwise_xor.accumulate(integers)
+
+    reals = np.random.default_rng(5).normal(size=length)
+    reals[length // 3] = np.nan
+    assert both(compute, reals, whole_numbers(length, dtype="int16")) == {"plans": 0, "launches": 0}
 
 
 def test_index_arrays():
