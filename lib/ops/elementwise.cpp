@@ -137,10 +137,10 @@ node_ref checked_exponents(const input& base, const node_ref& exponents, const n
     });
 }
 
-/// Whether it is a power of two, far from the ends of any float's range.
-bool has_exact_inverse(double number) {
+/// Whether it is a power of two, far from the ends of any float's range, and no parameter of a compiled function.
+bool has_exact_inverse(scalar number) {
     int exponent = 0;
-    return std::frexp(number, &exponent) == 0.5 && exponent > -14 && exponent < 15;
+    return symbol_of(number) == 0 && std::frexp(number.real(), &exponent) == 0.5 && exponent > -14 && exponent < 15;
 }
 
 node_ref apply_to_numbers(op operation, input_list& inputs) {
@@ -160,8 +160,7 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (operation == op::pow && types[1].weak) {
         if (node_ref power = small_power(operands[0], inputs[1].value)) return power;
     }
-    if (operation == op::divide && types[1].weak && symbol_of(inputs[1].value) == 0 &&
-        has_exact_inverse(inputs[1].value.real()) &&
+    if (operation == op::divide && types[1].weak && has_exact_inverse(inputs[1].value) &&
         (resolved.compute == type_id::float32 || resolved.compute == type_id::float64))
         return make_exact_quotient(std::move(operands[0]), inputs[1].value.real());
     if (is_complex(resolved.compute)) return apply_complex(operation, operands);
@@ -251,7 +250,7 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
     const auto adapts = [&](const operand& each) {
         return !each.weak || (operation != op::pow && kind_of(each.value.id()) <= kind_of(type) &&
                               (is_floating(type) || fits(each.value, type)) &&
-                              (operation != op::divide || !has_exact_inverse(each.value.real())));
+                              (operation != op::divide || !has_exact_inverse(each.value)));
     };
     const auto given = direct_result(operation, type);
     if (!given || !std::ranges::all_of(operands, adapts)) return {};

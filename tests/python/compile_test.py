@@ -266,10 +266,10 @@ def test_a_number_whose_value_is_needed_has_each_value_traced():
 @pytest.mark.parametrize(
     "line",
     [
-        "a.fill(dt)", "np.copyto(a, dt)", "np.add.at(a, [1, 1], dt)", "np.put(a, [2], dt)", "a[1] = dt",
+        "a.fill(dt)", "np.copyto(a, dt)", "np.add.at(a, [1, 1], dt)", "np.put(a, [2], dt)", "a[1] = dt", "a /= dt",
         "a += np.exp(-1j * dt * a).imag", "a += np.asarray(dt, a.dtype)", "a[:] = np.where(a > dt, dt, a)",
         "np.clip(a, -dt, dt, out=a)", "a += np.full_like(a, dt) + np.sqrt(dt)",
-        "a += np.pad(a[1:-1], 1, constant_values=dt)",
+        "a += np.pad(a[1:-1], 1, constant_values=dt)", "a[1:] -= dt * a[:-1] / dt + a[:3] @ a[3:6] * dt",
         "a += numpy.add(a, dt) * numpy.sqrt(dt)", "a += np.zeros(1, np.result_type(a, dt))", "a -= a[a < dt].max()",
     ],
 )  # fmt: skip
