@@ -91,11 +91,18 @@ void add_spools(const kernel_context& kernel, scope& block, holes& parts) {
     parts.set("spools", declarations).set("empty_spools", emptying);
 }
 
+/// Whether asking how many lanes are live, as the loop and each load do, is much of a body's work.
+bool has_many_tests(const kernel_spec& spec) {
+    const auto loads = std::ranges::count(spec.values, opcode::load, &value::code);
+    return cost_of(spec.values) <=
+           std::max<std::int64_t>(cpu_tuning.cheap_body_cost, loads * cpu_tuning.cheap_cost_per_load);
+}
+
 /// Under the CPU schedule, the loop that runs the `body` among `parts` for a row's columns from `first` up to `last`.
 std::string column_loop(const kernel_context& kernel, holes parts, std::string first, std::string last) {
     if (kernel.device.gpu_schedule) return "";
     parts.set("first", std::move(first)).set("last", std::move(last)).when("keeps", kernel.spec.kept_vectors > 0);
-    parts.when("cheap", cost_of(kernel.spec.values) <= cpu_tuning.cheap_body_cost);
+    parts.when("cheap", has_many_tests(kernel.spec));
     parts.when("one_vector", kernel.spec.rows == row_class::one_vector);
     parts.set("step", parts.fill(find_template("column_step", kernel.device)));
     return parts.fill(find_template("column_loop", kernel.device));

@@ -39,6 +39,8 @@ struct cpu_tuning_table {
     std::int64_t algorithm_prefetch_bytes = 1024;
     /// Up to this cost, a loop's own tests take a share of the time that is worth compiling the body twice.
     int cheap_body_cost = 48;
+    /// The same for a stencil, each of whose loads has a test too.
+    int cheap_cost_per_load = 10;
 
     // Tiles of a map.
 
