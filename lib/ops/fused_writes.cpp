@@ -96,7 +96,11 @@ bool write_patch(handle& array, const update_attributes& written, node_ref& valu
         return false;
     const std::optional<patch_attributes> box = box_of(written, old.type, old.extents);
     if (!box || value->type != old.type || !is_better_fused(old, *box, *value)) return false;
-    take_expression(array, make_patch(node_ref(&old), in_box_axes(std::move(value), written.place), *box, old.extents));
+    node_ref inside = in_box_axes(std::move(value), written.place);
+    // A patch would keep the old version alive, with all that has been stored below it.
+    if (box->counts == old.extents)
+        return write_all_elements(array, make_broadcast(std::move(inside), box->counts)), true;
+    take_expression(array, make_patch(node_ref(&old), std::move(inside), *box, old.extents));
     return true;
 }
 

@@ -176,6 +176,21 @@ TEST_SUITE("time steps") {
         CHECK(std::stod(plan.substr(plan.find(',') + 1)) == doctest::Approx(6 * 72).epsilon(0.02));
     }
 
+    TEST_CASE("a loop that writes to a slice of the whole array holds few versions of it") {
+        constexpr int count = 64;
+        ints shortest = noise(count * count, 9);
+        auto distance = from_host(shortest, {count, count});
+        const auto others = stats().bytes_in_use;
+        reset_peak_bytes();
+        for (int k = 0; k < 24; ++k) {
+            distance(slice()) = minimum(distance, distance(slice(), slice(k, k + 1)) + distance(k));
+            for (int i = 0; i < count * count; ++i)
+                shortest[i] = std::min(shortest[i], shortest[i / count * count + k] + shortest[k * count + i % count]);
+        }
+        CHECK(distance.to_vector() == shortest);
+        CHECK(stats().peak_bytes - others <= 2 * count * count * std::int64_t{sizeof(int)});
+    }
+
     TEST_CASE("a write to one slab of a stored array costs that slab") {
         auto f = from_host(noise(5 * cells, 7), {5, rows, columns});
         const stats_change change;
