@@ -58,6 +58,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", help="programs or groups; by default, all")
     parser.add_argument("--first", action="store_true", help="time our first call in a new process with empty caches")
     parser.add_argument("--cupy", action="store_true", help="also time CuPy, on the same source")
+    parser.add_argument("--only-cupy", action="store_true", help="time and trust CuPy in place of NumPy")
     parser.add_argument("--jax", action="store_true", help="also time the ports to JAX")
     parser.add_argument("--numba", action="store_true", help="also time the ports to Numba")
     parser.add_argument("--costs", action="store_true", help="also count launches, plans and peak memory")
@@ -77,7 +78,8 @@ def main() -> int:
         print(OURS.timed(PROGRAMS[options.names[0]], options.size)[0])
         return 0
 
-    others = [NUMPY] + [make() for name, make in RIVALS.items() if getattr(options, name)]
+    trusted = RIVALS["cupy"]() if options.only_cupy else NUMPY
+    others = [trusted] + [make() for name, make in RIVALS.items() if getattr(options, name)]
     speeds: dict[str, dict[str, list[float]]] = {each.title: defaultdict(list) for each in others}
     wrong = []
     heading = f"{'ms':24}{'ours':>10}" + "".join(f"{each.title:>10}{'speed':>8}" for each in others)
@@ -86,7 +88,7 @@ def main() -> int:
         program = PROGRAMS[name]
         runners = [each for each in others if each.runs(program)] + ([] if options.first else [OURS])
         calls = {each.title: best_call(each, program, options.size) for each in runners}
-        wrong += [f"{name} ({title})" for title, call in calls.items() if not agree(calls[NUMPY.title][1], call[1])]
+        wrong += [f"{name} ({title})" for title, call in calls.items() if not agree(calls[trusted.title][1], call[1])]
         ours = first_call(name, options.size) if options.first else calls[OURS.title][0]
         line = f"{name:24}{ours * 1e3:10.2f}"
         for title, groups in speeds.items():
@@ -98,7 +100,7 @@ def main() -> int:
         means = (f"{group} {statistics.geometric_mean(each):.2f}" for group, each in groups.items())
         print(f"geometric means over {title}:", *means)
     if wrong:
-        print("results differ from NumPy's:", ", ".join(wrong), file=sys.stderr)
+        print(f"results differ from {trusted.title}'s:", ", ".join(wrong), file=sys.stderr)
     return int(bool(wrong))
 
 
