@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import tracemalloc
 from pathlib import Path
 
 import lazy_array as xp
@@ -15,7 +16,7 @@ import pytest
 from loop_programs import Loop
 
 sys.path.append(str(Path(__file__).parents[2] / "bench"))
-from programs import PROGRAMS  # noqa: E402
+from programs import PROGRAMS, agree  # noqa: E402
 
 LOOPS = int(os.environ.get("LAZY_ARRAY_TEST_PROGRAMS", 4))
 COMMAND = Path(xp.__file__).parents[2] / "tools/cli/lazy-array"
@@ -85,6 +86,37 @@ def test_a_sweep_takes_few_launches(name, size):
     for expected, actual in zip(program.function(np, *program.arguments(np, size)), results, strict=True):
         assert np.array_equal(expected, actual)
     assert launches < 100
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "per_step"),
+    [
+        ("wave", 200, 2),
+        ("shallow_water", 100, 2),
+        ("lattice_boltzmann", 40, 1),
+        ("gray_scott", 200, 1),
+        ("conjugate_gradients", 50, 5),
+    ],
+)
+def test_a_time_step_takes_few_launches_and_no_more_memory_than_numpy(name, steps, per_step):
+    program = PROGRAMS[name]
+    tracemalloc.start()
+    arguments = program.arguments(np, "large")
+    tracemalloc.reset_peak()
+    expected = program.function(np, *arguments)
+    numpys_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    # The first run finds the loop.
+    xp.eval(*program.function(xp, *program.arguments(xp, "large")))
+    others = xp.stats().bytes_in_use
+    arguments = program.arguments(xp, "large")
+    xp.reset_peak_bytes()
+    launches, results = launches_of(lambda: [np.array(each) for each in program.function(xp, *arguments)])
+    assert agree(expected, results)
+    # A few make the arrays that the loop starts from.
+    assert launches <= steps * per_step + 4
+    assert xp.stats().peak_bytes - others <= numpys_bytes
 
 
 def test_the_edges_of_a_time_step_take_one_launch():
