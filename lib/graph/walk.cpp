@@ -18,10 +18,13 @@ bool does_work(node_kind kind) {
            kind == node_kind::reduce || kind == node_kind::patch;
 }
 
-/// Whether it is one number that takes a pass over a large array.
-bool is_total(const node& each) {
-    return each.kind() == node_kind::reduce && each.extents.elements() == 1 &&
-           each.inputs[0]->extents.elements() >= cut_tuning.least_fused_elements;
+/// Whether it takes a pass over a large array to give one number, or, for a write, a small result. Elsewhere the pass
+/// that needs such a result may be the one that makes it, as in softmax.
+bool is_total(const node& each, bool is_for_write) {
+    if (each.kind() != node_kind::reduce) return false;
+    const std::int64_t terms = each.inputs[0]->extents.elements();
+    const std::int64_t most = is_for_write ? terms / cut_tuning.short_row : 1;
+    return terms >= cut_tuning.least_fused_elements && each.extents.elements() <= most;
 }
 
 }  // namespace
@@ -72,11 +75,12 @@ void walk::collect(node* root) {
 
 void walk::choose_held(keep_held policy) {
     if (policy == keep_held::none) return;
+    const bool is_for_write = first_write_ != nullptr && first_write_ == entries_.back().target;
     for (entry& current : entries_) {
         const node& target = *current.target;
         if (current.is_root || target.inputs.empty() || target.open) continue;
-        current.repeats_work =
-            does_work(target.kind()) && (target.computed_through || policy == keep_held::all || is_total(target));
+        current.repeats_work = does_work(target.kind()) &&
+                               (target.computed_through || policy == keep_held::all || is_total(target, is_for_write));
         for (const node_ref& input : target.inputs) current.repeats_work |= entries_[input->walk_position].repeats_work;
         if ((current.repeats_work || target.is_version) && is_held(current) &&
             !is_oversize(target.bytes(), target.largest_source)) {

@@ -56,7 +56,9 @@ TEST_SUITE("loop finder") {
     }
 
     TEST_CASE("a kernel that comes only now and then joins its loop") {
-        CHECK((stream().repeat(10, std::string(100, 'a') + "b").loops == names{"a", "ab"}));
+        std::string round(101, 'a');
+        round.back() = 'b';
+        CHECK((stream().repeat(10, round).loops == names{"a", "ab"}));
     }
 
     TEST_CASE("loops that take turns stay apart, unless they mix closely") {

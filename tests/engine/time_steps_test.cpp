@@ -191,6 +191,20 @@ TEST_SUITE("time steps") {
         CHECK(stats().peak_bytes - others <= 2 * count * count * std::int64_t{sizeof(int)});
     }
 
+    TEST_CASE("a reduction that is written to two places is computed once") {
+        const ints values = noise(200 * 100, 3);
+        const auto terms = from_host(values, {200, 100});
+        auto table = from_host(ints(100 * 100), {100, 100});
+        const auto largest = max(terms, 0);
+        table(7) = largest;
+        eval(table);
+        CHECK(largest.is_evaluated());
+        table(slice(), 7) = largest;
+        int expected = 0;
+        for (int row = 0; row < 200; ++row) expected = std::max(expected, values[row * 100 + 30]);
+        CHECK(table(30, 7).item() == expected);
+    }
+
     TEST_CASE("a write to one slab of a stored array costs that slab") {
         auto f = from_host(noise(5 * cells, 7), {5, rows, columns});
         const stats_change change;
