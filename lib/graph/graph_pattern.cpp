@@ -4,6 +4,7 @@
 
 #include "lib/core/storage.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/graph/node_copy.hpp"
 #include "lib/graph/pending.hpp"
 #include "lib/graph/update.hpp"
 
@@ -12,16 +13,8 @@ namespace {
 
 /// All but its inputs, its memory, and what follows from those.
 node_ref bare_copy(const node& original) {
-    node_ref copy = make_node(original.kind(), original.type, original.extents);
-    copy->operation = original.operation;
-    copy->fast_math = original.fast_math;
-    copy->numbers = original.numbers;
-    copy->bits = original.bits;
-    copy->source = original.source;
+    node_ref copy = copy_without_inputs(original, original.extents);
     copy->index_bound = original.index_bound;
-    copy->text = original.text;
-    copy->form = original.form;
-    copy->written_at = original.written_at;
     copy->serial = original.serial;
     copy->is_version = original.is_version.load();
     return copy;

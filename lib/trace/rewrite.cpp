@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "lib/graph/node_copy.hpp"
 #include "lib/graph/primitive.hpp"
 
 namespace lazy::detail {
@@ -42,14 +43,7 @@ std::vector<node*> dependents(const node_list& roots, std::uint8_t bits, const i
 
 node_ref with_inputs(const node& original, const node_list& inputs, shape extents) {
     check_shape("operator", extents, original.type.itemsize());
-    node_ref copy = make_node(original.kind(), original.type, std::move(extents));
-    copy->operation = original.operation;
-    copy->fast_math = original.fast_math;
-    copy->numbers = original.numbers;
-    copy->bits = original.bits;
-    copy->source = original.source;
-    copy->text = original.text;
-    copy->written_at = original.written_at;
+    node_ref copy = copy_without_inputs(original, std::move(extents));
     for (const node_ref& input : inputs) add_input(*copy, input);
     copy->inputs.append(std::span(original.inputs).subspan(inputs.size()));
     if (original.kind() == node_kind::loop) copy->open &= ~open_loop(as_loop(original).level);

@@ -141,6 +141,8 @@ compiled_call::compiled_call(nb::handle function, nb::handle arguments, nb::hand
     }
     for (PyObject* const each : members_of(leaves))
         is_array(each) ? arrays.push_back(each) : numbers.push_back(without_symbol(from_python<scalar>(each)));
+    // A sliced view gets its alias.
+    for (const nb::handle each : arrays) await(each);
 }
 
 void compiled_call::await_arrays() const {

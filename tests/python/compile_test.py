@@ -17,18 +17,9 @@ import lazy_array as xp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from tiering import tier
 
 COMMAND = Path(xp.__file__).parents[2] / "tools/cli/lazy-array"
-
-
-@contextlib.contextmanager
-def tier(use):
-    xp.current_device()
-    xp.set_host(use)
-    try:
-        yield
-    finally:
-        xp.set_host(os.environ.get("LAZY_ARRAY_HOST", "auto"))
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,5 @@
 """Statements that the host runs without a plan, under the default tiers and beside NumPy."""
 
-import contextlib
 import gc
 import itertools
 import os
@@ -11,6 +10,7 @@ import weakref
 import lazy_array as xp
 import numpy as np
 import pytest
+from tiering import counted, tier
 from view_programs import Program
 from view_programs_test import layouts, run
 
@@ -19,19 +19,12 @@ PROGRAMS = int(os.environ.get("LAZY_ARRAY_TEST_PROGRAMS", 10))
 
 @pytest.fixture(autouse=True)
 def default_tiers():
-    with xp.device_scope(xp.find_device("cpu")):
-        xp.set_host("auto")
+    with xp.device_scope(xp.find_device("cpu")), tier("auto"):
         yield
-        xp.set_host("never")
 
 
-@contextlib.contextmanager
-def counted():
-    change, before = {}, xp.stats()
-    yield change
-    after = xp.stats()
-    change.update(plans=after.plans_made - before.plans_made)
-    change.update(launches=after.kernels_launched - before.kernels_launched)
+def is_direct(change):
+    return change["plans"] == change["launches"] == 0
 
 
 def whole_numbers(*shape, dtype="float64", seed=0):
@@ -185,7 +178,7 @@ def test_a_small_statement_waits_for_the_kernel_that_makes_its_operand():
             total = float(a[-1, k:].sum())
             a[-2, :9] = a[-1, -1]
         expected[-2, :9] = expected[-1, -1]
-        assert total == expected[-1, k:].sum() and change == {"plans": 0, "launches": 0}
+        assert total == expected[-1, k:].sum() and is_direct(change)
     assert np.array_equal(a, expected)
 
 
@@ -258,7 +251,7 @@ def test_running_extremes_and_bits(length):
 
     reals = np.random.default_rng(5).normal(size=length)
     reals[length // 3] = np.nan
-    assert both(compute, reals, whole_numbers(length, dtype="int16")) == {"plans": 0, "launches": 0}
+    assert is_direct(both(compute, reals, whole_numbers(length, dtype="int16")))
 
 
 def test_index_arrays():
@@ -266,7 +259,7 @@ def test_index_arrays():
         for k in range(1, 9):
             a[k, :k] = a[rows[:k], rows[k]] + a[:, rows[k : 2 * k]].sum(axis=0) % 3 + a[0][rows[:k]] @ a[1, :k] % 3
 
-    assert both(compute, whole_numbers(20, 20), whole_numbers(20, dtype="int64")) == {"plans": 0, "launches": 0}
+    assert is_direct(both(compute, whole_numbers(20, 20), whole_numbers(20, dtype="int64")))
 
 
 def test_a_bad_index_raises_once_and_leaves_the_array_as_it_was():

@@ -12,7 +12,7 @@ def index(parts):
 
 
 class Program:
-    """`text` defines `run(np, a, b, c, f, mask)`. Its arithmetic is exact or elementwise, so results have one set of bits."""
+    """`text` defines `run(np, a, b, c, f, mask)`. Its arithmetic is exact or elementwise, so its bits are fixed."""
 
     def __init__(self, seed, scale=1):
         self.draw = draw = random.Random(seed)
@@ -103,7 +103,8 @@ class Program:
         lines += [f"g = f[{order}]", f"{self.name()} = {'f.sum(axis=0)' if self.dtype.kind == 'i' else 'f[0] - f[-1]'}"]
         lines += [f"f[{k}] += {self.weight()} * ({self.name()} - f[{k}])" for k in slabs if draw.random() < 0.8]
         stacked = f"f = np.stack([{', '.join(self.moved(f'g[{k}]') for k in slabs)}])"
-        return [*lines, draw.choice(("f[:, mask] = g[:, mask]", "f[..., mask] = t", stacked, "seen.append(g[:, mask])"))]
+        endings = "f[:, mask] = g[:, mask]", "f[..., mask] = t", stacked, "seen.append(g[:, mask])"
+        return [*lines, draw.choice(endings)]
 
     def masked(self):
         return [f"{self.name()}[mask] = {self.name()}[mask] * {self.weight()}"]

@@ -6,28 +6,10 @@ import lazy_array as xp
 import numpy as np
 import pytest
 from lazy_array import _core
+from tiering import counted, tier
 
 FLOATS = ["float32", "float64"]
 SPECIAL = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, np.inf, -np.inf, np.nan, 1e-40, 1e-310, 88.8, -103.0, 709.9, 1e7, 1e30]
-
-
-@contextlib.contextmanager
-def tier(use):
-    xp.current_device()
-    xp.set_host(use)
-    try:
-        yield
-    finally:
-        xp.set_host("never")
-
-
-@contextlib.contextmanager
-def counted():
-    change, before = {}, xp.stats()
-    yield change
-    after = xp.stats()
-    change.update(host=after.host_evaluations - before.host_evaluations)
-    change.update(launches=after.kernels_launched - before.kernels_launched)
 
 
 def results_on(use, compute, *inputs):
@@ -148,7 +130,7 @@ def test_an_element_is_a_load_or_a_store():
         for i in range(2, len(a)):
             a[i] = a[i - 1] + a[i - 2]
         assert a[-1] > a[-2] and int(a[61]) == 4052739537881
-    assert change == {"host": 0, "launches": 0}
+    assert change == {"host": 0, "plans": 0, "launches": 0}
     assert kept.tolist() == [1, 1] + [0] * 60
 
 
