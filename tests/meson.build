@@ -191,7 +191,7 @@ if get_option('python').enabled()
   folder = meson.current_source_dir() / 'python'
   interface_files = []
   other_files = [folder, '--ignore', folder / 'sweep']
-  foreach name : ['archives', 'arguments', 'array_arguments', 'dates', 'deferral', 'errors', 'exchange', 'labels', 'linalg', 'memory_order', 'pickles', 'registry', 'scalars']
+  foreach name : ['archives', 'arguments', 'array_arguments', 'dates', 'deferral', 'errors', 'exchange', 'fallback', 'labels', 'linalg', 'memory_order', 'pickles', 'registry', 'scalars']
     interface_files += folder / (name + '_test.py')
     other_files += ['--ignore', interface_files[-1]]
   endforeach

@@ -9,7 +9,9 @@ namespace follows the array API standard 2025.12 and NumPy 2.
 import contextlib as _contextlib
 import sys as _sys
 
-from . import _core, _deferral, _functions
+import numpy as _np
+
+from . import _core, _deferral, _fallback, _functions
 
 # The registry's functions come first, so that a wrapper below takes the place of the one that it is named after.
 from ._functions import *
@@ -42,6 +44,7 @@ from ._views import *
 from ._writes import *
 
 _deferral.install(_sys.modules[__name__])
+__getattr__ = _fallback.lookup_in(_np)
 
 # A pickle names the class of a result such as `Keyed` by the module that held it when the pickle was written.
 _sys.modules.update({f"{__name__}.{name}": _functions for name in ("_searching", "_sets", "_sorting")})

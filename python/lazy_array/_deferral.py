@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _creation, _functions
-from ._exchange import asnumpy
+from . import _core, _functions
+from ._host_calls import call_on_copies
 from ._typing import ndarray
 from ._ufuncs import ufunc
 
@@ -70,25 +70,6 @@ def _answers_for_itself(argument: object, name: str) -> bool:
     return any(hasattr(type(argument), each) for each in (*_PROTOCOLS, name))
 
 
-def _on_host(argument: Any) -> Any:
-    if type(argument) in (list, tuple):
-        return type(argument)(map(_on_host, argument))
-    if not isinstance(argument, ndarray):
-        return argument
-    # A write to the copy would be lost.
-    host = asnumpy(argument)
-    host.flags.writeable = False
-    return host[()] if _core.is_scalar(argument) else host
-
-
-def _on_device(result: Any) -> Any:
-    if type(result) is np.ndarray and result.dtype.kind in "biufcMm":
-        return _creation.array(result)
-    if isinstance(result, (list, tuple)):
-        return getattr(result, "_make", type(result))(map(_on_device, result))
-    return result
-
-
 def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """NumPy's result, or NotImplemented if the call is ours to make after all."""
     name = getattr(ours, "__qualname__", ours.__name__)
@@ -107,8 +88,7 @@ def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> 
         or not any(_answers_for_itself(each, ours.__name__) for each in _items((*arguments, *keywords.values())))
     ):
         return NotImplemented
-    result = theirs(*_on_host(arguments), **{key: _on_host(value) for key, value in keywords.items()})
-    return result if any(result is each for each in outputs) else _on_device(result)
+    return call_on_copies(theirs, arguments, keywords)
 
 
 def operator_answer(name: str, left: Any, right: Any) -> Any:
@@ -120,7 +100,7 @@ def operator_answer(name: str, left: Any, right: Any) -> Any:
     # Any other library's array has its turn next. Only `==` and `!=` would end in an answer if nobody has one.
     is_converted = isinstance(other, (np.ndarray, datetime.date, datetime.timedelta))
     if is_converted or (compares and not hasattr(other, "__array_ufunc__")):
-        return _on_device(_OPERATORS[name](_on_host(left), _on_host(right)))
+        return call_on_copies(_OPERATORS[name], (left, right), {})
     return NotImplemented
 
 

@@ -1,4 +1,4 @@
-"""NumPy's functions on our arrays. One that we lack raises TypeError, rather than run on the host."""
+"""NumPy's functions on our arrays. Ours answer, and NumPy's own where we have none."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _creation
+from . import _creation, _fallback
 from ._traced_numbers import TracedNumber
 from ._typing import ndarray
 
@@ -29,8 +29,8 @@ def _counterpart(module: str, name: str) -> Any:
     if package != "numpy":
         return None
     submodule = submodule.partition(".")[0]
-    ours = namespace() if submodule in ("", "lib", "_core") else getattr(namespace(), submodule, None)
-    return None if "scimath" in module else getattr(ours, name, None)
+    ours = namespace() if submodule in ("", "lib", "_core") else vars(namespace()).get(submodule)
+    return None if ours is None or "scimath" in module else vars(ours).get(name)
 
 
 @functools.lru_cache(maxsize=256)
@@ -64,7 +64,13 @@ def array_ufunc(self: ndarray, ufunc: np.ufunc, method: str, /, *inputs: Any, **
     function = _ufunc_counterpart(ufunc)
     if method != "__call__":
         function = getattr(function, method, None)
-    if function is None or len(outputs) > 1 or not _are_known(types):
+    if not _are_known(types):
+        return NotImplemented
+    if function is None or method == "reduceat":
+        name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+        options = {**keywords, "out": outputs} if outputs else keywords
+        return _fallback.call(name, getattr(ufunc, method), inputs, options)
+    if len(outputs) > 1:
         return NotImplemented
     return _call(function, inputs, {**keywords, "out": outputs[0]} if outputs else keywords)
 
@@ -74,6 +80,8 @@ def array_function(
 ) -> Any:
     """NumPy's protocol for its other functions."""
     function = _counterpart(func.__module__, func.__name__)
-    if function is None or function is func or not _are_known(types):
+    if function is func or not _are_known(types):
         return NotImplemented
+    if function is None:
+        return _fallback.call(func.__name__, func, args, kwargs)
     return _call(function, args, kwargs)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _functions
+from . import _core, _fallback, _functions
 from ._creation import asarray
 from ._dtypes import result_type
 from ._registry import ROWS
@@ -177,6 +177,11 @@ class ufunc(_core.op_function):
         if is_plain and (folds := _core.accumulated(self._row, array)) is not None:
             return folds
         return _converted_into(_functions.inclusive_scan(self._folded(array, dtype, out), self, axis), out)
+
+    def reduceat(self, *arguments: Any, **keywords: Any) -> Any:
+        """NumPy's folds of slices, on the host. `segmented_reduce` runs on the device."""
+        theirs = getattr(np, self.__name__).reduceat
+        return _fallback.call(f"{self.__name__}.reduceat", theirs, arguments, keywords)
 
     def outer(self, a: ArrayLike, b: ArrayLike, /, **options: object) -> ndarray:
         """The op on every pair; the result has the axes of `a` and then those of `b`."""

@@ -5,7 +5,7 @@ Factorisations run on the host, through LAPACK. Those that can fail run at the c
 
 import numpy as _np
 
-from . import _registry, _views
+from . import _fallback, _registry, _views
 from ._typing import ArrayLike, ndarray
 
 
@@ -18,3 +18,4 @@ _members = _registry.members_of("linalg")
 _members.update(LinAlgError=_np.linalg.LinAlgError, diagonal=diagonal, matrix_transpose=_views.matrix_transpose)
 __all__ = list(_members)
 globals().update(_members)
+__getattr__ = _fallback.lookup_in(_np.linalg)

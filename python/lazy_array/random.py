@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _functions, _views
+from . import _core, _fallback, _functions, _views
 from ._creation import asarray
+from ._host_calls import call_on_copies
 from ._memory_order import picked_along
 from ._typing import ArrayLike, DTypeLike, ShapeLike, ndarray
 from ._views import ndim
@@ -30,12 +31,15 @@ Size = ShapeLike | None
 
 # As a pickle has them.
 _STATE_NAMES = ("_seed", "_stream", "_position")
+# NumPy's generators have these, which are no draws.
+_NOT_DRAWS = ("bit_generator", "get_state", "set_state", "spawn")
 
 
 class Generator:
     """A source of random arrays. Generators that differ in seed or in stream are independent."""
 
     _lock = threading.RLock()
+    _numpy_class: Any = np.random.Generator
 
     def __init__(self, seed: int | None = None, *, stream: int = 0) -> None:
         self._state = _core.random_stream(_checked_seed(seed), stream, 0)
@@ -48,6 +52,20 @@ class Generator:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in state.items() if name not in _STATE_NAMES})
         self._state = _core.random_stream(*(state[name] for name in _STATE_NAMES))
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """NumPy's other distributions, from a generator of its own that one draw of ours seeds."""
+        if name.startswith("_") or name in _NOT_DRAWS or not hasattr(self._numpy_class, name):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+        def draw(*arguments: object, **keywords: object) -> Any:
+            _fallback.admit(f"random.{name}", stacklevel=2)
+            if _core.is_compiling():
+                raise TypeError(f"NumPy draws {name} on the host, so a compiled function has to take it as an argument")
+            theirs = self._numpy_class(np.random.PCG64(self.integers(2**63 - 1).item()))
+            return call_on_copies(getattr(theirs, name), arguments, keywords)
+
+        return draw
 
     def advance(self, count: int) -> None:
         """Skips as many elements as a draw of that size would take."""
@@ -129,6 +147,8 @@ class Generator:
 
 class RandomState(Generator):
     """A generator with the further names of NumPy's older interface."""
+
+    _numpy_class = np.random.RandomState
 
     random_sample = Generator.random
     randint = Generator.integers
@@ -212,3 +232,9 @@ choice = _shared.choice
 seed = _shared.seed
 rand = _shared.rand
 randn = _shared.randn
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_") or name not in np.random.__all__ or not hasattr(_shared, name):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_shared, name)

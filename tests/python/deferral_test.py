@@ -81,13 +81,13 @@ def test_a_keyword_that_numpy_lacks_makes_the_call_ours():
     assert xp.sort(pd.Series([1.0, 3.0]), descending=True).tolist() == [3, 1]
 
 
-def test_a_write_to_one_of_our_arrays_arrives_or_raises():
+def test_a_write_to_one_of_our_arrays_arrives():
     series, first, second = pd.Series([1.0, 4.0]), xp.zeros(2), xp.zeros(2)
     xp.copyto(first, series)
     xp.sqrt(series, out=second)
     assert (first.tolist(), second.tolist()) == ([1, 4], [1, 2])
-    with pytest.raises(ValueError, match="read-only"):
-        xp.sqrt(series, first)
+    xp.sqrt(series, first)
+    assert first.tolist() == [1, 2]
 
 
 def test_a_function_keeps_its_signature_its_text_and_its_name_in_a_pickle():

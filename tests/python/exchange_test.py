@@ -67,10 +67,13 @@ def test_numpys_functions_stay_on_the_device():
     assert host.tolist() == [0, 2, 4, 6]
 
 
-@pytest.mark.parametrize("function", [np.unwrap, np.spacing, np.polyder, np.emath.sqrt, np.subtract.reduce])
-def test_an_unsupported_numpy_function_raises(function):
-    with pytest.raises(TypeError):
-        function(xp.ones(3))
+def test_a_function_of_another_namespace_is_not_taken_for_ours():
+    assert np.emath.sqrt(-xp.ones(2)).tolist() == [1j, 1j]
+
+
+def test_a_fold_that_we_refuse_raises():
+    with pytest.raises(TypeError, match="not associative"):
+        np.subtract.reduce(xp.ones(3))
 
 
 def test_dlpack_goes_both_ways():
