@@ -47,7 +47,6 @@ library_sources = [
   'exec/launch_tape.cpp',
   'exec/library_calls.cpp',
   'exec/loop_finder.cpp',
-  'exec/moving_loops.cpp',
   'exec/old_readers.cpp',
   'exec/pending_versions.cpp',
   'exec/pending_writes.cpp',

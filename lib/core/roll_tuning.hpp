@@ -54,19 +54,6 @@ struct roll_tuning_table {
     /// A GPU's driver may find that it has no room only at a buffer's first launch. After so many new bytes that launch
     /// is not held, so that the statement which needs the room is the one that fails.
     std::int64_t least_risky_bytes = 1 << 20;
-
-    // Moving a loop from the host to a CPU device.
-
-    /// Less work in a plan takes the host no longer than holding a launch would.
-    double least_moved_work = 0x1p12;
-    /// A program that does less than this in all would not win back the time of starting the driver.
-    double work_before_moving = 0x1p27;
-    /// Until a plan has its kernels, one in so many of its runs looks for them.
-    std::uint32_t runs_per_search = 16;
-    /// A loop that waits after fewer launches is better off on the host. It stays there twice as long each time, for up
-    /// to so many plans.
-    std::int64_t least_launches_per_wait = 32;
-    std::int64_t longest_stay = 1 << 14;
 };
 
 inline constexpr roll_tuning_table roll_tuning;

@@ -13,7 +13,6 @@
 #include "lib/exec/earned_kernels.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/kernel_choice.hpp"
-#include "lib/exec/moving_loops.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/rolling.hpp"
@@ -34,7 +33,6 @@ struct engine {
     walk nodes;
     plan_cache plans;
     plan_runner runner;
-    loop_mover loops;
 };
 
 engine& the_engine() {
@@ -105,14 +103,8 @@ std::optional<queue*> engine_turn::try_to_run() {
     const tier allowed = falls_back_ ? tier::host : tier_for(nodes, target.device());
     const std::shared_ptr<cached_plan>& entry = the_engine().plans.find(nodes, target.device(), allowed);
     try {
-        if (allowed == tier::host) return try_on_host(entry, target, false);
-        if (allowed == tier::either && is_small(*entry, nodes)) {
-            const loop_mover::advice next = the_engine().loops.advise(*entry, nodes, target);
-            if (next == loop_mover::advice::seek_kernels && !std::exchange(has_sought_kernels_, true))
-                return seek_kernels(entry, target.device()), std::nullopt;
-            if (next != loop_mover::advice::launch)
-                return try_on_host(entry, target, has_sought_kernels_ && entry->specs && !entry->has_kernels());
-        }
+        if (allowed == tier::host || (allowed == tier::either && is_small(*entry, nodes)))
+            return try_on_host(entry, target, false);
         if (entry->has_kernels()) return try_to_launch(*entry, target, owners);
         if (allowed == tier::either && may_do_without_kernels(*entry)) {
             if (!std::exchange(has_sought_kernels_, true)) return seek_kernels(entry, target.device()), std::nullopt;

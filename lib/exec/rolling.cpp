@@ -59,7 +59,6 @@ struct fetch_rules {
 
 struct queue_state {
     std::unordered_map<const program*, kernel_facts> kernels;
-    std::int64_t launches = 0;
     /// At the latest launch: its kind, the queue's count of uses, and the bytes that the device had given out.
     bool was_short = false;
     std::uint64_t uses = 0;
@@ -154,7 +153,6 @@ private:
 std::optional<launch_request> request_to_hold(queue& target, const plan_step& step, program& kernel,
                                               std::int64_t groups, bool uses_shared_memory) {
     watched_queue watched(target);
-    ++watched.state().launches;
     const kernel_facts& facts = watched.facts_of(step, kernel);
     const bool is_short = !uses_shared_memory && is_short_launch(step, facts, groups);
     const bool starts_run = watched.note(kernel, facts, is_short);
@@ -207,20 +205,5 @@ void fetch_rolls() {
     }
     swap_lists(all.missing, taken);
 }
-
-bool note_host_run(queue& target, const plan& planned, std::span<program* const> kernels) {
-    watched_queue watched(target);
-    bool is_rolled = true;
-    for (std::size_t i = 0; i < kernels.size(); ++i) {
-        const plan_step& step = planned.steps[i];
-        const kernel_facts& facts = watched.facts_of(step, *kernels[i]);
-        const bool is_short = is_short_launch(step, facts, step.launches.front().groups);
-        watched.note(*kernels[i], facts, is_short);
-        is_rolled = is_rolled && is_short && facts.is_rolled;
-    }
-    return is_rolled;
-}
-
-std::int64_t launched_steps(queue& target) { return watched_queue(target).state().launches; }
 
 }  // namespace lazy::detail

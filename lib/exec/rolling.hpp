@@ -20,9 +20,4 @@ bool has_rolls_to_fetch() noexcept;
 /// Gives the queues their rolled kernels. It may compile, so call it without `graph_mutex`.
 void fetch_rolls();
 
-/// Notes the launches that a plan would have taken, had the host not run it, and gives whether they would be rolled.
-bool note_host_run(queue& target, const plan& planned, std::span<program* const> kernels);
-/// How many launches the queue has been given through `launch_step`.
-std::int64_t launched_steps(queue& target);
-
 }  // namespace lazy::detail

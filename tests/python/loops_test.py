@@ -24,19 +24,24 @@ SWEEP = """
 import sys, time
 import numpy as np, lazy_array as xp
 
-def sweep(module, rounds, reads=False):
+def sweep(module, rounds):
     a = module.array(np.random.default_rng(0).random((64, 4096)))
     for k in range(rounds):
         i = k % 63 + 1
         a[i] = a[i - 1] * 0.5 + a[i] * a[0] * 0.25
         a[i, 1:] = a[0, :-1] - a[i, 1:]
-        if reads:
-            a[i, 5].item()
     return np.array(a)
 
-def counted(*arguments):
+def choose(module, rounds):
+    # Each statement is too large for the host, and small enough to be rolled.
+    costs, best = module.array(np.random.default_rng(0).random((256, 256))), module.zeros((200, 256), int)
+    for k in range(rounds):
+        best[k % 200] = (costs * (best[(k - 1) % 200, :, None] - k % 256)).argmax(axis=0)
+    return np.array(best)
+
+def counted(*arguments, loop=sweep):
     before = xp.stats()
-    assert np.array_equal(sweep(xp, *arguments), sweep(np, *arguments))
+    assert np.array_equal(loop(xp, *arguments), loop(np, *arguments))
     return xp.stats().kernels_launched - before.kernels_launched, xp.stats().host_evaluations - before.host_evaluations
 """
 
@@ -166,14 +171,14 @@ def test_a_recorded_loop_is_rolled_in_strict_mode_with_other_trip_counts(run, tm
     assert many >= 2 * 2000 and compiled == 0
 
 
-def test_a_loop_moves_from_the_host_to_its_rolled_kernel_unless_it_reads_each_round(run):
+def test_by_default_a_loop_gets_its_rolled_kernel_in_the_background_unless_the_host_is_quicker(run):
     program = """
-        deadline = time.monotonic() + 300
-        while counted(2000)[1] > 100:
+        deadline = time.monotonic() + 200
+        while sum(counted(2000, loop=choose)) > 100:
             assert time.monotonic() < deadline
             time.sleep(0.1)
-        print(*counted(2000), *counted(2000, True))
+        print(*counted(2000, loop=choose), *counted(2000))
     """
-    launches, on_host, launches_with_reads, on_host_with_reads = run(program)
+    launches, on_host, launches_of_rows, rows_on_host = run(program)
     assert 0 < launches < 100 and on_host < 100
-    assert launches_with_reads < 100 and on_host_with_reads > 3900
+    assert launches_of_rows == 0 and rows_on_host >= 2 * 2000
