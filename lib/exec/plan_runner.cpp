@@ -4,8 +4,8 @@
 #include <cstring>
 #include <map>
 
-#include "lib/exec/rolling.hpp"
 #include "lib/core/host_tuning.hpp"
+#include "lib/exec/rolling.hpp"
 #include "lib/exec/tape_recorder.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/runtime/foreign.hpp"

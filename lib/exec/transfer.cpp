@@ -4,6 +4,7 @@
 
 #include <lazy_array/error.hpp>
 
+#include "lib/core/cut_tuning.hpp"
 #include "lib/core/padding.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/growth.hpp"
@@ -49,7 +50,10 @@ node_ref allocate(queue& target, dtype type, const shape& extents) {
 }
 
 node_ref upload(queue& target, std::span<const std::byte> bytes, dtype type, const shape& extents, order layout) {
-    node_ref result = allocate_in(target, type, extents, layout, starts_on_host(std::ssize(bytes), target.device()));
+    // Under any setting, a list that may pick slabs stays where building a graph can read it.
+    const bool is_list = is_signed(type.id()) && extents.size() == 1 && extents[0] <= cut_tuning.most_slabs;
+    const bool on_host = starts_on_host(std::ssize(bytes), target.device()) || is_list;
+    node_ref result = allocate_in(target, type, extents, layout, on_host);
     if (!bytes.empty()) target.write(*result->memory, 0, bytes);
     return result;
 }

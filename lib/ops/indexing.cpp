@@ -9,6 +9,7 @@
 #include <lazy_array/elementwise.hpp>
 
 #include "lib/core/cut_tuning.hpp"
+#include "lib/exec/evaluate.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/graph/axes.hpp"
 #include "lib/graph/parts.hpp"
@@ -19,6 +20,7 @@
 #include "lib/ops/small_arrays.hpp"
 #include "lib/ops/traced_numbers.hpp"
 #include "lib/ops/value_checks.hpp"
+#include "lib/prewarm/recording.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -54,6 +56,21 @@ node_ref stack_slabs(const node_ref& source, std::size_t axis, const node& indic
     return select_between(slabs, axis);
 }
 
+/// A recorded run stands for smaller ones, in which the slabs are too small to stack. This records their gather.
+// NOLINTNEXTLINE(misc-no-recursion): the sample is stored, and so has no slabs
+void record_gather(const node& source, std::size_t axis, const node_ref& indices) {
+    shape extents;
+    index_list items;
+    for (const std::int64_t extent : source.extents) {
+        const bool is_picked = extents.size() == axis;
+        items.push_back(is_picked ? index_item(handle_of(indices)) : index_item(slice()));
+        extents.push_back(is_picked ? extent : std::min<std::int64_t>(extent, 2));
+    }
+    const node_ref sample = make_copy(node_of(detail::zeros(extents, source.type)));
+    evaluate(sample);
+    evaluate(node_of(read_part(handle_of(sample), items)));
+}
+
 /// Takes the items of an index one by one. The result is a view, from which index arrays then gather.
 class indexer {
 public:
@@ -83,13 +100,14 @@ public:
         return {std::move(map), extents_, arrays_};
     }
 
-    node_ref read(node_ref source) const {
+    node_ref read(node_ref source) const {  // NOLINT(misc-no-recursion): see `record_gather`
         if (source->extents != source_) source = node_of(detail::zeros(source_, source->type));
         const index_map map = part().map;
         if (arrays_.empty()) return make_part(std::move(source), map, extents_);
         const bool takes_slabs = arrays_.size() == 1 && given_indices_ && slab_axis(*source) == arrays_[0].axis &&
                                  extents_ == source_ && map.numbers() == index_map::identity(source_.size()).numbers();
         node_ref slabs = takes_slabs ? stack_slabs(source, arrays_[0].axis, *given_indices_) : node_ref();
+        if (slabs && recording_number() != 0) record_gather(*source, arrays_[0].axis, given_indices_);
         return slabs ? slabs : gather(make_view(std::move(source), map, extents_));
     }
 
@@ -291,7 +309,7 @@ void check_mask(const shape& mask, const shape& extents, std::size_t axis) {
                                   to_string(extents), axis));
 }
 
-handle read_part(handle array, const access_step& step) {
+handle read_part(handle array, const access_step& step) {  // NOLINT(misc-no-recursion): see `record_gather`
     if (const auto* field = std::get_if<field_step>(&step))
         return handle_of(read_field(peek(std::move(array)), field->position));
     if (const auto* order = std::get_if<transpose_step>(&step)) return transpose(std::move(array), order->permutation);

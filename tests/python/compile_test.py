@@ -348,7 +348,7 @@ def test_rows_share_a_trace_and_a_large_view_is_written_in_place():
     for row in a[:5]:
         step(row)
     assert step.traces == 1
-    with tier("always"):
+    with tier("never"):
         xp.eval(a)
         xp.reset_peak_bytes()
         step.repeat(3, a[1:-1, 1:-1])
