@@ -19,7 +19,7 @@ INLINE void run${n}(global const uchar* given, global uchar* local* buffers, uin
     body${n}(group, scratch, ${buffers}*(global const arguments*)given);
 }
 $else
-static __attribute__((noinline)) void run${n}(global const uchar* given, global uchar** buffers, int groups) {
+static __attribute__((noinline)) void run${n}(global const uchar* given, global uchar* private* buffers, int groups) {
     global const uchar* const picks = given + sizeof(arguments);
     const arguments own = *(global const arguments*)given;
     for (int item = 0; item < groups; ++item) body${n}(item, ${buffers}own);
@@ -53,7 +53,7 @@ static void fill(global const uchar* given, global uchar* ${space}* buffers, uin
 case ${n}: run${n}(given, buffers, command.groups); break;
 
 //: rolled cpu_schedule
-static __attribute__((noinline)) void run_all(global uchar* table, global uchar** buffers, rolled_arguments all) {
+static __attribute__((noinline)) void run_all(global uchar* table, global uchar* private* buffers, rolled_arguments all) {
     for (uint at = 0; at < all.count; ++at) {
         const rolled_command command = ((global const rolled_command*)(table + all.commands))[at];
         global const uchar* const given = table + command.place;

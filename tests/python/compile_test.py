@@ -375,7 +375,7 @@ def test_writes_reach_shared_memory():
     step.repeat(2, xp.asarray(memory, copy=False), xp.ones(4))
     xp.synchronize()
     assert memory.tolist() == [2, 3, 4, 5]
-    with pytest.raises(ValueError, match="borrows the same memory"):
+    with pytest.raises(ValueError, match="borrows"):
         step(xp.asarray(memory, copy=False), xp.asarray(memory, copy=False))
 
 

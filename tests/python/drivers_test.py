@@ -80,6 +80,30 @@ def test_a_transform_gives_numpys_values(name, shape, axis, dtype):
     assert_agrees(lambda m, a: getattr(m.fft, name)(a, axis=axis), [drawn(shape, dtype)], tolerance)
 
 
+def test_a_time_step_with_edges_gives_numpys_values():
+    def steps(namespace, u):
+        for _ in range(3):
+            u = u + namespace.roll(u, 1, 1)
+            u[1:-1, 1:-1] -= u[2:, 1:-1] - u[1:-1, :-2]
+        return u
+
+    assert_agrees(steps, [drawn((67, 131))], 0)
+
+
+def test_a_loop_is_rolled():
+    """A rolled kernel that does not compile costs only time, so only the launches tell."""
+
+    def sweep(namespace, a):
+        a = a.copy()
+        for k in range(1, len(a)):
+            a[k] -= a[k - 1] * 0.5
+        return a
+
+    before = xp.stats().kernels_launched
+    assert_agrees(sweep, [drawn((400, 100))], 0)
+    assert xp.stats().kernels_launched - before < 100
+
+
 def test_read_only_pages_can_be_borrowed(tmp_path):
     np.save(tmp_path / "values.npy", VECTOR)
     borrowed = xp.asarray(np.load(tmp_path / "values.npy", mmap_mode="r"), copy=False)
