@@ -27,8 +27,15 @@ struct kernel_facts {
     bool is_rolled = false;
 };
 
+/// PoCL 5's compiler crashes on the barriers of a rolled kernel, which it meets only if the GPU schedule is forced.
+bool compiles_rolls(const hardware& device, const device_traits& traits) {
+    return !(traits.gpu_schedule && device.platform == "Portable Computing Language" &&
+             device.driver_version.starts_with("5."));
+}
+
 kernel_facts facts_about(const kernel_spec& spec, const program& kernel, const hardware& device) {
     kernel_facts facts{device.traits(), std::max(cost_of(spec.values), 1), 0, std::nullopt};
+    if (!compiles_rolls(device, facts.traits)) return facts;
     // A kernel that the driver has made do with narrower groups has other traits.
     if (!can_be_rolled(spec) || kernel_in_memory(kernel_key(device, facts.traits, spec)) != &kernel) return facts;
     facts.spec = spec;

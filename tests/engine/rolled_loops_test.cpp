@@ -1,5 +1,6 @@
 // Loops of small statements, against plain loops.
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <thread>
 
@@ -51,6 +52,11 @@ std::int64_t launches_of(const auto& work) {
     return stats().kernels_launched - before;
 }
 
+/// Loops are not rolled under a forced schedule on PoCL 5. The values have to be right either way.
+bool is_rolled() {
+    return std::getenv("LAZY_ARRAY_SCHEDULE") == nullptr || !current_device().driver_version().starts_with("5.");
+}
+
 /// A reduction of each kind, and an index that the device holds.
 void check_reductions(std::int64_t rows, std::int64_t columns, int rounds) {
     numbers plain = scrambled(rows * columns);
@@ -62,7 +68,7 @@ void check_reductions(std::int64_t rows, std::int64_t columns, int rounds) {
             array(0, k % columns) = array(1)(min(array(k % rows)) % columns);
         }
     };
-    CHECK(launches_of(loop) < rounds);
+    CHECK((launches_of(loop) < rounds) == is_rolled());
     for (int k = 0; k < rounds; ++k) {
         for (std::int64_t i = 0; i < columns; ++i) {
             std::uint32_t most = 0;
@@ -86,9 +92,9 @@ TEST_SUITE("rolled loops") {
         for (const std::int64_t columns : {9, 5001}) {
             sweep loop(columns);
             reset_peak_bytes();
-            CHECK(launches_of([&] { loop.run(300); }) < 30);
+            CHECK((launches_of([&] { loop.run(300); }) < 30) == is_rolled());
             const statistics before = stats();
-            CHECK(launches_of([&] { loop.run(3000); }) < 30);
+            CHECK((launches_of([&] { loop.run(3000); }) < 30) == is_rolled());
             CHECK(loop.array.to_vector() == loop.plain);
             CHECK(stats().kernels_compiled + stats().kernels_loaded == before.kernels_compiled + before.kernels_loaded);
             CHECK(stats().peak_bytes == before.peak_bytes);
