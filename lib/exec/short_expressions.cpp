@@ -320,6 +320,7 @@ attempt try_pass_over(node& values, const Work& work) {
     found.take(values);
     if (found.is_large() || found.is_refused || found.needs_plan) return attempt::declined;
     if (verdict_of(found) != attempt::done) return attempt::must_wait;
+    found.note_size();
     short_expression expression(found.target, &values);
     return carry_out_directly([&] { return work(expression, found.target), count_evaluation(), true; });
 }
