@@ -19,6 +19,8 @@ constexpr std::int64_t huge_page = std::int64_t{2} << 20;
 constexpr std::int64_t page = 4096;
 /// Arrays of this size and more would all start at the same place in a page.
 constexpr std::int64_t least_staggered_bytes = 32 << 10;
+/// Larger ones wait for memory and not for a cache, and their transposes are quicker from the start of a page.
+constexpr std::int64_t most_staggered_bytes = 32 << 20;
 
 /// A kernel goes through several arrays in step. If they started alike, they would compete for the same sets of every
 /// cache, and each load would seem to follow a store. An odd number of vectors reaches every place in a page in turn.
@@ -45,7 +47,7 @@ std::byte* allocate_host_memory(std::int64_t bytes) noexcept {
         auto* const block = static_cast<std::byte*>(std::aligned_alloc(page, (divide_up(bytes, page) + 1) * page));
         return block != nullptr ? block + next_stagger() % page : nullptr;
     }
-    const std::int64_t stagger = next_stagger();
+    const std::int64_t stagger = bytes <= most_staggered_bytes ? next_stagger() : 0;
     const std::int64_t size = mapped_bytes(stagger + bytes);
     void* const mapped = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return nullptr;
