@@ -83,5 +83,6 @@ def array_function(
     if function is func or not _are_known(types):
         return NotImplemented
     if function is None:
-        return _fallback.call(func.__name__, func, args, kwargs)
+        # Arrays in other containers than lists and tuples stay ours, and would have NumPy dispatch here for ever.
+        return _fallback.call(func.__name__, getattr(func, "__wrapped__", func), args, kwargs)
     return _call(function, args, kwargs)

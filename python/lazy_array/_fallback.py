@@ -37,8 +37,7 @@ def admit(name: str, stacklevel: int) -> None:
 def call(name: str, function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     """For a caller that the user's code has called."""
     admit(name, stacklevel=3)
-    # Arrays of ours in other containers than lists and tuples would have NumPy dispatch to us for ever.
-    return call_on_copies(getattr(function, "__wrapped__", function), arguments, keywords)
+    return call_on_copies(function, arguments, keywords)
 
 
 class OnHost:

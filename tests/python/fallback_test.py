@@ -47,6 +47,7 @@ CALLS = [
     "r = np.put_along_axis(m.T, np.argmax(m, axis=0, keepdims=True), 0, 0)",
     "r = np.gcd(i, 4, out=i) is i",
     "r = np.gcd(i[:3], 4, i[1:4], where=x[:3] > 1)",
+    "x = np.sum(x, keepdims=True).reshape(()); r = np.putmask(x, True, 3)",
     "r = np.gcd.at(i, [0, 0, 3], 6)",
     "r = np.modf(x[:2], out=(m[0, :2], m[:2, 2]))",
 ]
@@ -106,6 +107,14 @@ def test_no_write_is_lost():
 
 def test_arrays_in_other_containers_do_not_recurse():
     assert np.linalg.multi_dot(collections.deque([xp.eye(2), xp.ones((2, 2))])).tolist() == [[1, 1], [1, 1]]
+
+
+def test_another_librarys_array_answers_for_itself():
+    class Answers:
+        def __array_function__(self, function, types, arguments, keywords):
+            return function.__name__
+
+    assert xp.kron(xp.ones(2), Answers()) == "kron"
 
 
 def test_what_a_copy_would_answer_wrongly_is_refused():
