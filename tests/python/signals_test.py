@@ -104,7 +104,7 @@ def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_usable(run, tmp_path,
             lambda x: xp.synchronize(),
         ]
         if not is_cpu:  # A CPU's transfers wait only for the kernels that use their arrays.
-            waits += [lambda x: xp.asarray([1, 2]).tolist(), lambda x: xp.asarray(np.ones(99_999))]
+            waits += [lambda x: xp.asarray([0.5, 2]).tolist(), lambda x: xp.asarray(np.ones(99_999))]
         x = blocked_array(50_000)
         print(*(is_interrupted(lambda: wait(x)) for wait in waits))
         gate[0] = 1
