@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t most_traces = 64;
 
 node_ref value_in(const node_list& outputs, compiled_trace::traced_array array) {
-    return array.is_masked ? make_masked(outputs[array.output], outputs[array.output + 1]) : outputs[array.output];
+    if (!array.masked_axis) return outputs[array.output];
+    return make_masked(outputs[array.output], outputs[array.output + 1], *array.masked_axis);
 }
 
 /// The rounds of one trace. Meanwhile the arrays that they change hold no value, so that its memory can be written.

@@ -22,7 +22,8 @@ struct compiled_trace {
     /// An array among the program's outputs. One whose length is pending takes two: its values, and then its mask.
     struct traced_array {
         std::size_t output;
-        bool is_masked;
+        /// The axis whose length is pending, if there is one.
+        std::optional<std::size_t> masked_axis;
     };
     struct change {
         std::size_t source;

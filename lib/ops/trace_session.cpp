@@ -9,6 +9,7 @@
 #include "lib/graph/parts.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/ops/compiled_function.hpp"
+#include "lib/ops/masks.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -91,7 +92,9 @@ void trace_session::add_output(node_ref value) {
 
 void trace_session::take_outputs(result_list results) {
     const auto place_of = [&](const node& value) {
-        return compiled_trace::traced_array{outputs_.size(), value.kind() == node_kind::masked};
+        const bool is_masked = value.kind() == node_kind::masked;
+        return compiled_trace::traced_array{outputs_.size(),
+                                            is_masked ? std::optional(pending_axis(value)) : std::nullopt};
     };
     for (std::size_t i = 0; i < holders_.size(); ++i) {
         // An argument that has been moved from keeps its value.

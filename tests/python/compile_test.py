@@ -284,6 +284,14 @@ def test_the_maximum_of_an_empty_selection_raises_when_it_is_read():
         int(largest(xp.arange(5), 0))
 
 
+@pytest.mark.parametrize("select", [lambda a, m: a[m], lambda a, m: a[:, m], lambda a, m: (a + 1)[..., m]])
+def test_a_returned_selection_keeps_the_axis_of_its_mask(select):
+    (host, a), step = pair(4, 4, 4), counted(select)
+    for mask in np.array([[1, 0, 1, 0], [0, 1, 1, 1]], bool):
+        assert_array_equal(np.array(step(a, xp.array(mask))), select(host, mask), strict=True)
+    assert step.traces == 1
+
+
 def test_a_signal_ends_repeat_between_two_rounds():
     def interrupt(*_):
         raise TimeoutError
