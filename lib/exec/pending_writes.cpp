@@ -82,11 +82,7 @@ private:
             }
         }
         if (wanted.empty()) return false;
-        turn_.unlocked([held = std::move(wanted)] {
-            small_vector<node*, 4> roots;
-            for (const node_ref& each : held) roots.push_back(each.get());
-            evaluate(roots);
-        });
+        turn_.unlocked([held = std::move(wanted)] { evaluate(addresses_of(held)); });
         return true;
     }
 

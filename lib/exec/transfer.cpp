@@ -40,8 +40,7 @@ void require_memory(const storage& memory) {
                                   "choose with where, or return the value and read it outside");
         throw value_error(
             "an operand has a type and a shape but no data, so it can be explained but not evaluated; it is a "
-            "stand-in, "
-            "or was kept from inside a compiled function");
+            "stand-in, or was kept from inside a compiled function");
     }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/core/storage.hpp"
+#include "lib/graph/axes.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/graph/node_copy.hpp"
 #include "lib/graph/pending.hpp"
@@ -34,11 +35,9 @@ void copy_summary(const node& original, node& copy) {
 graph_pattern::graph_pattern(const node_list& stand_ins, const node_list& outputs, std::span<const deferred_work> work,
                              const symbol_table& numbers)
     : is_read_(stand_ins.size()) {
-    small_vector<node*, 4> roots;
-    for (const node_ref& each : outputs) roots.push_back(each.get());
     const std::lock_guard lock(graph_mutex());
     walk nodes;
-    nodes.run(roots, keep_held::none);
+    nodes.run(addresses_of(outputs), keep_held::none);
     std::vector<const primitive_call*> calls;
     for (const walk::entry& each : nodes.entries())
         each.target->is_stored() ? add_stored(*each.target, stand_ins) : add_pending(*each.target, numbers, calls);
