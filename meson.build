@@ -43,6 +43,15 @@ endforeach
 if get_option('python').enabled()
   subdir('python')
 endif
+tcl = dependency(
+  'tcl',
+  version: ['>=8.6', '<9'],
+  required: get_option('tcl').disable_auto_if(meson.is_subproject()),
+  include_type: 'system',
+)
+if tcl.found()
+  subdir('tcl')
+endif
 if wants['command'] or wants['tests']
   subdir('tools/cli')
 endif

@@ -41,6 +41,7 @@ binding_sources = files(
   'binding/layout.cpp',
   'binding/memory_order.cpp',
   'binding/module.cpp',
+  'binding/opencl.cpp',
   'binding/operators.cpp',
   'binding/random.cpp',
   'binding/registry.cpp',

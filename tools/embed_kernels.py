@@ -1,6 +1,6 @@
 """Turns the .cl files into one C++ source, so that the library reads nothing from the source tree.
 
-    embed_kernels.py OUTPUT.cpp INPUT.cl...
+embed_kernels.py OUTPUT.cpp INPUT.cl...
 """
 
 import sys

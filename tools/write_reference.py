@@ -12,6 +12,7 @@ from pathlib import Path
 import lazy_array
 from lazy_array import _core, _functions, _table
 from lazy_array._registry import RESULT_TYPES, ROWS, Parameter, Row, members_of
+from lazy_array._ufuncs import UFUNC_ROWS
 
 SOURCE = Path(__file__).resolve().parent.parent
 WIDTH = 120
@@ -162,7 +163,7 @@ def reference() -> str:
 def files() -> dict[Path, str]:
     """What each file should hold."""
     package = SOURCE / "python/lazy_array"
-    ops = [name for row in ROWS if row.is_op for name in row.names]
+    ops = [name for row in UFUNC_ROWS for name in row.names]
     return {
         package / "_functions.pyi": functions_stub("", unwrapped(_functions, members_of(""))),
         package / "_table.pyi": stub(unwrapped(_table, ops), ["".join(f"{name}: ufunc\n" for name in ops)]),

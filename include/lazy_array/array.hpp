@@ -10,6 +10,7 @@
 #include <lazy_array/detail/access.hpp>
 #include <lazy_array/detail/call_site.hpp>
 #include <lazy_array/detail/nested_list.hpp>
+#include <lazy_array/detail/reduction_table.hpp>
 #include <lazy_array/error.hpp>
 
 namespace lazy {
@@ -46,6 +47,12 @@ public:
     lazy_array& operator=(const lazy_array&) & = default;
     lazy_array& operator=(lazy_array&&) & = default;  // NOLINT(performance-noexcept-move-constructor)
     ~lazy_array() = default;
+    /// Sets every element, as `fill` does.
+    template <detail::number V>
+    lazy_array& operator=(V value) & {
+        fill(value);
+        return *this;
+    }
 
     /// The values converted to another type. Floats saturate on the way to integers, and NaN gives 0.
     template <class U>
@@ -90,6 +97,21 @@ public:
     lazy_array operator()(I&&... items) && {
         return part<T>(std::move(*this), detail::make_index(std::forward<I>(items)...));
     }
+    /// The same with braced lists among up to four items: `a(slice(), {0, 2})`.
+    selection<T> operator()(detail::listed_item a, detail::listed_item b = std::nullopt,
+                            detail::listed_item c = std::nullopt, detail::listed_item d = std::nullopt) & {
+        return {*this, detail::listed_index(std::array{&a, &b, &c, &d})};
+    }
+    lazy_array operator()(detail::listed_item a, detail::listed_item b = std::nullopt,
+                          detail::listed_item c = std::nullopt, detail::listed_item d = std::nullopt) const& {
+        return part<T>(*this, detail::listed_index(std::array{&a, &b, &c, &d}));
+    }
+    template <std::integral I>
+    selection<T> operator[](I position) const {
+        static_assert(sizeof(I) == 0,
+                      "index an array with round brackets, as a(0) or a(i, j); square ones name a field");
+        return {*this, detail::make_index(position)};
+    }
 
     /// The element at a row-major position, as a 0-d array.
     selection<T> flat(std::int64_t position) & { return {*this, detail::flat_index(shape(), position)}; }
@@ -117,6 +139,29 @@ public:
     any_array operator[](const Name& name) const& {
         return part<detail::dynamic>(*this, detail::find_field(dtype(), name));
     }
+
+#define LAZY_ARRAY_METHOD(name)                                                             \
+    template <class R = void, class Axis = reduce_options>                                  \
+    auto name(const Axis& axis = {}) const& {                                               \
+        return detail::reduce_method<detail::reduction::name, R>(*this, axis);              \
+    }                                                                                       \
+    template <class R = void, class Axis = reduce_options>                                  \
+    auto name(const Axis& axis = {})&& {                                                    \
+        return detail::reduce_method<detail::reduction::name, R>(::std::move(*this), axis); \
+    }
+    /// The reductions of these names, over one axis or with options: `a.sum(1)`, `a.max({.axis = {0, 1}})`.
+    LAZY_ARRAY_METHOD(sum)
+    LAZY_ARRAY_METHOD(prod)
+    LAZY_ARRAY_METHOD(min)
+    LAZY_ARRAY_METHOD(max)
+    LAZY_ARRAY_METHOD(mean)
+    LAZY_ARRAY_METHOD(var)
+    LAZY_ARRAY_METHOD(std)
+    LAZY_ARRAY_METHOD(any)
+    LAZY_ARRAY_METHOD(all)
+    LAZY_ARRAY_METHOD(argmin)
+    LAZY_ARRAY_METHOD(argmax)
+#undef LAZY_ARRAY_METHOD
 
     /// An alias of a part that stays tied to this array: each sees the other's writes.
     template <detail::index_like... I>

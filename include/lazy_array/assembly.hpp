@@ -11,8 +11,29 @@
 // Arrays put together from the elements of others. They are index arithmetic, and fuse with the work around them.
 namespace lazy {
 
-/// What `pad` puts beside `1 2 3`: `0 0` (constant), `3 3` (edge), `1 2` (wrap), `2 1` (reflect), `3 2` (symmetric).
-enum class pad_mode { constant, edge, wrap, reflect, symmetric };
+/// What `pad` puts beside `1 2 3`. Some modes take a number, which is 0 or else the whole axis by default.
+enum class pad_mode {
+    /// The number: `0 0`.
+    constant,
+    /// `3 3`.
+    edge,
+    /// `1 2`.
+    wrap,
+    /// `2 1`.
+    reflect,
+    /// `3 2`.
+    symmetric,
+    /// That statistic of so many of the nearest elements.
+    maximum,
+    mean,
+    median,
+    minimum,
+    /// A line from the edge to the number: `1.5 0`.
+    linear_ramp,
+    /// NumPy's `reflect_type='odd'`, which mirrors the values too: `4 5`, and `3 4`.
+    reflect_odd,
+    symmetric_odd,
+};
 
 namespace detail {
 
@@ -41,7 +62,9 @@ handle roll(handle array, const shape& shift, const axes& axis);
 handle tile(handle array, const shape& counts);
 handle repeat(handle array, std::int64_t count, optional_integer axis);
 handle repeat_each(handle array, handle counts, optional_integer axis);
+/// The modes up to `symmetric`, and all of them.
 handle pad(handle array, const pad_widths& widths, pad_mode mode, std::optional<operand> value);
+handle pad_in_any_mode(handle array, const pad_widths& widths, pad_mode mode, std::optional<operand> value);
 handle tril(handle array, std::int64_t k);
 handle triu(handle array, std::int64_t k);
 handle diff(handle array, std::int64_t n, std::int64_t axis);
@@ -122,11 +145,12 @@ lazy_array<T> repeat(lazy_array<T> array, lazy_array<I> counts, detail::optional
 /// Adds a border: `pad(a, 1)`, `pad(a, {1, 2}, pad_mode::edge)`, `pad(a, {{0, 0}, {1, 2}}, pad_mode::constant, 9)`.
 template <class T>
 lazy_array<T> pad(lazy_array<T> array, const detail::pad_widths& widths, pad_mode mode = pad_mode::constant) {
-    return {detail::unchecked, detail::pad(std::move(array), widths, mode, {})};
+    return {detail::unchecked, detail::pad_in_any_mode(std::move(array), widths, mode, {})};
 }
 template <class T, detail::operand_like V>
 lazy_array<T> pad(lazy_array<T> array, const detail::pad_widths& widths, pad_mode mode, V&& value) {
-    return {detail::unchecked, detail::pad(std::move(array), widths, mode, detail::operand(std::forward<V>(value)))};
+    return {detail::unchecked,
+            detail::pad_in_any_mode(std::move(array), widths, mode, detail::operand(std::forward<V>(value)))};
 }
 /// Zeros above the `k`th diagonal of the last two axes.
 template <class T>

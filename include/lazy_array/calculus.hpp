@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -34,6 +35,17 @@ struct interp_options {
     detail::designated_only tag = {};
     std::optional<detail::operand> left = {};
     std::optional<detail::operand> right = {};
+    /// If the curve repeats, its period. The knots may then come in any order, and nothing is outside them.
+    std::optional<double> period = {};
+};
+
+/// NumPy's keywords for `unwrap`.
+struct unwrap_options {
+    detail::designated_only tag = {};
+    /// Steps below this stay as they are. It is at least half the period.
+    std::optional<scalar> discont = {};
+    std::int64_t axis = -1;
+    scalar period = 2 * std::numbers::pi;
 };
 
 /// Where `convolve` has results: wherever the vectors overlap, along the longer one, or where they overlap wholly.
@@ -43,9 +55,12 @@ namespace detail {
 
 std::vector<handle> gradient(handle f, std::vector<operand> spacing, const axes& axis, std::int64_t edge_order);
 handle trapezoid(handle y, std::optional<any_array> x, operand dx, std::int64_t axis);
-handle interp(operand x, handle xp, handle fp, std::optional<operand> left, std::optional<operand> right);
+handle interp(operand x, handle xp, handle fp, interp_options options);
+handle unwrap(handle p, const unwrap_options& options);
+handle ediff1d(handle array, std::optional<any_array> to_end, std::optional<any_array> to_begin);
 handle polyval(handle p, operand x);
 handle convolve(handle a, handle v, convolve_mode mode);
+handle correlate(handle a, handle v, convolve_mode mode);
 
 }  // namespace detail
 
@@ -73,8 +88,8 @@ auto trapezoid(lazy_array<T> y, lazy_array<X> x, const trapezoid_options& option
 /// Linear interpolation at `x` between the values `fp` at the rising knots `xp`. As in NumPy, it computes in double.
 template <detail::operand_like X, class K, class T>
 auto interp(X&& x, lazy_array<K> xp, lazy_array<T> fp, interp_options options = {}) {
-    return detail::result_as<detail::common_t<lazy_array<T>, lazy_array<double>>>(detail::interp(
-        std::forward<X>(x), std::move(xp), std::move(fp), std::move(options.left), std::move(options.right)));
+    return detail::result_as<detail::common_t<lazy_array<T>, lazy_array<double>>>(
+        detail::interp(std::forward<X>(x), std::move(xp), std::move(fp), std::move(options)));
 }
 
 /// The polynomial with the coefficients `p`, the highest power's first, at each `x`.
@@ -88,6 +103,24 @@ template <class T, class U>
 auto convolve(lazy_array<T> a, lazy_array<U> v, convolve_mode mode = convolve_mode::full) {
     return detail::result_as<detail::common_t<lazy_array<T>, lazy_array<U>>>(
         detail::convolve(std::move(a), std::move(v), mode));
+}
+/// The sums of `a[n + k] * conj(v[n])`, likewise.
+template <class T, class U>
+auto correlate(lazy_array<T> a, lazy_array<U> v, convolve_mode mode = convolve_mode::valid) {
+    return detail::result_as<detail::common_t<lazy_array<T>, lazy_array<U>>>(
+        detail::correlate(std::move(a), std::move(v), mode));
+}
+
+/// Phases with whole periods added, so that no step between neighbours is more than half a period.
+template <class T>
+auto unwrap(lazy_array<T> p, const unwrap_options& options = {}) {
+    return detail::result_as<detail::retyped_t<detail::mean_type, T>>(detail::unwrap(std::move(p), options));
+}
+/// The differences of neighbours in row-major order, with any further values after and before them.
+template <class T>
+lazy_array<T> ediff1d(lazy_array<T> array, std::optional<any_array> to_end = {},
+                      std::optional<any_array> to_begin = {}) {
+    return {detail::unchecked, detail::ediff1d(std::move(array), std::move(to_end), std::move(to_begin))};
 }
 
 }  // namespace lazy

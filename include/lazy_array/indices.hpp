@@ -8,6 +8,7 @@
 
 #include <lazy_array/detail/common_type.hpp>
 #include <lazy_array/manipulation.hpp>
+#include <lazy_array/selecting.hpp>
 
 // Arrays of positions and coordinates.
 namespace lazy {
@@ -22,7 +23,10 @@ std::vector<handle> triu_indices(std::int64_t rows, std::int64_t k, optional_int
 std::vector<handle> unravel_index(handle positions, const shape& extents);
 handle ravel_multi_index(std::vector<handle> coordinates, const shape& extents);
 handle argwhere(handle array);
-void fill_diagonal(handle& array, operand values);
+shape matrix_extents(std::string_view name, const handle& matrix);
+std::vector<handle> diag_indices(std::int64_t extent, std::int64_t rank);
+std::vector<handle> diag_indices_from(const handle& array);
+void fill_diagonal(handle& array, operand values, bool wraps);
 
 constexpr type_id position_type(type_id id) { return id == type_id::bool_ ? type_id::int64 : id; }
 using rows_and_columns = std::tuple<lazy_array<std::int64_t>, lazy_array<std::int64_t>>;
@@ -73,6 +77,32 @@ inline detail::rows_and_columns triu_indices(detail::integer rows, std::int64_t 
                                              detail::optional_integer columns = none) {
     return detail::typed_tuple<std::int64_t, std::int64_t>(detail::triu_indices(rows.value, k, columns));
 }
+/// `tril_indices` and `triu_indices` for the shape of a matrix.
+template <class T>
+detail::rows_and_columns tril_indices_from(const lazy_array<T>& matrix, std::int64_t k = 0) {
+    const shape extents = detail::matrix_extents("tril_indices_from", matrix);
+    return lazy::tril_indices(extents[0], k, extents[1]);
+}
+template <class T>
+detail::rows_and_columns triu_indices_from(const lazy_array<T>& matrix, std::int64_t k = 0) {
+    const shape extents = detail::matrix_extents("triu_indices_from", matrix);
+    return lazy::triu_indices(extents[0], k, extents[1]);
+}
+/// The rows and the columns that `mask(a, k)`, such as `triu`, leaves standing in a square matrix.
+template <class F>
+detail::rows_and_columns mask_indices(detail::integer n, const F& mask, std::int64_t k = 0) {
+    const auto found = detail::nonzero(mask(ones<std::int64_t>({n, n}), k));
+    return {found.at(0), found.at(1)};
+}
+/// For each axis, the coordinates along the main diagonal of an array with `ndim` axes of extent `n`.
+inline std::vector<lazy_array<std::int64_t>> diag_indices(detail::integer n, std::int64_t ndim = 2) {
+    return detail::typed_list<std::int64_t>(detail::diag_indices(n.value, ndim));
+}
+/// The same for the shape of an array, whose extents are all equal.
+template <class T>
+std::vector<lazy_array<std::int64_t>> diag_indices_from(const lazy_array<T>& array) {
+    return detail::typed_list<std::int64_t>(detail::diag_indices_from(array));
+}
 
 /// For each axis, the coordinates of row-major positions. Reading one that is out of range throws `index_error`.
 template <class T>
@@ -90,10 +120,11 @@ lazy_array<std::int64_t> argwhere(lazy_array<T> array) {
     return {detail::unchecked, detail::argwhere(std::move(array))};
 }
 
-/// Writes values, repeated if they are fewer, to the main diagonal.
+/// Writes values, repeated if they are fewer, to the main diagonal. With `wrap`, that of a tall matrix starts again
+/// after a row that it leaves out.
 template <class T, detail::operand_like V>
-void fill_diagonal(lazy_array<T>& array, V&& values) {
-    detail::fill_diagonal(array, std::forward<V>(values));
+void fill_diagonal(lazy_array<T>& array, V&& values, bool wrap = false) {
+    detail::fill_diagonal(array, std::forward<V>(values), wrap);
 }
 
 }  // namespace lazy

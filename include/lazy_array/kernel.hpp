@@ -61,9 +61,10 @@ public:
                           detail::kernel_argument(std::forward<A>(arguments))...});
     }
 
-private:
+    /// The same for a caller that puts its arguments together at run time.
     void launch(const launch_range& range, std::span<const detail::kernel_argument> arguments) const;
 
+private:
     struct state;
     std::shared_ptr<state> state_;
 };

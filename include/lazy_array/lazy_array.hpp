@@ -1,8 +1,10 @@
 #pragma once
 
-// The whole library, apart from <lazy_array/opencl.hpp>.
+// The whole library, apart from the headers that include another's: opencl.hpp, eigen.hpp, opencv.hpp and mpi.hpp.
 #include <lazy_array/array.hpp>
 #include <lazy_array/assembly.hpp>
+#include <lazy_array/binning.hpp>
+#include <lazy_array/bits.hpp>
 #include <lazy_array/calculus.hpp>
 #include <lazy_array/cases.hpp>
 #include <lazy_array/cl_function.hpp>
@@ -31,6 +33,7 @@
 #include <lazy_array/operators.hpp>
 #include <lazy_array/ordering.hpp>
 #include <lazy_array/orientation.hpp>
+#include <lazy_array/polynomials.hpp>
 #include <lazy_array/prewarm.hpp>
 #include <lazy_array/print.hpp>
 #include <lazy_array/products.hpp>
@@ -42,8 +45,11 @@
 #include <lazy_array/searching.hpp>
 #include <lazy_array/segments.hpp>
 #include <lazy_array/selecting.hpp>
+#include <lazy_array/sets.hpp>
 #include <lazy_array/settings.hpp>
 #include <lazy_array/sorting.hpp>
 #include <lazy_array/spacing.hpp>
+#include <lazy_array/special.hpp>
 #include <lazy_array/statistical.hpp>
+#include <lazy_array/windows.hpp>
 #include <lazy_array/zip.hpp>

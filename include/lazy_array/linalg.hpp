@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <lazy_array/manipulation.hpp>
 #include <lazy_array/products.hpp>
@@ -67,6 +68,14 @@ struct slogdet_result {
     lazy_array<T> sign;
     lazy_array<Real> logabsdet;
 };
+template <class T, class Real>
+struct lstsq_result {
+    lazy_array<T> x;
+    /// The squared error of each column; empty unless there are more equations than unknowns, and the rank is full.
+    lazy_array<Real> residuals;
+    lazy_array<std::int32_t> rank;
+    lazy_array<Real> singular_values;
+};
 
 }  // namespace linalg
 
@@ -92,6 +101,11 @@ handle rank_above(handle a, operand tol);
 handle matrix_power(handle a, std::int64_t exponent);
 handle vector_norm(handle array, const norm_options& options);
 handle matrix_norm(handle array, const norm_options& options);
+linalg::lstsq_result<dynamic, dynamic> lstsq(handle a, handle b, std::optional<double> rcond);
+handle cond(handle a, std::optional<norm_order> ord);
+handle tensorsolve(handle a, handle b, const axes& moved_last);
+handle tensorinv(handle a, std::int64_t leading_axes);
+handle multi_dot(std::vector<handle> factors);
 
 template <class Result>
 Result typed_pair(std::pair<handle, handle> parts) {
@@ -192,6 +206,37 @@ lazy_array<T> matrix_power(lazy_array<T> a, std::int64_t exponent) {
     detail::handle power = detail::matrix_power(std::move(a), exponent);
     if constexpr (detail::element<T>) detail::require_dtype(power, dtype::of<T>());
     return {detail::unchecked, std::move(power)};
+}
+/// The shortest `x` that brings `matmul(a, x)` nearest to `b`, for one matrix. Singular values up to `rcond` times the
+/// greatest count as 0; by default that is the longer side times a double's epsilon. Waits for the rank.
+template <class T, class U, class R = detail::product_t<detail::factor_t<T>, detail::factor_t<U>>>
+lstsq_result<R, detail::magnitude_t<R>> lstsq(lazy_array<T> a, lazy_array<U> b, std::optional<double> rcond = {}) {
+    auto [x, residuals, rank, values] = detail::lstsq(std::move(a), std::move(b), rcond);
+    return {{detail::unchecked, std::move(x)},
+            {detail::unchecked, std::move(residuals)},
+            std::move(rank),
+            {detail::unchecked, std::move(values)}};
+}
+/// The norm of a matrix times that of its inverse, by default the 2-norm; infinite for a singular one.
+template <class T>
+lazy_array<detail::magnitude_t<T>> cond(lazy_array<T> a, std::optional<norm_order> ord = {}) {
+    return {detail::unchecked, detail::cond(std::move(a), ord)};
+}
+/// The `x` for which `tensordot(a, x, x.ndim())` is `b`, once the given axes of `a` have been moved to its end.
+template <class T, class U>
+lazy_array<detail::product_t<detail::factor_t<T>, detail::factor_t<U>>> tensorsolve(lazy_array<T> a, lazy_array<U> b,
+                                                                                    const axes& moved = {}) {
+    return {detail::unchecked, detail::tensorsolve(std::move(a), std::move(b), moved)};
+}
+/// The inverse of `a` as a matrix whose rows are its first `ind` axes, with the axes of the columns first.
+template <class T>
+lazy_array<detail::factor_t<T>> tensorinv(lazy_array<T> a, std::int64_t ind = 2) {
+    return {detail::unchecked, detail::tensorinv(std::move(a), ind)};
+}
+/// The product of matrices, in the order that takes the fewest operations. The first and the last may be vectors.
+template <class T = detail::dynamic>
+lazy_array<T> multi_dot(std::vector<lazy_array<T>> factors) {
+    return {detail::unchecked, detail::multi_dot({factors.begin(), factors.end()})};
 }
 
 /// The norm of all the elements along the given axes, or all axes, as one vector.

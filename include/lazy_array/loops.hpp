@@ -58,6 +58,13 @@ auto for_loop(const Count& count, const State& initial, const Body& body) {
     return detail::run_loop(
         initial, [&](const auto& i, const auto&... /*unused*/) { return i < count; }, body);
 }
+/// The same for each `i` from `start` up to `stop`, either of which may be an array.
+template <detail::operand_like Start, detail::operand_like Stop, class State, class Body>
+auto for_loop(const Start& start, const Stop& stop, const State& initial, const Body& body) {
+    return detail::run_loop(
+        initial, [&](const auto& round, const auto&... /*unused*/) { return round + start < stop; },
+        [&](const auto& round, const auto&... state) { return body(round + start, state...); });
+}
 
 /// `while (condition(state...)) state = body(state...)`, giving the final state. Nothing stops an endless loop.
 template <class State, class Condition, class Body>

@@ -19,6 +19,12 @@ std::pair<handle, handle> divmod(operand x1, operand x2);
 handle deg2rad(handle array);
 handle rad2deg(handle array);
 handle sinc(handle array);
+std::pair<handle, handle> modf(handle array);
+handle heaviside(operand x, operand at_zero);
+handle float_power(operand x1, operand x2);
+handle logaddexp2(operand x1, operand x2);
+handle gcd(operand x1, operand x2);
+handle lcm(operand x1, operand x2);
 
 template <class T>
 using inexact_array = lazy_array<retyped_t<inexact_of, T>>;
@@ -66,5 +72,36 @@ template <class T>
 lazy_array<detail::retyped_t<detail::mean_type, T>> sinc(lazy_array<T> array) {
     return {detail::unchecked, detail::sinc(std::move(array))};
 }
+/// Rounds toward zero, as `trunc` does.
+template <class T>
+lazy_array<T> fix(lazy_array<T> array) {
+    return detail::elementwise<detail::op::trunc>(std::move(array));
+}
+/// The pair of the fractional and the whole parts, both with the sign of the number.
+template <class T>
+std::pair<detail::inexact_array<T>, detail::inexact_array<T>> modf(lazy_array<T> array) {
+    auto [fraction, whole] = detail::modf(std::move(array));
+    return {{detail::unchecked, std::move(fraction)}, {detail::unchecked, std::move(whole)}};
+}
+
+// `like` is an op that takes the same operands.
+#define LAZY_ARRAY_COMPOSED(name, like, ...)                                                                       \
+    template <class X, class Y>                                                                                    \
+    requires detail::array_operands<detail::op::like, X, Y>                                                        \
+    auto name(X&& x1, Y&& x2) {                                                                                    \
+        using result = detail::result_t<detail::op::like, X, Y>;                                                   \
+        return lazy_array<__VA_ARGS__>(detail::unchecked, detail::name(std::forward<X>(x1), std::forward<Y>(x2))); \
+    }
+/// 0 where `x1` is negative, 1 where it is positive, and `x2` where it is zero.
+LAZY_ARRAY_COMPOSED(heaviside, copysign, result)
+/// `pow` in double precision, whatever the operands' types.
+LAZY_ARRAY_COMPOSED(float_power, pow, detail::common_t<lazy_array<result>, lazy_array<double>>)
+/// `log2(exp2(x1) + exp2(x2))` without overflow.
+LAZY_ARRAY_COMPOSED(logaddexp2, logaddexp, result)
+/// The greatest common divisor of the magnitudes of integers.
+LAZY_ARRAY_COMPOSED(gcd, bitwise_and, result)
+/// Their least common multiple.
+LAZY_ARRAY_COMPOSED(lcm, bitwise_and, result)
+#undef LAZY_ARRAY_COMPOSED
 
 }  // namespace lazy

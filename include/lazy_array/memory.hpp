@@ -92,16 +92,34 @@ template <class T>
 class host_view : public std::span<T> {
 public:
     explicit host_view(lazy_array<std::remove_const_t<T>>& array) requires(!std::is_const_v<T>)
-        : host_view(detail::map_for_writing(array), array.size()) {}
+        : host_view(detail::map_for_writing(array), array.shape()) {}
     explicit host_view(const lazy_array<std::remove_const_t<T>>& array) requires std::is_const_v<T>
-        : host_view(detail::map_for_reading(array), array.size()) {}
+        : host_view(detail::map_for_reading(array), array.shape()) {}
+
+    /// The array's extents.
+    const lazy::shape& shape() const { return extents_; }
+    /// The elements as a row-major `mdspan` of the array's rank, which must not outlive this view.
+    template <class Span>
+    Span as() const& {
+        std::array<typename Span::index_type, Span::rank()> extents{};
+        detail::require_rank("host_view", extents_, extents.size(), extents.size());
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) extents[axis] = extents_[axis];
+        const Span span(this->data(), extents);
+        const detail::host_layout layout = detail::layout_of(span);
+        detail::require_row_major("host_view", layout, extents_);
+        return span;
+    }
+    template <class Span>
+    Span as() const&& = delete;  // name the view, since the span lives on its memory
 
 private:
-    host_view(std::shared_ptr<std::byte> mapped, std::int64_t size)
-        : std::span<T>(reinterpret_cast<T*>(mapped.get()), static_cast<std::size_t>(size)),
-          mapped_(std::move(mapped)) {}
+    host_view(std::shared_ptr<std::byte> mapped, const lazy::shape& extents)
+        : std::span<T>(reinterpret_cast<T*>(mapped.get()), static_cast<std::size_t>(extents.elements())),
+          mapped_(std::move(mapped)),
+          extents_(extents) {}
 
     std::shared_ptr<std::byte> mapped_;
+    lazy::shape extents_;
 };
 template <class T>
 host_view(lazy_array<T>&) -> host_view<T>;

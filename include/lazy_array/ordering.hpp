@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,12 @@ handle partition_at(handle array, const shape& kth, optional_integer axis);
 handle argpartition(handle array, const shape& kth, optional_integer axis);
 /// The array in the order that a search's sorter gives it.
 handle ordered_by(handle array, handle sorter);
+constexpr type_id sorted_complex_type(type_id id) {
+    return is_complex(id) ? id : is_integer(id) && size_of(id) <= 2 ? type_id::complex64 : type_id::complex128;
+}
+handle sort_complex(handle array);
+/// The positions that sort structs by the named fields, and then by the others.
+handle argsort_by_fields(handle array, const std::vector<std::string>& names, optional_integer axis);
 handle digitize(operand x, handle bins, bool right);
 /// Waits for the number of NaNs, if they count as one.
 unique_parts<dynamic> unique_with_parts(handle array, bool equal_nan);
@@ -64,6 +71,11 @@ template <class T>
 unique_parts<T> unique_all(lazy_array<T> array, bool equal_nan) {
     auto [values, firsts, inverse_indices, counts] = detail::unique_with_parts(std::move(array), equal_nan);
     return {{detail::unchecked, std::move(values)}, std::move(firsts), std::move(inverse_indices), std::move(counts)};
+}
+/// The elements as complex numbers, sorted along the last axis by their real and then their imaginary parts.
+template <class T>
+lazy_array<detail::retyped_t<detail::sorted_complex_type, T>> sort_complex(lazy_array<T> array) {
+    return {detail::unchecked, detail::sort_complex(std::move(array))};
 }
 
 }  // namespace lazy

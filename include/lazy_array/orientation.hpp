@@ -12,10 +12,14 @@ namespace detail {
 
 /// Adds axes of extent 1 in front, until there are `rank`.
 handle at_least(handle array, int rank);
+/// NumPy's `atleast_3d`.
+handle with_depth(handle array);
+handle rollaxis(handle array, std::int64_t axis, std::int64_t start);
 handle rot90(handle array, std::int64_t k, const shape& plane);
-/// The axis that `hsplit` or `vsplit` cuts. Each throws if the array has too few.
+/// The axis that `hsplit`, `vsplit` or `dsplit` cuts. Each throws if the array has too few.
 std::int64_t hsplit_axis(const handle& array);
 std::int64_t vsplit_axis(const handle& array);
+std::int64_t dsplit_axis(const handle& array);
 
 }  // namespace detail
 
@@ -28,6 +32,16 @@ lazy_array<T> atleast_1d(lazy_array<T> array) {
 template <class T>
 lazy_array<T> atleast_2d(lazy_array<T> array) {
     return {detail::unchecked, detail::at_least(std::move(array), 2)};
+}
+/// The array with three axes or more: a vector lies along axis 1, and a matrix is one layer.
+template <class T>
+lazy_array<T> atleast_3d(lazy_array<T> array) {
+    return {detail::unchecked, detail::with_depth(std::move(array))};
+}
+/// Moves an axis to before the one that is at `start` now.
+template <class T>
+lazy_array<T> rollaxis(lazy_array<T> array, std::int64_t axis, std::int64_t start = 0) {
+    return {detail::unchecked, detail::rollaxis(std::move(array), axis, start)};
 }
 /// Reverses the first axis.
 template <class T>
@@ -54,6 +68,12 @@ std::vector<lazy_array<T>> hsplit(lazy_array<T> array, const Sections& sections)
 template <class T, class Sections = shape>
 std::vector<lazy_array<T>> vsplit(lazy_array<T> array, const Sections& sections) {
     const std::int64_t axis = detail::vsplit_axis(array);
+    return lazy::split(std::move(array), sections, axis);
+}
+/// `split` along axis 2, of three or more.
+template <class T, class Sections = shape>
+std::vector<lazy_array<T>> dsplit(lazy_array<T> array, const Sections& sections) {
+    const std::int64_t axis = detail::dsplit_axis(array);
     return lazy::split(std::move(array), sections, axis);
 }
 

@@ -57,6 +57,9 @@ handle diagonal_sum(handle array, std::int64_t offset, std::int64_t first, std::
 handle vdot(handle a, handle b);
 handle vecdot(handle a, handle b, std::int64_t axis);
 handle outer(handle a, handle b);
+handle kron(handle a, handle b);
+handle matvec(handle matrices, handle vectors);
+handle vecmat(handle vectors, handle matrices);
 handle norm(handle array, const norm_options& options);
 
 template <class T, class U>
@@ -113,6 +116,21 @@ lazy_array<detail::product_t<T, U>> vecdot(lazy_array<T> a, lazy_array<U> b, std
 template <class T, class U>
 lazy_array<detail::product_t<T, U>> outer(lazy_array<T> a, lazy_array<U> b) {
     return {detail::unchecked, detail::outer(std::move(a), std::move(b))};
+}
+/// The Kronecker product: a block for each element of `a`, which is that element times `b`.
+template <class T, class U>
+lazy_array<detail::product_t<T, U>> kron(lazy_array<T> a, lazy_array<U> b) {
+    return {detail::unchecked, detail::kron(std::move(a), std::move(b))};
+}
+/// Each matrix in the last two axes of `a` times the vector in the last axis of `v`; the others broadcast.
+template <class T, class U>
+lazy_array<detail::product_t<T, U>> matvec(lazy_array<T> a, lazy_array<U> v) {
+    return {detail::unchecked, detail::matvec(std::move(a), std::move(v))};
+}
+/// Each vector of `v`, conjugated, times the matrix of `a`.
+template <class T, class U>
+lazy_array<detail::product_t<T, U>> vecmat(lazy_array<T> v, lazy_array<U> a) {
+    return {detail::unchecked, detail::vecmat(std::move(v), std::move(a))};
 }
 
 /// NumPy's `linalg.norm`: a vector norm over one axis, a matrix norm over two.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <lazy_array/array.hpp>
+#include <lazy_array/detail/axis_options.hpp>
 
 namespace lazy {
 
@@ -24,39 +25,6 @@ struct reduce_options {
 
 namespace detail {
 
-// X(name, the rule for its result type) for each reduction.
-// clang-format off
-#define LAZY_ARRAY_REDUCTION_TABLE(X) \
-    X(sum, sum_type) X(prod, sum_type) X(min, same_type) X(max, same_type) X(mean, mean_type) \
-    X(any, truth_type) X(all, truth_type) X(var, spread_type) X(std, spread_type) \
-    X(argmin, count_type) X(argmax, count_type) X(count_nonzero, count_type) \
-    X(nansum, sum_type) X(nanprod, sum_type) X(nanmin, same_type) X(nanmax, same_type) X(nanmean, mean_type) \
-    X(nanvar, spread_type) X(nanstd, spread_type) X(nanargmin, count_type) X(nanargmax, count_type)
-// clang-format on
-
-constexpr type_id same_type(type_id id) { return id; }
-constexpr type_id truth_type(type_id /*unused*/) { return type_id::bool_; }
-constexpr type_id count_type(type_id /*unused*/) { return type_id::int64; }
-
-enum class reduction : std::uint8_t {
-#define LAZY_ARRAY_REDUCTION_NAME(name, rule) name,
-    LAZY_ARRAY_REDUCTION_TABLE(LAZY_ARRAY_REDUCTION_NAME)
-#undef LAZY_ARRAY_REDUCTION_NAME
-};
-
-struct reduction_info {
-    std::string_view name;
-    type_id (*result_type)(type_id);
-};
-
-inline constexpr reduction_info reduction_table[] = {
-#define LAZY_ARRAY_REDUCTION_ROW(name, rule) {#name, rule},
-    LAZY_ARRAY_REDUCTION_TABLE(LAZY_ARRAY_REDUCTION_ROW)
-#undef LAZY_ARRAY_REDUCTION_ROW
-};
-
-constexpr const reduction_info& info(reduction kind) { return reduction_table[static_cast<std::size_t>(kind)]; }
-
 /// `type`, if given, is the type to accumulate in and to return.
 handle reduce(reduction kind, handle array, const reduce_options& options, std::optional<dtype> type = {});
 
@@ -68,6 +36,11 @@ auto reduce_as(lazy_array<T>&& array, const reduce_options& options) {
     } else {
         return lazy_array<R>(unchecked, reduce(Kind, std::move(array), options, dtype::of<R>()));
     }
+}
+
+template <reduction Kind, class R, class T, class Axis>
+auto reduce_method(lazy_array<T> array, const Axis& axis) {
+    return reduce_as<Kind, R>(std::move(array), options_from<reduce_options>(axis));
 }
 
 }  // namespace detail
@@ -133,5 +106,17 @@ template <class T>
 void min(const lazy_array<T>& use_minimum, const lazy_array<T>& instead) = delete;
 template <class T>
 void max(const lazy_array<T>& use_maximum, const lazy_array<T>& instead) = delete;
+template <class T, ::std::floating_point F>
+lazy_array<T> min(lazy_array<T> array, F /*bound*/) {
+    static_assert(sizeof(F) == 0,
+                  "min(a, axis) is a reduction; for the lesser of each element and x, use minimum(a, x)");
+    return array;
+}
+template <class T, ::std::floating_point F>
+lazy_array<T> max(lazy_array<T> array, F /*bound*/) {
+    static_assert(sizeof(F) == 0,
+                  "max(a, axis) is a reduction; for the greater of each element and x, use maximum(a, x)");
+    return array;
+}
 
 }  // namespace lazy

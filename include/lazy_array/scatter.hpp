@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include <lazy_array/array.hpp>
+#include <lazy_array/operators.hpp>
 
 // Writes through index arrays. A bad index raises `index_error` when the written array is next read.
 namespace lazy {
@@ -13,6 +13,11 @@ namespace detail {
 
 void put(std::span<handle* const> arrays, const index_item& indices, std::span<operand> values);
 void add_at(handle& array, const index_list& indices, operand value);
+/// The function's parameters have the type that the elements and the values are combined in.
+void fold_at(const traced_function& combine, handle& array, const index_list& indices, operand value);
+void put_along_axis(handle& array, handle positions, operand values, optional_integer axis);
+/// With `in_turn`, the true elements take the values one after another; else each takes that at its own position.
+void put_under_mask(handle& array, handle mask, operand values, bool in_turn);
 
 }  // namespace detail
 
@@ -50,6 +55,35 @@ void add_at(lazy_array<T>& array, const detail::index_list& indices, V&& values)
 template <class T, detail::index_like I, detail::operand_like V>
 void add_at(lazy_array<T>& array, I&& indices, V&& values) {
     detail::add_at(array, {detail::index_item(std::forward<I>(indices))}, std::forward<V>(values));
+}
+/// NumPy's `ufunc.at` for any associative operator: `fold_at(a, indices, values, ops::maximum)`. The values of one
+/// element are folded in their order, after the element itself. It costs a sort of the indices.
+template <class T, detail::operand_like V, class F>
+void fold_at(lazy_array<T>& array, const detail::index_list& indices, V&& values, const F& op) {
+    using R = detail::promoted_t<lazy_array<T>, V>;
+    detail::operand given(std::forward<V>(values));
+    const dtype type = detail::fold_type(array, given);
+    detail::fold_at(detail::trace<R, R>(op, type, type), array, indices, std::move(given));
+}
+template <class T, detail::index_like I, detail::operand_like V, class F>
+void fold_at(lazy_array<T>& array, I&& indices, V&& values, const F& op) {
+    lazy::fold_at(array, {detail::index_item(std::forward<I>(indices))}, std::forward<V>(values), op);
+}
+
+/// For each line along an axis, writes the values at the positions in the matching line of `positions`.
+template <class T, class I, detail::operand_like V>
+void put_along_axis(lazy_array<T>& array, lazy_array<I> positions, V&& values, detail::optional_integer axis) {
+    detail::put_along_axis(array, std::move(positions), std::forward<V>(values), axis);
+}
+/// Where the mask is true, writes the value at the element's own row-major position. Fewer values repeat.
+template <class T, class M, detail::operand_like V>
+void putmask(lazy_array<T>& array, lazy_array<M> mask, V&& values) {
+    detail::put_under_mask(array, std::move(mask), std::forward<V>(values), false);
+}
+/// Writes the values one after another where the mask is true. Fewer values repeat.
+template <class T, class M, detail::operand_like V>
+void place(lazy_array<T>& array, lazy_array<M> mask, V&& values) {
+    detail::put_under_mask(array, std::move(mask), std::forward<V>(values), true);
 }
 
 }  // namespace lazy

@@ -16,6 +16,7 @@ std::pair<handle, handle> segmented_sort(handle keys, std::optional<any_array> v
 std::pair<handle, handle> reduce_by_key(const traced_function& combine, handle keys, handle values,
                                         const comparison& equal);
 std::pair<handle, handle> unique_by_key(handle keys, handle values, const comparison& equal);
+handle reduceat(const traced_function& combine, handle values, handle starts, operand initial, std::int64_t axis);
 
 }  // namespace detail
 
@@ -28,6 +29,16 @@ auto segmented_reduce(lazy_array<T> values, any_array starts, any_array ends, V&
     return lazy_array<R>(detail::unchecked,
                          detail::segmented_reduce(detail::trace<R, R>(op, type, type), std::move(values),
                                                   std::move(starts), std::move(ends), std::move(start)));
+}
+/// NumPy's `ufunc.reduceat`: along an axis, the folds from each start up to the next, or to the end. Where the next
+/// is no greater, the segment is the one element. `initial` is the operator's identity.
+template <class T, detail::operand_like V, class F = decltype(ops::plus)>
+auto reduceat(lazy_array<T> values, any_array starts, V&& initial, const F& op = {}, std::int64_t axis = 0) {
+    using R = detail::promoted_t<lazy_array<T>, V>;
+    detail::operand start(std::forward<V>(initial));
+    const dtype type = detail::fold_type(values, start);
+    return lazy_array<R>(detail::unchecked, detail::reduceat(detail::trace<R, R>(op, type, type), std::move(values),
+                                                             std::move(starts), std::move(start), axis));
 }
 
 /// Sorts each segment. Segments may not overlap, and elements outside them stay where they are.

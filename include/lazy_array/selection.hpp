@@ -60,6 +60,10 @@ public:
     selection operator()(I&&... items) && {
         return {std::move(*this), detail::make_index(std::forward<I>(items)...)};
     }
+    selection operator()(detail::listed_item a, detail::listed_item b = std::nullopt,
+                         detail::listed_item c = std::nullopt, detail::listed_item d = std::nullopt) && {
+        return {std::move(*this), detail::listed_index(std::array{&a, &b, &c, &d})};
+    }
     template <class F, std::same_as<T> S>
     selection<F> operator[](F S::*member) && {
         return {std::move(*this), detail::find_field(member)};

@@ -32,11 +32,31 @@ struct top_k_options {
     bool largest = true;
 };
 
-/// The keywords of `median` and `quantile`.
+/// NumPy's ways to take a quantile from the two elements beside it. The first nine are Hyndman and Fan's, in order.
+enum class quantile_method {
+    inverted_cdf,
+    averaged_inverted_cdf,
+    closest_observation,
+    interpolated_inverted_cdf,
+    hazen,
+    weibull,
+    linear,
+    median_unbiased,
+    normal_unbiased,
+    lower,
+    higher,
+    midpoint,
+    nearest,
+};
+
+/// The keywords of `median` and `quantile`. A median has no method and no weights.
 struct quantile_options {
     detail::designated_only tag = {};
     axes axis = {};
     bool keepdims = false;
+    quantile_method method = quantile_method::linear;
+    /// Only for `inverted_cdf`. They have the array's shape, or that of the given axes. Checking them waits.
+    std::optional<any_array> weights = {};
 };
 
 /// Keys, and the value that goes with each.
@@ -79,6 +99,9 @@ handle median(handle array, const quantile_options& options);
 /// With `is_single`, the result has no axis for the fractions. Given their type, they are not weak.
 handle quantile(handle array, const std::vector<double>& fractions, bool is_single, const quantile_options& options,
                 std::optional<dtype> fraction_type = {});
+/// The same by any method, as the type that interpolation gives.
+handle quantile_by_method(handle array, const std::vector<double>& fractions, bool is_single,
+                          const quantile_options& options);
 
 }  // namespace detail
 
@@ -132,18 +155,18 @@ template <class T, detail::axis_or<quantile_options> Axis = quantile_options>
 lazy_array<detail::retyped_t<detail::mean_type, T>> median(lazy_array<T> array, const Axis& axis = {}) {
     return {detail::unchecked, detail::median(std::move(array), detail::options_from<quantile_options>(axis))};
 }
-/// The value below which the fraction `q` of the elements lie, interpolated linearly. A list adds a first axis.
+/// The value below which the fraction `q` of the elements lie. A list adds a first axis.
 template <class T, class Q, detail::axis_or<quantile_options> Axis = quantile_options>
 requires std::is_arithmetic_v<Q> lazy_array<detail::retyped_t<detail::mean_type, T>> quantile(lazy_array<T> array, Q q,
                                                                                               const Axis& axis = {}) {
-    return {detail::unchecked, detail::quantile(std::move(array), {static_cast<double>(q)}, true,
-                                                detail::options_from<quantile_options>(axis))};
+    return {detail::unchecked, detail::quantile_by_method(std::move(array), {static_cast<double>(q)}, true,
+                                                          detail::options_from<quantile_options>(axis))};
 }
 template <class T, detail::axis_or<quantile_options> Axis = quantile_options>
 lazy_array<detail::retyped_t<detail::mean_type, T>> quantile(lazy_array<T> array, const std::vector<double>& q,
                                                              const Axis& axis = {}) {
     return {detail::unchecked,
-            detail::quantile(std::move(array), q, false, detail::options_from<quantile_options>(axis))};
+            detail::quantile_by_method(std::move(array), q, false, detail::options_from<quantile_options>(axis))};
 }
 
 }  // namespace lazy

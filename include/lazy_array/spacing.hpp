@@ -17,6 +17,8 @@ handle linspace_between(operand start, operand stop, std::int64_t count, bool en
 handle linspace_step(operand start, operand stop, std::int64_t count, bool endpoint);
 handle logspace(operand start, operand stop, std::int64_t count, bool endpoint, operand base, std::optional<dtype> type,
                 std::int64_t axis);
+handle geomspace(operand start, operand stop, std::int64_t count, bool endpoint, std::optional<dtype> type,
+                 std::int64_t axis);
 
 }  // namespace detail
 
@@ -36,6 +38,13 @@ auto logspace(Start&& start, Stop&& stop, detail::integer count = 50, bool endpo
     return detail::result_as<detail::chosen_t<R, detail::common_t<powers, Base>>>(
         detail::logspace(std::forward<Start>(start), std::forward<Stop>(stop), count.value, endpoint,
                          std::forward<Base>(base), detail::named_type<R>(), axis));
+}
+
+/// Values from `start` to `stop` with a constant ratio. Either may be an array, whose check for zeros waits.
+template <class R = void, detail::operand_like Start, detail::operand_like Stop>
+auto geomspace(Start&& start, Stop&& stop, detail::integer count = 50, bool endpoint = true, std::int64_t axis = 0) {
+    return detail::result_as<detail::chosen_t<R, detail::common_t<Start, Stop, lazy_array<double>>>>(detail::geomspace(
+        std::forward<Start>(start), std::forward<Stop>(stop), count.value, endpoint, detail::named_type<R>(), axis));
 }
 
 }  // namespace lazy

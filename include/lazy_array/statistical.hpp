@@ -7,6 +7,7 @@
 
 #include <lazy_array/detail/common_type.hpp>
 #include <lazy_array/histogram.hpp>
+#include <lazy_array/scan.hpp>
 #include <lazy_array/sorting.hpp>
 
 // Statistics that are composed of reductions, scans and sorts.
@@ -27,6 +28,9 @@ struct cov_options {
     bool bias = false;
     /// The divisor is the count minus this, which by default is 1, or 0 with `bias`.
     detail::optional_integer ddof = none;
+    /// For each observation, how often it was made, and how much it is trusted. Checking them waits.
+    std::optional<any_array> fweights = {};
+    std::optional<any_array> aweights = {};
 };
 
 /// The keywords of `cumulative_sum` and `cumulative_prod`. Each also takes just the axis.
@@ -51,15 +55,24 @@ struct quantile_points {
 
 /// Waits for the values of an array.
 quantile_points points_of(operand q);
-handle quantile_at(handle array, const quantile_points& fractions, const axes& axis, bool keepdims);
-handle percentile(handle array, quantile_points hundredths, const axes& axis, bool keepdims);
+inline quantile_points points_of(const std::vector<double>& q) { return {q, q.size(), type_id::float64, true}; }
+/// The same points, given in hundredths.
+quantile_points from_hundredths(quantile_points points);
+handle quantile_at(handle array, const quantile_points& fractions, const quantile_options& options);
+handle nanquantile_at(handle array, const quantile_points& fractions, const quantile_options& options);
+handle nanmedian(handle array, const quantile_options& options);
+/// The elements with `identity` in place of each NaN.
+handle without_nans(handle array, scalar identity);
+/// The variance around a mean that is known. With `skips_nans`, they do not count.
+handle spread_around(handle array, handle mean, const reduce_options& options, bool skips_nans,
+                     std::optional<dtype> type);
 /// `type`, if given, is what the greatest element is converted to.
 handle ptp(handle array, const axes& axis, bool keepdims, std::optional<dtype> type);
 /// The mean; with `returned`, followed by the total weight under the mean's shape.
 std::vector<handle> average(handle array, const axes& axis, std::optional<any_array> weights, bool returned,
                             bool keepdims);
-handle cov(handle m, std::optional<any_array> y, const cov_options& options);
-handle corrcoef(handle x, std::optional<any_array> y, bool rowvar);
+handle cov(handle m, std::optional<any_array> y, const cov_options& options, std::optional<dtype> type = {});
+handle corrcoef(handle x, std::optional<any_array> y, bool rowvar, std::optional<dtype> type = {});
 handle histogram_density(handle counts, handle edges);
 handle cumulative(op operation, handle array, const cumulative_options& options, std::optional<dtype> type);
 
@@ -100,7 +113,7 @@ template <class T, class Q, detail::axis_or<quantile_options> Axis = quantile_op
 auto quantile(lazy_array<T> array, lazy_array<Q> q, const Axis& axis = {}) {
     const auto options = detail::options_from<quantile_options>(axis);
     return detail::result_as<detail::quantile_t<T, Q>>(
-        detail::quantile_at(std::move(array), detail::points_of(std::move(q)), options.axis, options.keepdims));
+        detail::quantile_at(std::move(array), detail::points_of(std::move(q)), options));
 }
 /// `quantile` in hundredths, at a number or an array. Throws `shape_error` over no elements.
 template <class T, detail::operand_like Q, detail::axis_or<quantile_options> Axis = quantile_options>
@@ -108,15 +121,32 @@ auto percentile(lazy_array<T> array, Q&& q, const Axis& axis = {}) {
     const auto options = detail::options_from<quantile_options>(axis);
     using fractions = std::conditional_t<detail::array_like<Q>, lazy_array<detail::common_mean_t<Q>>, double>;
     return detail::result_as<detail::common_mean_t<lazy_array<T>, fractions>>(
-        detail::percentile(std::move(array), detail::points_of(std::forward<Q>(q)), options.axis, options.keepdims));
+        detail::quantile_at(std::move(array), detail::from_hundredths(detail::points_of(std::forward<Q>(q))), options));
 }
 /// The same at a list, which adds a first axis: `percentile(a, {25, 75})`.
 template <class T, detail::axis_or<quantile_options> Axis = quantile_options>
 lazy_array<detail::retyped_t<detail::mean_type, T>> percentile(lazy_array<T> array, const std::vector<double>& q,
                                                                const Axis& axis = {}) {
     const auto options = detail::options_from<quantile_options>(axis);
-    return {detail::unchecked, detail::percentile(std::move(array), {q, q.size(), type_id::float64, true}, options.axis,
-                                                  options.keepdims)};
+    return detail::result_as<detail::retyped_t<detail::mean_type, T>>(
+        detail::quantile_at(std::move(array), detail::from_hundredths(detail::points_of(q)), options));
+}
+
+/// `median`, `quantile` and `percentile` of the elements that are not NaN; NaN where there are none. `q` is a number, a
+/// list or an array.
+template <class T, detail::axis_or<quantile_options> Axis = quantile_options>
+lazy_array<detail::retyped_t<detail::mean_type, T>> nanmedian(lazy_array<T> array, const Axis& axis = {}) {
+    return {detail::unchecked, detail::nanmedian(std::move(array), detail::options_from<quantile_options>(axis))};
+}
+template <class T, class Q = std::vector<double>, detail::axis_or<quantile_options> Axis = quantile_options>
+auto nanquantile(lazy_array<T> array, const Q& q, const Axis& axis = {}) {
+    return detail::result_as<detail::retyped_t<detail::mean_type, T>>(
+        detail::nanquantile_at(std::move(array), detail::points_of(q), detail::options_from<quantile_options>(axis)));
+}
+template <class T, class Q = std::vector<double>, detail::axis_or<quantile_options> Axis = quantile_options>
+auto nanpercentile(lazy_array<T> array, const Q& q, const Axis& axis = {}) {
+    return detail::result_as<detail::retyped_t<detail::mean_type, T>>(detail::nanquantile_at(
+        std::move(array), detail::from_hundredths(detail::points_of(q)), detail::options_from<quantile_options>(axis)));
 }
 
 /// The matrix of the covariances of variables, in double; for one variable, its variance.
@@ -161,6 +191,15 @@ lazy_array<detail::chosen_t<R, detail::retyped_t<detail::sum_type, T>>> cumulati
     const auto options = detail::options_from<cumulative_options>(axis);
     return {detail::unchecked,
             detail::cumulative(detail::op::multiply, std::move(array), options, detail::named_type<R>())};
+}
+/// `cumsum` and `cumprod` that pass over NaNs.
+template <class R = void, class T, detail::axis_or<scan_options> Axis = scan_options>
+auto nancumsum(lazy_array<T> array, const Axis& axis = {}) {
+    return lazy::cumsum<R>(lazy_array<T>(detail::unchecked, detail::without_nans(std::move(array), 0)), axis);
+}
+template <class R = void, class T, detail::axis_or<scan_options> Axis = scan_options>
+auto nancumprod(lazy_array<T> array, const Axis& axis = {}) {
+    return lazy::cumprod<R>(lazy_array<T>(detail::unchecked, detail::without_nans(std::move(array), 1)), axis);
 }
 
 }  // namespace lazy

@@ -28,6 +28,11 @@ inline constexpr std::string_view signed_upper_half = "as_int$N(convert_uint$N({
 inline constexpr std::string_view top_11_bits = "{0} >> 53";
 inline constexpr std::string_view top_24_bits = "{0} >> 40";
 inline constexpr std::string_view top_53_bits = "{0} >> 11";
+/// A float's bits, and the float that has them.
+inline constexpr std::string_view bits_of_float = "as_uint$N({0})";
+inline constexpr std::string_view bits_of_double = "as_ulong$N({0})";
+inline constexpr std::string_view float_of_bits = "as_float$N({0})";
+inline constexpr std::string_view double_of_bits = "as_double$N({0})";
 
 /// A float16's bits to and from the float that holds it. Loads and stores do these, so no node has them.
 inline constexpr std::string_view from_half = "@from_half({0})";
@@ -60,6 +65,10 @@ inline constexpr signature signatures[] = {
     {top_11_bits, type_id::uint64, type_id::uint64, "t"},
     {top_24_bits, type_id::uint64, type_id::uint64, "t"},
     {top_53_bits, type_id::uint64, type_id::uint64, "t"},
+    {bits_of_float, type_id::float32, type_id::uint32, "t"},
+    {bits_of_double, type_id::float64, type_id::uint64, "t"},
+    {float_of_bits, type_id::uint32, type_id::float32, "t"},
+    {double_of_bits, type_id::uint64, type_id::float64, "t"},
     {from_half, type_id::float32, type_id::float32, "h"},
     {to_half, type_id::float32, type_id::uint16, "t"},
 };

@@ -13,7 +13,8 @@ enum class value_fault : std::uint8_t {
     position,
     negative_spread,
     empty_axis,
-    empty_selection
+    empty_selection,
+    distribution_parameter
 };
 
 inline constexpr std::string_view value_fault_messages[] = {
@@ -24,6 +25,7 @@ inline constexpr std::string_view value_fault_messages[] = {
     "a random number that this result depends on has a negative scale, or a high bound below its low one",
     "an index that this result depends on is out of range for an axis of extent 0",
     "a minimum or a maximum that this result depends on is of a mask that selects no elements",
+    "a random number that this result depends on has a parameter outside the range of its distribution",
 };
 
 /// The extent of the axis that a fault's index is checked against.

@@ -8,6 +8,7 @@
 #include <lazy_array/detail/common_type.hpp>
 #include <lazy_array/elementwise.hpp>
 
+#include <lazy_array/manipulation.hpp>
 #include "lib/core/extents.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/value_checks.hpp"
@@ -71,6 +72,30 @@ any_array combined(op operation, operand x, operand y) {
     return untyped(apply(operation, both));
 }
 
+std::pair<any_array, any_array> as_real_floats(std::string_view name, operand x, operand y) {
+    const std::array types{operand_type{own_type(x).id(), x.weak}, operand_type{own_type(y).id(), y.weak}};
+    if (is_compound(types[0].id) || is_compound(types[1].id)) {
+        throw type_error(
+            fmt::format("{}: takes real numbers, not {} and {}", name, own_type(x).name(), own_type(y).name()));
+    }
+    const dtype type = resolve(op::copysign, types).result;
+    any_array first = as_array(name, std::move(x), type);
+    return {std::move(first), as_array(name, std::move(y), type)};
+}
+
+void require_integers(std::string_view name, dtype type, bool takes_bool) {
+    if (is_integer(type.id()) || (takes_bool && type == type_id::bool_)) return;
+    throw type_error(fmt::format("{}: takes integers, not {}", name, type.name()));
+}
+
+any_array positions_in_mode(std::string_view name, handle positions, std::int64_t extent, index_mode mode) {
+    if (mode == index_mode::raise) return untyped(std::move(positions));
+    require_integers(name, positions.dtype(), true);
+    any_array wide = untyped(astype(std::move(positions), type_id::int64));
+    if (extent == 0) return wide;
+    return mode == index_mode::wrap ? std::move(wide) % extent : lazy::clip(std::move(wide), 0, extent - 1);
+}
+
 any_array sliced(any_array array, std::size_t axis, const slice& range) {
     index_list items(axis, slice());
     items.push_back(range);
@@ -93,6 +118,24 @@ shape axes_in_order(std::string_view name, const axes& chosen, int rank) {
 
 std::int64_t length_along(std::string_view name, const handle& array, optional_integer axis) {
     return axis ? array.shape()[normalize_axis(name, *axis, array.ndim())] : array.size();
+}
+
+any_array weights_for(std::string_view name, any_array weights, const shape& extents, const axes& axis) {
+    if (weights.shape() == extents) return weights;
+    if (axis.all()) {
+        throw type_error(fmt::format("{}: weights of shape {} for shape {} need an axis", name,
+                                     to_string(weights.shape()), to_string(extents)));
+    }
+    const shape chosen = axes_in_order(name, axis, static_cast<int>(extents.size()));
+    shape wanted;
+    for (const std::int64_t each : chosen) wanted.push_back(extents[each]);
+    if (weights.shape() != wanted) {
+        throw shape_error(fmt::format("{}: weights of shape {} do not match axes {} of {}", name,
+                                      to_string(weights.shape()), to_string(chosen), to_string(extents)));
+    }
+    const shape own = axes_in_order(name, none, weights.ndim());
+    const int others = static_cast<int>(extents.size() - chosen.size());
+    return lazy::moveaxis(with_trailing_axes(std::move(weights), others), own, chosen);
 }
 
 }  // namespace lazy::detail

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <lazy_array/array.hpp>
+#include <lazy_array/editing.hpp>
 
 // This layer writes its functions in the public operations on `any_array`, and makes no nodes itself. These bring the
 // arguments into that form. `name` is the operation that an error message starts with.
@@ -38,6 +39,15 @@ any_array checked_positions(std::string_view name, handle positions, std::int64_
 /// `x op y`, for operands that may be weak.
 any_array combined(op operation, operand x, operand y);
 
+/// Both as arrays of the float type that `copysign` would give them.
+std::pair<any_array, any_array> as_real_floats(std::string_view name, operand x, operand y);
+/// Throws `type_error` unless the type is an integer's, or with `takes_bool`, bool.
+void require_integers(std::string_view name, dtype type, bool takes_bool = false);
+/// Positions as int64, brought below `extent` as the mode says. With `raise`, they are as they were.
+any_array positions_in_mode(std::string_view name, handle positions, std::int64_t extent, index_mode mode);
+/// The elements in row-major order.
+inline any_array flattened(handle array) { return untyped(reshape(std::move(array), -1)); }
+
 /// Whether this is bool or an integer type.
 constexpr bool is_whole(type_id id) { return id < type_id::float16; }
 /// A slice of one axis.
@@ -48,5 +58,7 @@ any_array with_trailing_axes(any_array array, int count);
 shape axes_in_order(std::string_view name, const axes& chosen, int rank);
 /// The extent of an axis, or without one the number of elements.
 std::int64_t length_along(std::string_view name, const handle& array, optional_integer axis);
+/// Weights that have an array's extents, or those of the given axes, arranged so that they broadcast against it.
+any_array weights_for(std::string_view name, any_array weights, const shape& extents, const axes& axis);
 
 }  // namespace lazy::detail

@@ -7,6 +7,7 @@
 #include <lazy_array/components.hpp>
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/manipulation.hpp>
+#include <lazy_array/reductions.hpp>
 
 #include "lib/numeric/arguments.hpp"
 
@@ -46,6 +47,27 @@ handle isnat(handle array) {
     if (const dtype type = array.dtype(); !type.is_date() && !type.is_duration())
         throw type_error(fmt::format("isnat: takes dates or durations, not {}; use isnan for numbers", type.name()));
     return isnan(untyped(std::move(array)));
+}
+
+handle iscomplex(handle array) {
+    if (!is_complex(array.dtype().id())) return detail::zeros(array.shape(), type_id::bool_);
+    return untyped(imag(std::move(array))) != 0;
+}
+
+handle real_if_close(handle array, double tolerance) {
+    if (!is_complex(array.dtype().id())) return array;
+    if (tolerance > 1) tolerance *= array.dtype() == type_id::complex64 ? 0x1p-23 : 0x1p-52;
+    return lazy::all(abs(untyped(imag(array))) < tolerance) ? real(std::move(array)) : array;
+}
+
+handle array_equiv(handle a, handle b) {
+    const shape first = a.shape();
+    const shape second = b.shape();
+    for (std::size_t back = 1; back <= std::min(first.size(), second.size()); ++back) {
+        const auto [least, most] = std::minmax(first[first.size() - back], second[second.size() - back]);
+        if (least != most && least != 1 && most != 1) return as_array(false);
+    }
+    return lazy::all(untyped(std::move(a)) == untyped(std::move(b)));
 }
 
 handle nan_to_num(handle array, replacements values) {

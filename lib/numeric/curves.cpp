@@ -60,7 +60,7 @@ pad_widths borders_for(convolve_mode mode, std::int64_t taps) {
 
 }  // namespace
 
-handle interp(operand x, handle xp, handle fp, std::optional<operand> left, std::optional<operand> right) {
+handle interp(operand x, handle xp, handle fp, interp_options options) {
     any_array at = as_places(std::move(x));
     any_array knots = as_places(untyped(std::move(xp)));
     if (knots.ndim() != 1 || knots.shape() != fp.shape() || knots.size() == 0) {
@@ -70,14 +70,24 @@ handle interp(operand x, handle xp, handle fp, std::optional<operand> left, std:
     if (fp.dtype().id() >= type_id::vector)
         throw type_error(fmt::format("interp: the values are numbers, not {}", fp.dtype().name()));
     const dtype type = promote_types(fp.dtype(), type_id::float64);
-    const any_array values = untyped(astype(std::move(fp), type));
+    any_array values = untyped(astype(std::move(fp), type));
+    if (options.period) {
+        const double period = std::abs(*options.period);
+        if (period == 0) throw value_error("interp: the period cannot be 0");
+        // The knots of one period, with the last of the period before and the first of the one after.
+        const auto [within, moved] = lazy::sort_by_key(knots % period, values);
+        knots = lazy::concatenate({within(slice(-1, none)) - period, within, within(slice(1)) + period});
+        values = lazy::pad(moved, 1, pad_mode::wrap);
+        at = at % period;
+        options = {};
+    }
     const segments found(std::move(at), std::move(knots));
     any_array result = is_complex(type.id()) ? lazy::make_complex(found.line_between(lazy::real(values)),
                                                                   found.line_between(lazy::imag(values)))
                                              : found.line_between(values);
     result = where(found.at == found.knots(found.low), values(found.low), std::move(result));
-    result = where(found.at > found.knots(-1), value_outside(values, std::move(right), -1), std::move(result));
-    result = where(found.at < found.knots(0), value_outside(values, std::move(left), 0), std::move(result));
+    result = where(found.at > found.knots(-1), value_outside(values, std::move(options.right), -1), std::move(result));
+    result = where(found.at < found.knots(0), value_outside(values, std::move(options.left), 0), std::move(result));
     // With one knot, NumPy gives its value at NaN.
     const any_array lost = as_array("interp", std::numeric_limits<double>::quiet_NaN(), type);
     return where(isnan(found.at), values.size() > 1 ? lost : values(0), std::move(result));
@@ -108,6 +118,16 @@ handle convolve(handle a, handle v, convolve_mode mode) {
     // A tap that is not finite would make NaN of the zeros outside the signal.
     const any_array is_inside = windows(lazy::ones(signal.shape(), type_id::bool_));
     return lazy::vecdot(lazy::conj(where(is_inside, taps, 0)), windows(signal));
+}
+
+handle correlate(handle a, handle v, convolve_mode mode) {
+    if (a.ndim() != 1 || v.ndim() != 1 || a.size() == 0 || v.size() == 0) {
+        throw shape_error(fmt::format("correlate: takes two vectors that are not empty, not shapes {} and {}",
+                                      to_string(a.shape()), to_string(v.shape())));
+    }
+    // Where `same` has no middle, the longer vector decides the side.
+    if (v.size() > a.size()) return flip(convolve(flip(std::move(a), 0), conj(std::move(v)), mode), 0);
+    return convolve(std::move(a), flip(conj(std::move(v)), 0), mode);
 }
 
 }  // namespace lazy::detail

@@ -6,6 +6,7 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/reductions.hpp>
 
+#include <lazy_array/scan.hpp>
 #include "lib/core/extents.hpp"
 #include "lib/numeric/arguments.hpp"
 
@@ -117,6 +118,40 @@ handle trapezoid(handle y, std::optional<any_array> x, operand dx, std::int64_t 
     }
     any_array sides = sliced(heights, along, slice(1, none)) + sliced(heights, along, slice(-1));
     return lazy::sum(combined(op::multiply, std::move(sides), std::move(dx)) / 2.0, axis);
+}
+
+handle unwrap(handle p, const unwrap_options& options) {
+    if (is_compound(p.dtype().id()) || is_complex(options.period.id()))
+        throw type_error(fmt::format("unwrap: takes real phases and a real period, not {}", p.dtype().name()));
+    const std::size_t axis = normalize_axis("unwrap", options.axis, p.ndim());
+    const any_array phases = untyped(std::move(p));
+    const any_array steps = lazy::diff(phases, 1, options.axis);
+    const dtype type = common_type(steps.dtype(), options.period.id(), true);
+    const bool is_counted = is_whole(type.id());
+    const scalar half = is_counted ? scalar(options.period.integer() / 2) : scalar(options.period.real() / 2);
+    any_array nearest = (steps + half) % options.period - half;
+    // A step of just half a period keeps its direction.
+    if (!is_counted || options.period.integer() % 2 == 0)
+        nearest = where(nearest + half == 0 && steps > 0, half, nearest);
+    const any_array corrections =
+        where(abs(steps) < options.discont.value_or(options.period.real() / 2), 0, nearest - steps);
+    const any_array rest = sliced(phases, axis, slice(1, none)) + lazy::cumsum(corrections, options.axis);
+    return concatenate(handle_list(sliced(phases, axis, slice(1)).astype(type), rest.astype(type)), options.axis);
+}
+
+handle ediff1d(handle array, std::optional<any_array> to_end, std::optional<any_array> to_begin) {
+    const any_array values = flattened(std::move(array));
+    std::vector<handle> parts{values(slice(1, none)) - values(slice(-1))};
+    const dtype type = parts[0].dtype();
+    const auto end_from = [type](const any_array& given) {
+        if (type.id() < type_id::vector && !casts_within_kind(given.dtype().id(), type.id()))
+            throw type_error(
+                fmt::format("ediff1d: values of {} do not fit differences of {}", given.dtype().name(), type.name()));
+        return flattened(given).astype(type);
+    };
+    if (to_begin) parts.insert(parts.begin(), end_from(*to_begin));
+    if (to_end) parts.push_back(end_from(*to_end));
+    return concatenate(std::move(parts), 0);
 }
 
 }  // namespace lazy::detail

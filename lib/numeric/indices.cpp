@@ -97,14 +97,34 @@ handle argwhere(handle array) {
     return sliced(untyped(stack(coordinates_of(at_least(std::move(array), 1)), 1)), 1, slice(rank));
 }
 
-void fill_diagonal(handle& array, operand values) {
+shape matrix_extents(std::string_view name, const handle& matrix) {
+    if (matrix.ndim() == 2) return matrix.shape();
+    throw shape_error(fmt::format("{}: takes a matrix, not shape {}", name, to_string(matrix.shape())));
+}
+
+std::vector<handle> diag_indices(std::int64_t extent, std::int64_t rank) {
+    if (rank > max_rank)
+        throw shape_error(fmt::format("diag_indices: an array has at most {} axes, not {}", max_rank, rank));
+    return {static_cast<std::size_t>(std::max<std::int64_t>(rank, 0)), lazy::arange(extent)};
+}
+
+std::vector<handle> diag_indices_from(const handle& array) {
+    const shape extents = array.shape();
+    if (extents.size() < 2 || std::ranges::count(extents, extents[0]) != std::ssize(extents))
+        throw shape_error(fmt::format("diag_indices_from: shape {} has no main diagonal", to_string(extents)));
+    return diag_indices(extents[0], std::ssize(extents));
+}
+
+void fill_diagonal(handle& array, operand values, bool wraps) {
     const shape extents = array.shape();
     if (extents.size() < 2 || (extents.size() > 2 && std::ranges::count(extents, extents[0]) != std::ssize(extents)))
         throw shape_error(fmt::format("fill_diagonal: shape {} has no diagonal", to_string(extents)));
     if (shape_of(values).elements() == 0) return;
     std::int64_t step = 0;
     for (const std::int64_t stride : dense_strides(extents, 1)) step += stride;
-    put(std::array{&array}, lazy::arange(std::ranges::min(extents)) * step, std::span(&values, 1));
+    put(std::array{&array},
+        lazy::arange(wraps ? divide_up(extents.elements(), step) : std::ranges::min(extents)) * step,
+        std::span(&values, 1));
 }
 
 }  // namespace lazy::detail

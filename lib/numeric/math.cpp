@@ -6,6 +6,7 @@
 
 #include <lazy_array/components.hpp>
 #include <lazy_array/elementwise.hpp>
+#include <lazy_array/loops.hpp>
 #include <lazy_array/math.hpp>
 
 #include "lib/numeric/arguments.hpp"
@@ -23,6 +24,26 @@ any_array rounded_reals(const any_array& values, std::int64_t decimals) {
     const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
     return (decimals > 0 ? rint(values * scale) / scale : rint(values / scale) * scale).astype(values.dtype());
 }
+
+/// Two integers without their signs, as unsigned ones, which also hold that of the least.
+struct magnitudes {
+    magnitudes(std::string_view name, operand x1, operand x2) : type(common_type(std::array{x1, x2})) {
+        require_integers(name, type);
+        const dtype word = integer_type(false, type.itemsize());
+        first = abs(as_array(name, std::move(x1), type)).astype(word);
+        second = abs(as_array(name, std::move(x2), type)).astype(word);
+    }
+
+    /// Euclid's algorithm.
+    any_array divisor() const {
+        return std::get<0>(while_loop(
+            std::tuple(first, second), [](const auto& /*a*/, const auto& b) { return b != 0; },
+            [](const auto& a, const auto& b) { return std::tuple(b, a % b); }));
+    }
+
+    dtype type;
+    any_array first, second;
+};
 
 }  // namespace
 
@@ -53,6 +74,44 @@ handle rad2deg(handle array) { return scaled(as_real_float("rad2deg", std::move(
 handle sinc(handle array) {
     const any_array angles = untyped(std::move(array)) * std::numbers::pi;
     return where(angles == 0, 1, sin(angles) / angles);
+}
+
+std::pair<handle, handle> modf(handle array) {
+    const any_array x = as_real_float("modf", std::move(array));
+    const any_array whole = trunc(x);
+    return {copysign(where(isinf(x), 0, x - whole), x), whole};
+}
+
+handle heaviside(operand x, operand at_zero) {
+    const auto [values, middle] = as_real_floats("heaviside", std::move(x), std::move(at_zero));
+    return where(values == 0, middle, where(isnan(values), values, values > 0));
+}
+
+handle float_power(operand x1, operand x2) {
+    const dtype type = promote_types(promote_types(own_type(x1), own_type(x2)), type_id::float64);
+    any_array base = as_array("float_power", std::move(x1), type);
+    return x2.weak ? combined(op::pow, std::move(base), std::move(x2))
+                   : pow(std::move(base), as_array("float_power", std::move(x2), type));
+}
+
+handle logaddexp2(operand x1, operand x2) {
+    const auto [first, second] = as_real_floats("logaddexp2", std::move(x1), std::move(x2));
+    const dtype wide = promote_types(first.dtype(), type_id::float32);
+    const any_array a = first.astype(wide);
+    const any_array b = second.astype(wide);
+    // Equal infinities have no difference.
+    const any_array excess = where(a == b, 1, log1p(exp2(-abs(a - b))) * std::numbers::log2e);
+    return (maximum(a, b) + excess).astype(first.dtype());
+}
+
+handle gcd(operand x1, operand x2) {
+    const magnitudes given("gcd", std::move(x1), std::move(x2));
+    return given.divisor().astype(given.type);
+}
+
+handle lcm(operand x1, operand x2) {
+    const magnitudes given("lcm", std::move(x1), std::move(x2));
+    return (floor_divide(given.first, given.divisor()) * given.second).astype(given.type);
 }
 
 }  // namespace lazy::detail

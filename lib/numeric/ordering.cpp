@@ -1,6 +1,8 @@
 // Functions that rest on a sort or a search.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <lazy_array/assembly.hpp>
 #include <lazy_array/creation.hpp>
 #include <lazy_array/elementwise.hpp>
@@ -53,6 +55,23 @@ handle partition_at(handle array, const shape& kth, optional_integer axis) {
 
 handle argpartition(handle array, const shape& kth, optional_integer axis) {
     return having_positions("argpartition", argsort(at_least(std::move(array), 1), {}, {.axis = axis}), kth, axis);
+}
+
+handle sort_complex(handle array) {
+    const dtype type = sorted_complex_type(array.dtype().id());
+    return astype(sort(std::move(array), {}, {}), type);
+}
+
+handle argsort_by_fields(handle array, const std::vector<std::string>& names, optional_integer axis) {
+    const any_array table = axis ? untyped(std::move(array)) : flattened(std::move(array));
+    if (table.dtype().id() != type_id::record || table.dtype().is_date() || table.dtype().is_duration())
+        throw value_error(fmt::format("sort: only structs have fields to order by, not {}", table.dtype().name()));
+    std::vector<handle> keys;
+    for (const std::string& name : names) keys.insert(keys.begin(), table[name]);
+    for (const field_info& field : table.dtype().fields()) {
+        if (std::ranges::count(names, field.name) == 0) keys.insert(keys.begin(), table[field.name]);
+    }
+    return lexsort(std::move(keys), axis.value_or(0));
 }
 
 handle ordered_by(handle array, handle sorter) {

@@ -4,6 +4,7 @@
 #include <lazy_array/orientation.hpp>
 
 #include "lib/core/extents.hpp"
+#include "lib/numeric/arguments.hpp"
 
 namespace lazy::detail {
 
@@ -29,6 +30,23 @@ std::int64_t vsplit_axis(const handle& array) {
     if (array.ndim() < 2)
         throw shape_error(fmt::format("vsplit: shape {} has no rows; use split", to_string(array.shape())));
     return 0;
+}
+
+std::int64_t dsplit_axis(const handle& array) {
+    if (array.ndim() < 3)
+        throw shape_error(fmt::format("dsplit: shape {} has no layers; use split", to_string(array.shape())));
+    return 2;
+}
+
+handle with_depth(handle array) {
+    return array.ndim() < 3 ? with_trailing_axes(untyped(at_least(std::move(array), 2)), 1) : std::move(array);
+}
+
+handle rollaxis(handle array, std::int64_t axis, std::int64_t start) {
+    const int rank = array.ndim();
+    const std::size_t moved = normalize_axis("rollaxis", axis, rank);
+    const std::size_t before = start == rank ? rank : normalize_axis("rollaxis", start, rank);
+    return moveaxis(std::move(array), moved, moved < before ? before - 1 : before);
 }
 
 }  // namespace lazy::detail

@@ -128,13 +128,21 @@ handle random_permutation(philox_state& state, operand items, std::int64_t axis)
     return items.weak ? order : take(std::move(items.array), std::move(order), axis);
 }
 
-handle random_choice(philox_state& state, operand items, const shape& size, bool replace, std::optional<any_array> p) {
-    const std::int64_t count = count_of("choice", items, 0);
+handle random_choice(philox_state& state, operand items, const shape& size, bool replace, std::optional<any_array> p,
+                     std::int64_t axis) {
+    const std::int64_t count = count_of("choice", items, axis);
     check_shape("choice", size, 1);
     if (p) check_weights(*p, count, replace ? 1 : size.elements());
     handle chosen =
         replace ? positions_with_replacement(state, count, size, p) : distinct_positions(state, count, size, p);
-    return items.weak ? chosen : take(std::move(items.array), std::move(chosen), 0);
+    return items.weak ? chosen : take(std::move(items.array), std::move(chosen), axis);
+}
+
+handle random_permuted(philox_state& state, handle array, optional_integer axis) {
+    const shape extents = array.shape();
+    if (axis) normalize_axis("permuted", *axis, extents.size());
+    handle order = argsort(random_integers(state, 0, UINT64_MAX, extents, type_id::uint64, true), {}, {.axis = axis});
+    return reshape(take_along_axis(std::move(array), std::move(order), axis), extents);
 }
 
 }  // namespace lazy::detail

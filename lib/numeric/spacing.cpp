@@ -8,6 +8,7 @@
 #include <lazy_array/orientation.hpp>
 #include <lazy_array/spacing.hpp>
 
+#include <lazy_array/reductions.hpp>
 #include "lib/core/extents.hpp"
 #include "lib/numeric/arguments.hpp"
 
@@ -70,6 +71,27 @@ handle logspace(operand start, operand stop, std::int64_t count, bool endpoint, 
     handle exponents = linspace_between(std::move(start), std::move(stop), count, endpoint, {}, axis);
     any_array powers = combined(op::pow, std::move(base), std::move(exponents));
     return type ? std::move(powers).astype(*type) : powers;
+}
+
+handle geomspace(operand start, operand stop, std::int64_t count, bool endpoint, std::optional<dtype> type,
+                 std::int64_t axis) {
+    dtype working = promote_types(promote_types(own_type(start), own_type(stop)), type_id::float64);
+    if (type) working = promote_types(working, *type);
+    const auto has_zero = [](const operand& end) {
+        return end.weak ? end.value.real() == 0 && end.value.imag() == 0 : !lazy::all(untyped(end.array)).item<bool>();
+    };
+    if (has_zero(start) || has_zero(stop)) throw value_error("geomspace: no constant ratio leads to 0, or from it");
+    // The logarithms are taken as seen from the start's direction, and the ends are met exactly.
+    const any_array given = as_array("geomspace", std::move(start), working);
+    const any_array direction = sign(given);
+    const any_array first = given / direction;
+    const any_array last = as_array("geomspace", std::move(stop), working) / direction;
+    any_array values = untyped(logspace(log10(first), log10(last), count, endpoint, 10.0, {}, 0));
+    const any_array position = with_trailing_axes(lazy::arange(count), values.ndim() - 1);
+    if (endpoint) values = where(position == count - 1, last, std::move(values));
+    values = where(position == 0, first, std::move(values)) * direction;
+    normalize_axis("geomspace", axis, values.ndim());
+    return astype(moveaxis(std::move(values), 0, axis), type.value_or(working));
 }
 
 }  // namespace lazy::detail

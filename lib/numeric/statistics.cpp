@@ -12,6 +12,7 @@
 #include <lazy_array/scan.hpp>
 #include <lazy_array/statistical.hpp>
 
+#include <lazy_array/special.hpp>
 #include "lib/core/extents.hpp"
 #include "lib/core/numpy_class.hpp"
 #include "lib/numeric/arguments.hpp"
@@ -19,29 +20,33 @@
 namespace lazy::detail {
 namespace {
 
-/// Weights that have the extents of the given axes, arranged so that they broadcast against an array.
-any_array along_axes(any_array weights, const shape& extents, const axes& axis) {
-    if (axis.all()) {
-        throw type_error(fmt::format("average: weights of shape {} for shape {} need an axis",
-                                     to_string(weights.shape()), to_string(extents)));
-    }
-    const shape chosen = axes_in_order("average", axis, static_cast<int>(extents.size()));
-    shape wanted;
-    for (const std::int64_t each : chosen) wanted.push_back(extents[each]);
-    if (weights.shape() != wanted) {
-        throw shape_error(fmt::format("average: weights of shape {} do not match axes {} of {}",
-                                      to_string(weights.shape()), to_string(chosen), to_string(extents)));
-    }
-    const shape own = axes_in_order("average", none, weights.ndim());
-    const int others = static_cast<int>(extents.size() - chosen.size());
-    return lazy::moveaxis(with_trailing_axes(std::move(weights), others), own, chosen);
-}
-
 /// A table with one variable to a row.
 handle as_rows(any_array table, bool has_rows, dtype type) {
     if (table.ndim() > 2)
         throw shape_error(fmt::format("cov: a table has two axes at most, not shape {}", to_string(table.shape())));
     return astype(at_least(has_rows ? std::move(table) : std::move(table).transpose(), 2), type);
+}
+
+/// The weights of `count` observations, which must be whole numbers if they are frequencies.
+any_array observation_weights(const std::optional<any_array>& given, std::int64_t count, bool are_frequencies) {
+    if (!given) return lazy::ones(count);
+    if (given->shape() != shape{count}) {
+        throw shape_error(
+            fmt::format("cov: {} observations need as many weights, not shape {}", count, to_string(given->shape())));
+    }
+    any_array weights = given->astype(type_id::float64);
+    if (are_frequencies && lazy::any(weights != rint(weights))) throw type_error("cov: fweights are whole numbers");
+    if (lazy::any(weights < 0)) throw value_error("cov: a weight is negative");
+    return weights;
+}
+
+handle weighted_cov(const any_array& rows, const cov_options& options, double lost) {
+    const any_array trust = observation_weights(options.aweights, rows.shape()[1], false);
+    const any_array weights = observation_weights(options.fweights, rows.shape()[1], true) * trust;
+    const any_array centred = (rows - untyped(average(rows, 1, weights, false, true)[0])).astype(rows.dtype());
+    const any_array total = lazy::sum(weights);
+    const any_array freedom = maximum(total - lost * lazy::sum(weights * trust) / total, 0);
+    return lazy::squeeze(lazy::matmul(centred, lazy::conj((centred * weights).transpose())) * (1 / freedom));
 }
 
 any_array within_one(any_array values) { return lazy::clip(std::move(values), -1, 1); }
@@ -66,7 +71,7 @@ std::vector<handle> average(handle array, const axes& axis, std::optional<any_ar
         if (!returned) return {result};
         return {result, full(result.shape(), extents_in(values.shape(), reduced).elements(), result.dtype())};
     }
-    if (weights->shape() != values.shape()) weights = along_axes(std::move(*weights), values.shape(), axis);
+    weights = weights_for("average", std::move(*weights), values.shape(), axis);
     const dtype least = is_whole(values.dtype().id()) ? type_id::float64 : values.dtype();
     const any_array factors = weights->astype(promote_types(least, weights->dtype()));
     weights.reset();
@@ -77,8 +82,10 @@ std::vector<handle> average(handle array, const axes& axis, std::optional<any_ar
     return {result, lazy::broadcast_to(total, result.shape())};
 }
 
-handle cov(handle m, std::optional<any_array> y, const cov_options& options) {
-    const dtype type = promote_types(promote_types(m.dtype(), type_id::float64), y ? y->dtype() : m.dtype());
+handle cov(handle m, std::optional<any_array> y, const cov_options& options, std::optional<dtype> wanted) {
+    const dtype type =
+        wanted ? *wanted : promote_types(promote_types(m.dtype(), type_id::float64), y ? y->dtype() : m.dtype());
+    if (is_whole(type.id())) throw type_error(fmt::format("cov: gives floats, not {}", type.name()));
     std::vector<handle> tables{as_rows(untyped(std::move(m)), options.rowvar, type)};
     if (y) {
         // A second table of one row is one variable either way.
@@ -87,21 +94,58 @@ handle cov(handle m, std::optional<any_array> y, const cov_options& options) {
     }
     if (tables[0].shape()[0] == 0) return detail::zeros({0, 0}, type_id::float64);
     const any_array rows = untyped(concatenate(std::move(tables), 0));
+    const auto lost = static_cast<double>(options.ddof.value_or(options.bias ? 0 : 1));
+    if (options.fweights || options.aweights) return weighted_cov(rows, options, lost);
     const any_array centred = rows - lazy::mean(rows, {.axis = 1, .keepdims = true});
-    const double freedom =
-        static_cast<double>(rows.shape()[1]) - static_cast<double>(options.ddof.value_or(options.bias ? 0 : 1));
+    const double freedom = static_cast<double>(rows.shape()[1]) - lost;
     const double scale = freedom > 0 ? 1 / freedom : std::numeric_limits<double>::infinity();
     return lazy::squeeze(lazy::matmul(centred, lazy::conj(centred.transpose())) * scale);
 }
 
-handle corrcoef(handle x, std::optional<any_array> y, bool rowvar) {
-    const any_array covariances = untyped(cov(std::move(x), std::move(y), {.rowvar = rowvar}));
+handle corrcoef(handle x, std::optional<any_array> y, bool rowvar, std::optional<dtype> type) {
+    const any_array covariances = untyped(cov(std::move(x), std::move(y), {.rowvar = rowvar}, type));
     if (covariances.ndim() == 0) return covariances / covariances;
     const any_array spreads = sqrt(lazy::real(lazy::diagonal(covariances)));
     const any_array ratios = covariances / spreads(slice(), newaxis) / spreads;
     // Rounding can take a ratio a little past 1.
     if (!is_complex(ratios.dtype().id())) return within_one(ratios);
     return lazy::make_complex(within_one(lazy::real(ratios)), within_one(lazy::imag(ratios)));
+}
+
+handle without_nans(handle array, scalar identity) {
+    const any_array values = untyped(std::move(array));
+    return kind_of(values.dtype().id()) < 2 ? values : where(isnan(values), identity, values);
+}
+
+handle spread_around(handle array, handle mean, const reduce_options& options, bool skips_nans,
+                     std::optional<dtype> type) {
+    const any_array values = untyped(std::move(array));
+    const any_array offsets = values - untyped(std::move(mean));
+    const any_array squares = lazy::real(offsets * lazy::conj(offsets));
+    any_array counts =
+        options.where ? lazy::broadcast_to(*options.where, values.shape()) : lazy::ones(values.shape(), type_id::bool_);
+    if (skips_nans) counts = counts && !isnan(values);
+    const reduce_options over{.axis = options.axis, .keepdims = options.keepdims, .where = counts};
+    const any_array total =
+        untyped(reduce(reduction::sum, squares, over, type.value_or(mean_type(squares.dtype().id()))));
+    const any_array freedom =
+        lazy::count_nonzero(counts, {.axis = options.axis, .keepdims = options.keepdims}) - options.ddof;
+    const any_array divisor = where(freedom > 0, freedom, skips_nans ? std::numeric_limits<double>::quiet_NaN() : 0);
+    return (total / divisor).astype(total.dtype());
+}
+
+handle logsumexp(handle array, const axes& axis, std::optional<any_array> factors, bool keepdims) {
+    if (is_compound(array.dtype().id()))
+        throw type_error(fmt::format("logsumexp: takes real numbers, not {}", array.dtype().name()));
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const dtype type = mean_type(factors ? promote(array.dtype().id(), factors->dtype().id()) : array.dtype().id());
+    any_array values = untyped(astype(std::move(array), promote_types(type, type_id::float32)));
+    if (factors) values = where(*factors == 0, -infinity, values);
+    const any_array greatest = lazy::max(values, {.axis = axis, .keepdims = true, .initial = -infinity});
+    const any_array shift = where(isfinite(greatest), greatest, 0);
+    const any_array terms = factors ? exp(values - shift) * *factors : exp(values - shift);
+    const any_array result = (log(lazy::sum(terms, {.axis = axis, .keepdims = true})) + shift).astype(type);
+    return keepdims ? result : lazy::squeeze(result, axis);
 }
 
 handle histogram_density(handle counts, handle edges) {

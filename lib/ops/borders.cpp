@@ -103,7 +103,7 @@ handle pad(handle array, const pad_widths& widths, pad_mode mode, std::optional<
         }
         return handle_of(pad_with_value(inner, each_axis, extents, std::move(border)));
     }
-    if (value) throw value_error("pad: only the constant mode takes a value");
+    if (value) throw value_error("pad: this mode takes no value");
     if (extents.elements() == 0) return detail::zeros(extents, inner->type);
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         if (extents[axis] != inner->extents[axis]) inner = pad_axis(std::move(inner), axis, each_axis[axis], mode);

@@ -7,6 +7,14 @@ namespace lazy::detail {
 
 std::vector<std::byte> literal_bytes(std::span<const std::byte> element) { return {element.begin(), element.end()}; }
 
+access_step listed_index(std::span<listed_item* const> items) {
+    index_list list;
+    for (listed_item* each : items) {
+        if (each->item) list.push_back(std::move(*each->item));
+    }
+    return list;
+}
+
 pad_widths::pad_widths(std::initializer_list<sides> each_axis) : list(each_axis) {}
 
 histogram_bins::histogram_bins(std::initializer_list<scalar> list) : edges(std::vector(list)) {}

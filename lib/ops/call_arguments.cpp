@@ -51,6 +51,8 @@ void describe_step(const access_step& step, structural_key& key) {
         key.add_list(order->permutation.list());
     } else if (const auto* const reshaped = std::get_if<reshape_step>(&step)) {
         key.add_list(reshaped->extents);
+    } else if (const auto* const other = std::get_if<retype_step>(&step)) {
+        for (const char letter : other->type.name()) key.add(letter);
     } else {
         key.add_list(std::get<map_step>(step).extents);
         key.add_list(std::get<map_step>(step).map);

@@ -130,6 +130,23 @@ private:
 
 }  // namespace
 
+void require_rank(std::string_view name, const shape& extents, std::size_t least, std::size_t most) {
+    if (extents.size() >= least && extents.size() <= most) return;
+    const std::string wanted = least == most ? std::to_string(least) : fmt::format("{} to {}", least, most);
+    throw shape_error(fmt::format("{}: takes {} axes, not shape {}", name, wanted, to_string(extents)));
+}
+
+void require_row_major(std::string_view name, const host_layout& shown, const shape& extents) {
+    const shape dense = dense_strides(extents, 1);
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+        const bool is_in_step = extents[axis] == 1 || extents.elements() == 0 || shown.strides[axis] == dense[axis];
+        if (shown.extents[axis] == extents[axis] && is_in_step) continue;
+        throw shape_error(
+            fmt::format("{}: a span of shape {} with strides {} does not show a row-major array of shape {}", name,
+                        to_string(shown.extents), to_string(shown.strides), to_string(extents)));
+    }
+}
+
 handle copy_from_host(const void* first, dtype type, const host_layout& given, const wanted_layout& wanted) {
     return host_elements("from_host", first, type, given).copy(wanted);
 }

@@ -17,6 +17,7 @@
 #include "lib/ops/field_axes.hpp"
 #include "lib/ops/joining.hpp"
 #include "lib/ops/masks.hpp"
+#include "lib/ops/retyping.hpp"
 #include "lib/ops/small_arrays.hpp"
 #include "lib/ops/traced_numbers.hpp"
 #include "lib/ops/value_checks.hpp"
@@ -314,6 +315,8 @@ handle read_part(handle array, const access_step& step) {  // NOLINT(misc-no-rec
         return handle_of(read_field(peek(std::move(array)), field->position));
     if (const auto* order = std::get_if<transpose_step>(&step)) return transpose(std::move(array), order->permutation);
     if (const auto* other = std::get_if<reshape_step>(&step)) return reshape(std::move(array), other->extents);
+    if (const auto* other = std::get_if<retype_step>(&step))
+        return handle_of(retyped_node(peek(std::move(array)), other->type));
     node_ref source = node_of(std::move(array));
     if (const auto* mapped = std::get_if<map_step>(&step))
         return handle_of(make_part(std::move(source), {mapped->map, mapped->extents.size()}, mapped->extents));

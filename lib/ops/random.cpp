@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 #include <random>
 
 #include <lazy_array/creation.hpp>
@@ -14,61 +13,15 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/symbols.hpp"
 #include "lib/ops/conversion.hpp"
-#include "lib/ops/real_value.hpp"
-#include "lib/ops/traced_streams.hpp"
-#include "lib/ops/tracing.hpp"
+#include "lib/ops/random_blocks.hpp"
 #include "lib/ops/value_checks.hpp"
 
 namespace lazy {
 namespace detail {
 namespace {
 
-/// The two halves of each element's block. A kernel that uses both computes the rounds once.
-struct block {
-    node_ref lower;
-    node_ref upper;
-};
-
-block draw(std::string_view name, philox_state& state, const shape& size) {
-    constexpr type_id word = type_id::uint64;
-    refuse_while_tracing(name);
-    check_shape(name, size, 16);
-    const node_ref positions = make_cast(make_reshape(make_position(size.elements()), size), word);
-    const auto [seed, stream, first] = take_positions(state, static_cast<std::uint64_t>(size.elements()));
-    const node_list operands{make_elementwise(op::add, {positions, make_constant(first, word)}),
-                             make_constant(stream, word), make_constant(seed, word)};
-    return {make_call(calls::philox_lower, 24, word, operands), make_call(calls::philox_upper, 24, word, operands)};
-}
-
-/// The top 11, 24 or 53 bits of 64, as a whole number in the float type `type`.
-reals::real_value top_bits(const node_ref& bits, int count, type_id type) {
-    const std::string_view shift = count == 53   ? calls::top_53_bits
-                                   : count == 24 ? calls::top_24_bits
-                                                 : calls::top_11_bits;
-    node_ref whole = make_call(shift, 1, type_id::uint64, {bits});
-    return make_cast(count < 32 ? make_cast(std::move(whole), type_id::int32) : std::move(whole), type);
-}
-
 void require_float(std::string_view name, dtype type) {
     if (!is_floating(type.id())) throw type_error(fmt::format("{}: gives floats, not {}", name, type.name()));
-}
-
-node_ref fractions(const block& bits, type_id type) {
-    const int digits = type == type_id::float64 ? 53 : type == type_id::float32 ? 24 : 11;
-    return (top_bits(bits.lower, digits, register_type(type)) * std::ldexp(1, -digits)).node;
-}
-
-// The Box-Muller transform. Its radius is at most 6.8 for floats and 8.7 for doubles.
-node_ref normals(const block& bits, type_id wide) {
-    const bool is_double = wide == type_id::float64;
-    const reals::real_value level =
-        is_double ? top_bits(bits.lower, 53, wide) : make_cast(make_cast(bits.lower, type_id::uint32), wide);
-    const reals::real_value direction =
-        is_double ? top_bits(bits.upper, 53, wide) - 0x1p52
-                  : make_cast(make_call(calls::signed_upper_half, 1, type_id::int32, {bits.lower}), wide);
-    const double step = is_double ? 0x1p-53 : 0x1p-32;
-    return (reals::sqrt(-2 * reals::log((level + 0.5) * step)) * reals::sin(direction * (std::numbers::pi * step)))
-        .node;
 }
 
 /// The parameters of a distribution in the type that it is computed in, and the shape of its draw.
@@ -104,7 +57,7 @@ handle checked_spread(handle spread) {
 }
 
 handle random_blocks(philox_state& state, const shape& size) {
-    const block bits = draw("blocks", state, size);
+    const random_block bits = draw_blocks("blocks", state, size);
     node_list words;
     for (const node_ref& half : {bits.lower, bits.upper}) {
         words.push_back(make_cast(half, type_id::uint32));
@@ -115,12 +68,13 @@ handle random_blocks(philox_state& state, const shape& size) {
 
 handle random_fractions(philox_state& state, const shape& size, dtype type) {
     require_float("random", type);
-    return handle_of(make_cast(fractions(draw("random", state, size), type.id()), type.id()));
+    return handle_of(make_cast(fractions(draw_blocks("random", state, size), type.id()), type.id()));
 }
 
 handle random_standard_normal(philox_state& state, const shape& size, dtype type) {
     require_float("standard_normal", type);
-    return handle_of(make_cast(normals(draw("standard_normal", state, size), register_type(type.id())), type.id()));
+    return handle_of(
+        make_cast(normals(draw_blocks("standard_normal", state, size), register_type(type.id())), type.id()));
 }
 
 handle random_uniform(philox_state& state, operand low, operand high, const shape& size, dtype type) {
@@ -134,7 +88,7 @@ handle random_uniform(philox_state& state, operand low, operand high, const shap
     const bool is_checked = low.weak && high.weak;
     const auto [from, to, extents] = parameters("uniform", std::move(low), std::move(high), size, type);
     const any_array span = is_checked ? to - from : any_array(unchecked, checked_spread(to - from));
-    return astype(from + span * array_of(fractions(draw("uniform", state, extents), type.id())), type);
+    return astype(from + span * array_of(fractions(draw_blocks("uniform", state, extents), type.id())), type);
 }
 
 handle random_normal(philox_state& state, operand mean, operand deviation, const shape& size, dtype type) {
@@ -144,7 +98,8 @@ handle random_normal(philox_state& state, operand mean, operand deviation, const
     const bool is_checked = deviation.weak;
     const auto [centre, given, extents] = parameters("normal", std::move(mean), std::move(deviation), size, type);
     const any_array scale = is_checked ? given : any_array(unchecked, checked_spread(given));
-    return astype(centre + scale * array_of(normals(draw("normal", state, extents), register_type(type.id()))), type);
+    return astype(centre + scale * array_of(normals(draw_blocks("normal", state, extents), register_type(type.id()))),
+                  type);
 }
 
 handle random_integers(philox_state& state, scalar low, scalar high, const shape& size, dtype type, bool endpoint) {
@@ -161,7 +116,7 @@ handle random_integers(philox_state& state, scalar low, scalar high, const shape
     if (first < (is_signed(type.id()) ? -past : 0) || first + count > past) {
         throw value_error(fmt::format("integers: {} to {} does not fit {}", first, first + count - 1, type.name()));
     }
-    const block bits = draw("integers", state, size);
+    const random_block bits = draw_blocks("integers", state, size);
     const node_ref offsets =
         make_call(count <= UINT32_MAX ? calls::scale_fraction_narrow : calls::scale_fraction, 6, type_id::uint64,
                   {bits.lower, bits.upper, make_constant(static_cast<std::uint64_t>(count), type_id::uint64)});
@@ -170,7 +125,7 @@ handle random_integers(philox_state& state, scalar low, scalar high, const shape
 
 handle random_offsets(philox_state& state, handle counts) {
     const node_ref limits = convert(node_of(std::move(counts)), type_id::uint64);
-    const block bits = draw("integers", state, limits->extents);
+    const random_block bits = draw_blocks("integers", state, limits->extents);
     return handle_of(make_call(calls::scale_fraction, 6, type_id::uint64, {bits.lower, bits.upper, limits}));
 }
 

@@ -66,6 +66,8 @@ public:
         return has_distinct_elements(positions, step.extents, 1);
     }
 
+    static bool take(const retype_step& /*step*/) { return false; }
+
     /// From here on, the array counts as one row of its elements.
     bool take(const reshape_step& step) {
         if (!inner_strides_.empty()) return false;

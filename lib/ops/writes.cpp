@@ -19,6 +19,7 @@
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/regions.hpp"
+#include "lib/ops/retyping.hpp"
 #include "lib/ops/small_arrays.hpp"
 #include "lib/ops/versions.hpp"
 
@@ -167,6 +168,14 @@ void write_in_two_stages(handle& array, step_span steps, std::size_t count, node
     write_steps(array, steps.first(count), node_of(std::move(part)), manner);
 }
 
+/// Writes to a copy of the bytes under the type that step `at` gives them, and then writes those back.
+void write_retyped(handle& array, step_span steps, std::size_t at, node_ref value, write_manner manner) {
+    const node_ref old = follow(array, steps.first(at));
+    handle shown = handle_of(make_copy(retyped_node(old, std::get<retype_step>(steps[at]).type)));
+    write_steps(shown, steps.subspan(at + 1), std::move(value), manner);
+    write_steps(array, steps.first(at), with_changed_bytes(old, node_of(std::move(shown))), manner);
+}
+
 /// `old` with `value` where the mask is true, if that needs no count: for one value, or values under the same mask.
 node_ref with_mask_replaced(const node_ref& old, const placed_mask& placed, node_ref value) {
     const node_ref& mask = placed.mask;
@@ -224,6 +233,9 @@ bool write_shared_part(handle& array, step_span steps, node_ref& value, const wr
 }
 
 void write_steps(handle& array, step_span steps, node_ref value, write_manner manner) {
+    const auto retypes = [](const access_step& step) { return std::holds_alternative<retype_step>(step); };
+    if (const auto found = std::ranges::find_if(steps, retypes); found != steps.end())
+        return write_retyped(array, steps, static_cast<std::size_t>(found - steps.begin()), std::move(value), manner);
     if (!steps.empty() && has_mask(steps.back())) {
         const step_span outer = steps.first(steps.size() - 1);
         const node_ref old = follow(array, outer);

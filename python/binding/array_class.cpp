@@ -3,9 +3,12 @@
 #include <lazy_array/memory.hpp>
 #include <lazy_array/scatter.hpp>
 
+#include "lib/registry/operators.hpp"
 #include "python/binding/bind.hpp"
 #include "python/binding/elements.hpp"
 #include "python/binding/slots.hpp"
+#include "python/binding/tracing.hpp"
+#include "python/binding/views.hpp"
 
 namespace lazy::python {
 namespace {
@@ -43,6 +46,14 @@ void write_to(nb::handle array, const Write& write) {
     without_gil([&] { write(access.target()); });
 }
 
+/// The same with values for its elements.
+template <class Write>
+void write_values(nb::handle array, nb::handle values, const Write& write) {
+    require_writable(array);
+    detail::operand source = assigned_value(values, snapshot(array).dtype());
+    write_to(array, [&](handle& target) { write(target, std::move(source)); });
+}
+
 void add_writes(nb::module_& module) {
     bind_raw(module, "copy_into", [](nb::handle array, nb::handle value) {
         auto source = from_python<detail::operand>(value);
@@ -50,14 +61,34 @@ void add_writes(nb::module_& module) {
     });
     bind_raw(module, "put", [](nb::handle array, nb::handle indices, nb::handle values) {
         const detail::index_item places(from_python<handle>(indices));
-        require_writable(array);
-        std::array sources{assigned_value(values, snapshot(array).dtype())};
-        write_to(array, [&](handle& target) { detail::put(std::array{&target}, places, sources); });
+        write_values(array, values, [&](handle& target, detail::operand source) {
+            detail::put(std::array{&target}, places, std::span(&source, 1));
+        });
     });
-    bind_raw(module, "fill_diagonal", [](nb::handle array, nb::handle values) {
-        require_writable(array);
-        auto source = assigned_value(values, snapshot(array).dtype());
-        write_to(array, [&](handle& target) { detail::fill_diagonal(target, std::move(source)); });
+    bind_raw(module, "fill_diagonal", [](nb::handle array, nb::handle values, bool wraps) {
+        write_values(array, values, [&](handle& target, detail::operand source) {
+            detail::fill_diagonal(target, std::move(source), wraps);
+        });
+    });
+    bind_raw(module, "put_along_axis", [](nb::handle array, nb::handle indices, nb::handle values, nb::handle axis) {
+        write_values(array, values,
+                     [places = from_python<handle>(indices), along = from_python<detail::optional_integer>(axis)](
+                         handle& target, detail::operand source) {
+                         detail::put_along_axis(target, places, std::move(source), along);
+                     });
+    });
+    bind_raw(module, "put_under_mask", [](nb::handle array, nb::handle mask, nb::handle values, bool in_turn) {
+        write_values(array, values,
+                     [chosen = from_python<handle>(mask), in_turn](handle& target, detail::operand source) {
+                         detail::put_under_mask(target, chosen, std::move(source), in_turn);
+                     });
+    });
+    bind_raw(module, "fold_at", [](nb::handle array, nb::handle key, nb::handle values, nb::handle combine) {
+        const auto places = from_python<detail::index_list>(key);
+        auto source = from_python<any_array>(values);
+        const detail::traced_function traced = registry::trace_pair(
+            [combine](const std::vector<any_array>& pair) { return call_operator(combine, pair); }, source.dtype());
+        write_to(array, [&](handle& target) { detail::fold_at(traced, target, places, std::move(source)); });
     });
     bind_raw(module, "add_at", [](nb::handle array, nb::handle key, nb::handle values) {
         const auto places = from_python<detail::index_list>(key);
@@ -85,7 +116,8 @@ const module_part part([](nb::module_& module) {
                                {0, nullptr}});
     nb::class_<array_object>(module, "array_base", nb::type_slots(slots.data()), nb::is_weak_referenceable())
         .def_prop_ro("dtype", attribute<&handle::dtype>, "The element type, as a NumPy dtype.")
-        .def_prop_ro("shape", attribute<&handle::shape>, "The extents. After a mask, this runs the count.")
+        .def_prop_rw("shape", attribute<&handle::shape>, assign_shape,
+                     "The extents. After a mask, this runs the count.")
         .def_prop_ro("ndim", attribute<&handle::ndim>, "The number of axes.")
         .def_prop_ro("size", attribute<&handle::size>, "The number of elements.")
         .def_prop_ro(
@@ -95,7 +127,9 @@ const module_part part([](nb::module_& module) {
                      "Whether the values are in device memory or queued to be, rather than an expression.")
         .def_prop_ro(
             "base",
-            [](const array_object& array) { return array.base.is_valid() ? array.base : nb::object(nb::none()); },
+            [](const array_object& array) {
+                return array.base.is_valid() && !array.hides_base ? array.base : nb::object(nb::none());
+            },
             "For a view, the array whose writes it shares; otherwise None.");
     bind_raw(module, "set_array_class", set_array_class);
     bind_raw(module, "to_array", to_array);

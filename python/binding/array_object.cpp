@@ -46,14 +46,14 @@ void recycle(PyObject* array) {
 array_object& await_writes(nb::handle array) {
     if (!is_array(array)) throw type_error("this is not an initialised array; make one with asarray");
     array_object& state = state_of(array);
-    std::atomic<bool>& is_being_written = (state.base.is_valid() ? state_of(state.base) : state).is_being_written;
+    std::atomic<bool>& is_being_written = state_of(base_of(array)).is_being_written;
     while (is_being_written) without_gil([&] { is_being_written.wait(true); });
     return state;
 }
 
 handle value_of(const array_object& state) {
     if (!state.is_sliced) return state.value;
-    return handle(read_sliced(*handle_access::raw(state_of(state.base).value), state.part).release());
+    return handle(read_sliced(*handle_access::raw(state_of(base_of(state.base)).value), state.part).release());
 }
 
 bool is_borrowed(const node& value) { return value.is_stored() && value.memory->is_borrowed; }
@@ -93,7 +93,7 @@ nb::object to_array(nb::handle object) {
 array_object& await(nb::handle array) {
     array_object& state = await_writes(array);
     if (!state.is_sliced || state.place) return state;
-    const handle& whole = state_of(state.base).value;
+    const handle& whole = state_of(base_of(array)).value;
     part_path path = path_to(whole);
     path.steps.push_back(state.part.index());
     layout place = part_of(dense_layout(whole.dtype(), whole.shape(), axis_order()), path.steps.back());
@@ -190,7 +190,7 @@ bool may_block(const handle& value) {
 handle use(nb::handle array, bool always) {
     if (!always && is_temporary(array)) return snapshot(array);
     array_object& state = await_writes(array);
-    array_object& whole = state.base.is_valid() ? state_of(state.base) : state;
+    array_object& whole = state_of(base_of(array));
     if (std::exchange(whole.has_bounded_growth, true) || !may_have_outgrown(*handle_access::raw(whole.value)))
         return value_of(state);
     without_gil([grown = peek(whole.value)] { bound_growth(*grown); });

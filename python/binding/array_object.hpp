@@ -20,7 +20,7 @@ using detail::handle;
 struct array_object {
     array_object() noexcept {}  // NOLINT(modernize-use-equals-default): spares clearing `place` for each new array
 
-    /// For a view, the array that it is a part of, which is never a view itself.
+    /// For a view, the array that it is a part of. That is a view itself only if a shape has since been assigned to it.
     nb::object base;
     /// For a view, an alias.
     handle value{nullptr};
@@ -37,6 +37,8 @@ struct array_object {
     /// For a base.
     std::atomic<bool> is_being_written{false};
     bool has_bounded_growth = false;
+    /// Whether this was a base until a shape was assigned to it, and is now the only name for its `base`.
+    bool hides_base = false;
     /// Whether this stands for one of NumPy's scalars, which never change.
     bool is_scalar = false;
     /// Whether `new_scalar` made it.
@@ -68,7 +70,10 @@ inline bool is_scalar(nb::handle object) { return is_array(object) && state_of(o
 /// The array's state, once no other thread is writing to it. That lasts until the interpreter's lock is let go.
 array_object& await(nb::handle array);
 /// The base of a view; any other array itself.
-inline nb::handle base_of(nb::handle array) { return state_of(array).base.is_valid() ? state_of(array).base : array; }
+inline nb::handle base_of(nb::handle array) {
+    while (state_of(array).base.is_valid()) array = state_of(array).base;
+    return array;
+}
 
 /// The base class's `__new__`, whose result is no array.
 PyObject* unready_array(PyTypeObject* type, PyObject* arguments, PyObject* keywords);

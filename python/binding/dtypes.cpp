@@ -96,12 +96,8 @@ dtype read(nb::handle object, as<dtype> /*unused*/) {
     if (const std::optional<dtype> type = known_dtype(described)) return *type;
     if (!described.attr("names").is_none()) return record_of(described);
     if (described.attr("subdtype").is_none()) {
-        const dtype type = dtype::from_name(from_python<std::string>(described.attr("name")));
-        if (from_python<bool>(described.attr("isnative"))) return type;
-        throw type_error(fmt::format(
-            "dtype: arrays have the host's byte order, so none can hold '{}'; asarray converts a NumPy array of that "
-            "type, and asnumpy(x).astype(...) makes one",
-            from_python<std::string>(described.attr("str"))));
+        nb::module_::import_("lazy_array._errors").attr("require_held")(described);
+        return dtype::from_name(from_python<std::string>(described.attr("name")));
     }
     const auto extents = from_python<shape>(described.attr("shape"));
     if (extents.size() != 1)

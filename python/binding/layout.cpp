@@ -7,6 +7,7 @@
 #include "lib/core/structs.hpp"
 #include "lib/graph/index_map.hpp"
 #include "lib/ops/indexing.hpp"
+#include "lib/ops/retyping.hpp"
 
 namespace lazy::python {
 namespace {
@@ -95,6 +96,14 @@ layout after(const layout& whole, const map_step& step) {
         for (std::size_t axis = 0; axis < step.extents.size(); ++axis)
             part.strides[axis] += whole.strides[source] * map.step(source, axis);
     }
+    return part;
+}
+
+layout after(const layout& whole, const retype_step& step) {
+    layout part{{retyped_extents(whole.extents, whole.type, step.type), whole.strides, numpy_itemsize(step.type)},
+                step.type,
+                whole.offset};
+    if (part.itemsize != whole.itemsize) part.strides.back() = part.itemsize;
     return part;
 }
 

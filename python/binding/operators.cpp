@@ -141,29 +141,39 @@ op op_at(std::size_t row) {
     return static_cast<op>(row);
 }
 
-/// One row of the op table as a function. A call with anything but the operands goes to the subclass.
+/// An elementwise function: a row of the op table, or a function of the registry that is composed of them. A call with
+/// anything but the operands goes to the subclass.
 struct op_function {
-    explicit op_function(std::size_t row) : operation(op_at(row)) {}
-    op operation;
+    explicit op_function(std::size_t row) : operation(op_at(row)), arity(info(operation).arity) {}
+    op_function(nb::callable function, std::size_t operands) : composed(std::move(function)), arity(operands) {}
+
+    op operation = op::positive;
+    nb::object composed;
+    std::size_t arity;
 };
+
+nb::object call_op(PyObject* function, PyObject* arguments, PyObject* keywords) {
+    const op_function& called = *nb::inst_ptr<op_function>(function);
+    const object_span objects(PySequence_Fast_ITEMS(arguments), PyTuple_GET_SIZE(arguments));
+    if (objects.size() != called.arity || (keywords != nullptr && PyDict_GET_SIZE(keywords) > 0))
+        return checked(PyObject_Call(nb::getattr(function, "_call_with_options").ptr(), arguments, keywords));
+    if (called.composed.is_valid()) return checked(PyObject_Call(called.composed.ptr(), arguments, nullptr));
+    nb::object number = try_on_numbers(called.operation, objects);
+    return number.is_valid() ? std::move(number) : build_node(called.operation, objects);
+}
 
 PyObject* call_slot(PyObject* function, PyObject* arguments, PyObject* keywords) {
     return in_slot([&] {
         if (!nb::inst_ready(function)) throw type_error("this function has not been initialised");
-        if (nb::object result = deferred_answer(function, arguments, keywords); result.is_valid()) return result;
-        const op operation = nb::inst_ptr<op_function>(function)->operation;
-        const object_span objects(PySequence_Fast_ITEMS(arguments), PyTuple_GET_SIZE(arguments));
-        if (objects.size() == info(operation).arity && (keywords == nullptr || PyDict_GET_SIZE(keywords) == 0)) {
-            nb::object number = try_on_numbers(operation, objects);
-            return number.is_valid() ? std::move(number) : build_node(operation, objects);
-        }
-        return checked(PyObject_Call(nb::getattr(function, "_call_with_options").ptr(), arguments, keywords));
+        return ours_or_numpys(function, arguments, keywords, [&] { return call_op(function, arguments, keywords); });
     });
 }
 
 const module_part part([](nb::module_& module) {
     static const PyType_Slot slots[] = {slot(Py_tp_call, call_slot), {0, nullptr}};
-    nb::class_<op_function>(module, "op_function", nb::type_slots(slots)).def(nb::init<std::size_t>());
+    nb::class_<op_function>(module, "op_function", nb::type_slots(slots))
+        .def(nb::init<std::size_t>())
+        .def(nb::init<nb::callable, std::size_t>());
     nb::list rows;
     for (const detail::op_info& row : detail::op_table)
         rows.append(nb::make_tuple(to_python(std::string(row.name)), row.arity));

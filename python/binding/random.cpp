@@ -44,6 +44,12 @@ void bind_draw(nb::module_& module, const char* name) {
     });
 }
 
+handle draw_from_table(philox_state& state, uint64_t row, std::vector<operand> parameters, const shape& size,
+                       dtype type) {
+    if (row >= std::size(detail::distribution_table)) throw index_error("the table of distributions has no such row");
+    return random_draw(state, static_cast<detail::distribution>(row), std::move(parameters), size, type);
+}
+
 philox_state state_from(nb::handle seed, nb::handle stream, nb::handle position) {
     return {from_python<uint64_t>(seed), from_python<uint64_t>(stream), from_python<uint64_t>(position)};
 }
@@ -79,7 +85,20 @@ const module_part part([](nb::module_& module) {
     bind_draw<detail::random_integers_between, operand, operand, shape, dtype, bool>(module, "random_integers_between");
     bind_draw<detail::random_exponential, operand, shape, dtype>(module, "random_exponential");
     bind_draw<detail::random_permutation, operand, std::int64_t>(module, "random_permutation");
-    bind_draw<detail::random_choice, operand, shape, bool, std::optional<any_array>>(module, "random_choice");
+    bind_draw<detail::random_choice, operand, shape, bool, std::optional<any_array>, std::int64_t>(module,
+                                                                                                   "random_choice");
+    bind_draw<draw_from_table, std::uint64_t, std::vector<operand>, shape, dtype>(module, "random_draw");
+    bind_draw<detail::random_permuted, handle, detail::optional_integer>(module, "random_permuted");
+    bind_draw<detail::random_dirichlet, handle, shape>(module, "random_dirichlet");
+    bind_draw<detail::random_multinomial, operand, handle, shape>(module, "random_multinomial");
+    bind_draw<detail::random_multivariate_hypergeometric, handle, operand, shape>(module,
+                                                                                  "random_multivariate_hypergeometric");
+    bind_draw<detail::random_multivariate_normal, handle, handle, shape, std::optional<double>>(
+        module, "random_multivariate_normal");
+    nb::dict rows;
+    for (const detail::distribution_info& row : detail::distribution_table)
+        rows[to_python(std::string(row.name))] = nb::make_tuple(&row - detail::distribution_table, row.gives_integers);
+    module.attr("distributions") = rows;
 });
 
 }  // namespace

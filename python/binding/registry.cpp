@@ -87,6 +87,8 @@ registry::outcome run(const registry::function& row, object_span objects, PyObje
     const std::size_t positional = objects.size() - (names != nullptr ? PyTuple_GET_SIZE(names) : 0);
     bool blocks = false;
     for (std::size_t i = 0; i < objects.size(); ++i) {
+        // A new array is ours, whatever it is to be like.
+        if (i >= positional && row.subject == "Making arrays" && keyword_at(names, i - positional) == "like") continue;
         const parameter& each =
             i < positional ? bound.by_position(i, positional) : bound.by_name(keyword_at(names, i - positional));
         value given = [&] {
@@ -135,25 +137,26 @@ value moved_to(const device& place, const value& result) {
     return registry::make_sequence(std::move(items), false);
 }
 
+nb::object call_row(const function_object& function, object_span objects, PyObject* names) {
+    destination target;
+    registry::outcome result = run(*function.row, objects, names, target);
+    if (target.out.is_valid()) return deliver(*function.row, registry::to_array(std::move(result.content)), target);
+    if (target.place) result.content = without_gil([&] { return moved_to(*target.place, result.content); });
+    const bool is_named = function.result_class != Py_None && result.content.as<registry::sequence>() != nullptr;
+    nb::object made = from_value(std::move(result.content), result.keeps_arrays);
+    if (is_scalar(made)) return computed_if_small(std::move(made));
+    if (function.ordering != Py_None) follow_call(made, function.ordering, function.always_orders, objects, names);
+    return is_named ? checked(PyObject_CallObject(function.result_class, made.ptr())) : made;
+}
+
 PyObject* call_slot(PyObject* self, PyObject* const* given, std::size_t count, PyObject* names) {
     const function_object& function = *reinterpret_cast<function_object*>(self);
     const object_span objects(given, PyVectorcall_NARGS(count) + (names != nullptr ? PyTuple_GET_SIZE(names) : 0));
     const auto shortcut = [&] {
         return function.shortcut != nullptr ? function.shortcut(objects, names) : nb::object();
     };
-    return in_slot(shortcut, [&] {
-        if (nb::object answer = deferred_answer(self, objects, names); answer.is_valid()) return answer;
-
-        destination target;
-        registry::outcome result = run(*function.row, objects, names, target);
-        if (target.out.is_valid()) return deliver(*function.row, registry::to_array(std::move(result.content)), target);
-        if (target.place) result.content = without_gil([&] { return moved_to(*target.place, result.content); });
-        const bool is_named = function.result_class != Py_None && result.content.as<registry::sequence>() != nullptr;
-        nb::object made = from_value(std::move(result.content), result.keeps_arrays);
-        if (is_scalar(made)) return computed_if_small(std::move(made));
-        if (function.ordering != Py_None) follow_call(made, function.ordering, function.always_orders, objects, names);
-        return is_named ? checked(PyObject_CallObject(function.result_class, made.ptr())) : made;
-    });
+    const auto ours = [&] { return call_row(function, objects, names); };
+    return in_slot(shortcut, [&] { return ours_or_numpys(self, objects, names, ours); });
 }
 
 PyObject* get_slot(PyObject* self, PyObject* instance, PyObject* /*owner*/) {

@@ -30,6 +30,15 @@ void add_evaluation(nb::module_& module) {
          [](bool fused) { set_matmul_method(fused ? matmul_method::fused : matmul_method::automatic); });
     bind(module, "explain",
          [](const std::vector<handle>& arrays, bool source) { return lazy::explain(arrays, {.source = source}); });
+    bind(module, "stand_in", &detail::stand_in);
+    bind_raw(module, "precompile", [](nb::handle build) {
+        without_gil([build] {
+            detail::precompile([build] {
+                const nb::gil_scoped_acquire locked;
+                return from_python<std::vector<any_array>>(build());
+            });
+        });
+    });
     bind(module, "stats", [] {
         const statistics now = stats();
         return shape{now.kernels_compiled, now.kernels_loaded, now.kernels_launched, now.bytes_in_use,
@@ -90,7 +99,14 @@ void add_settings(nb::module_& module) {
     bind(module, "version", &version);
     bind(module, "cache_dir", &cache_dir);
     bind(module, "set_cache_dir", &set_cache_dir);
+    bind(module, "cache_limit", &cache_limit);
     bind(module, "set_cache_limit", &set_cache_limit);
+    bind(module, "read_only_cache_dirs", &read_only_cache_dirs);
+    bind(module, "set_read_only_cache_dirs", &set_read_only_cache_dirs);
+    bind(module, "set_schedule", [](bool cpu, bool gpu) {
+        set_schedule(cpu ? schedule::cpu : gpu ? schedule::gpu : schedule::automatic);
+    });
+    bind(module, "set_load_limit", &set_load_limit);
     bind(module, "set_log", &set_log);
     bind(module, "set_record", &set_record);
     bind(module, "set_strict", [](bool enabled, bool uses_host) {

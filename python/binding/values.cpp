@@ -81,6 +81,7 @@ value numbers_of(nb::handle given) {
     const traced_number* const traced = as_traced_number(given);
     const nb::object object = traced != nullptr ? plain_number(traced->value, traced->kind) : nb::borrow(given);
     if (is_array(object)) return array_of(object);
+    if (PyUnicode_Check(object.ptr())) return text_of(object);
     if (PyLong_Check(object.ptr()) || PyFloat_CheckExact(object.ptr()) || PyComplex_CheckExact(object.ptr()))
         return registry::make_number(from_python<scalar>(object));
     const nb::object host = nb::module_::import_("numpy").attr("asarray")(object);

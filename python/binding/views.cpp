@@ -6,6 +6,7 @@
 
 #include <lazy_array/creation.hpp>
 
+#include "lib/graph/deferred_work.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/ops/indexing.hpp"
 #include "lib/ops/mapped_parts.hpp"
@@ -56,6 +57,7 @@ std::optional<step_list> steps_to(const layout& wanted, layout whole, const step
         steps.push_back(std::move(step));
     };
     for (const access_step& step : taken) {
+        if (std::holds_alternative<retype_step>(step)) return std::nullopt;
         if (std::holds_alternative<field_step>(step)) take(step);
     }
     std::optional<map_step> last = step_between(whole, wanted);
@@ -108,7 +110,7 @@ nb::object as_strided(nb::handle object, nb::handle extents, nb::handle strides,
         throw index_error(refusal(fmt::format("reaches outside the {} bytes of the array's base", bytes)));
     part_path path = path_to(await(array).value);
     std::optional<step_list> steps = steps_to(wanted, whole, path.steps);
-    if (!steps) throw value_error(refusal("leads between the elements, or to another field"));
+    if (!steps) throw value_error(refusal("leads between the elements, or to another field or type"));
     path.steps = std::move(*steps);
     return read_only_unless(is_writable, view_at(array, std::move(path), std::move(wanted)));
 }
@@ -124,6 +126,31 @@ nb::object reshape_array(nb::handle object, nb::handle wanted, nb::handle copies
     return as_writable(new_array(without_gil([source = use(array), &extents] { return reshape(source, extents); })));
 }
 
+nb::object retyped_view(nb::handle array, nb::handle wanted) {
+    const layout place = layout_of(array);
+    const auto type = from_python<dtype>(wanted);
+    if (is_packed(place.type) || is_packed(type))
+        throw type_error("view: the device holds a packed struct aligned, so its bytes lie elsewhere than in NumPy");
+    const bool has_gaps = !place.extents.empty() && place.extents.back() != 1 && place.extents.elements() > 0 &&
+                          place.strides.back() != place.itemsize;
+    if (has_gaps && numpy_itemsize(type) != place.itemsize)
+        throw value_error("view: for elements of another size, the last axis must have no gaps; take a copy first");
+    return new_view(array, retype_step{type});
+}
+
+/// Gives a base's values, with the views of them, to a new base, which only `array` will know.
+nb::object hand_to_new_base(nb::handle array) {
+    nb::object whole = blank_array();
+    array_object& from = await(array);
+    array_object& to = state_of(whole);
+    move_alias(from.value, to.value);
+    to.order = std::exchange(from.order, {});
+    to.lender = std::move(from.lender);
+    to.stands_for_other_memory = from.stands_for_other_memory;
+    from.hides_base = true;
+    return from.base = std::move(whole);
+}
+
 /// The view that the step from `make_step`, given the array's type and extents, leads to.
 template <class MakeStep>
 nb::object mapped_view(nb::handle object, bool is_writable, const MakeStep& make_step) {
@@ -137,6 +164,11 @@ const module_part part([](nb::module_& module) {
         return new_view(to_array(array), transpose_step{from_python<axes>(permutation)});
     });
     bind_raw(module, "reshape", reshape_array);
+    bind_raw(module, "place_of", [](nb::handle array) {
+        const std::int64_t offset = offset_of(array);
+        return nb::make_tuple(base_of(array), offset);
+    });
+    bind_raw(module, "retyped_view", retyped_view);
     bind_raw(module, "strided_view", as_strided);
     bind_raw(module, "broadcast_view", [](nb::handle array, nb::handle wanted, bool is_writable) {
         return mapped_view(array, is_writable, [&](dtype type, const shape& extents) {
@@ -171,6 +203,26 @@ nb::object new_view(nb::handle array, access_step step) {
         if (auto direct = steps_to(place, layout_of(base_of(array)), path.steps)) path.steps = std::move(*direct);
     }
     return view_at(array, std::move(path), std::move(place));
+}
+
+void assign_shape(nb::handle array, nb::handle wanted) {
+    require_writable(array);
+    if (is_tracing_function()) throw value_error("compile: a shape cannot be assigned to here; use reshape");
+    const layout place = layout_of(array);
+    const reshape_step step{complete_shape("shape", from_python<shape>(wanted), place.extents.elements())};
+    check_shape("shape", step.extents, place.type.itemsize());
+    if (step.extents == place.extents) return;
+    if (!reshaped_strides(place, step.extents)) {
+        PyErr_SetString(PyExc_AttributeError, "this array cannot take the shape without a copy; use reshape");
+        throw nb::python_error();
+    }
+    array_object& state = await(array);
+    part_path path = path_to(state.base.is_valid() ? state.value : state_of(hand_to_new_base(array)).value);
+    path.steps.push_back(step);
+    std::destroy_at(&state.value);
+    adopt_alias(*std::construct_at(&state.value, nullptr), make_alias(std::move(path)));
+    state.place = part_of(place, step);
+    state.is_sliced = false;
 }
 
 bool is_view_at(nb::handle value, nb::handle array, const access_step& step) {

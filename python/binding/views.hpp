@@ -12,5 +12,7 @@ nb::object new_view(nb::handle array, detail::access_step step);
 bool is_view_at(nb::handle value, nb::handle array, const detail::access_step& step);
 /// The offset of an array's first element. If indices on the device have picked the array, this waits for them.
 std::int64_t offset_of(nb::handle array);
+/// `array.shape = wanted`. The views that there are of it keep their own shapes.
+void assign_shape(nb::handle array, nb::handle wanted);
 
 }  // namespace lazy::python

@@ -22,7 +22,9 @@ from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
 from . import random as random
+from . import special as special
 from ._array import ndarray as ndarray
+from ._assembly import *
 from ._compiling import *
 from ._core import CompileError as CompileError
 from ._core import Device as Device
@@ -35,10 +37,12 @@ from ._files import *
 from ._float_errors import *
 from ._indices import *
 from ._info import __array_namespace_info__ as __array_namespace_info__
+from ._kernels import *
 from ._numpy_names import *
 from ._operators import *
 from ._printing import *
 from ._runtime import *
+from ._sharing import *
 from ._ufuncs import ufunc as ufunc
 from ._views import *
 from ._writes import *

@@ -2,14 +2,32 @@
 
 from __future__ import annotations
 
+import builtins
+import contextlib
 import math
 import operator
+import pickle
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import _core, _creation, _dispatch, _dtypes, _exchange, _flags, _functions, _indices, _printing, _views, _writes
-from ._errors import both
+import numpy as np
+
+from . import (
+    _core,
+    _creation,
+    _dispatch,
+    _dtypes,
+    _exchange,
+    _fallback,
+    _flags,
+    _functions,
+    _indices,
+    _printing,
+    _views,
+    _writes,
+)
+from ._errors import LackingType, both
 from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 
@@ -68,6 +86,10 @@ class ndarray(_core.array_base):
     def flat(self) -> _indices.Flat:
         """The elements by row-major position, to read, write or iterate over."""
         return _indices.Flat(self)
+
+    @flat.setter
+    def flat(self, values: ArrayLike) -> None:
+        self.flat[:] = values
 
     @property
     def T(self) -> ndarray:
@@ -134,13 +156,64 @@ class ndarray(_core.array_base):
             )
         self[...] = value
 
-    def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
-        """Sorts in place."""
-        self[...] = _functions.sort(self, axis, kind)
+    def astype(
+        self,
+        dtype: DTypeLike,
+        order: str = "K",
+        casting: str = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
+        *,
+        device: DeviceLike = None,
+    ) -> Any:
+        """The values converted to another type; a NumPy array, if that is one that ours cannot hold."""
+        try:
+            return _creation.astype(self, dtype, order, casting, copy=copy, device=device)
+        except LackingType:
+            return _fallback.call("astype for this type", lambda host: host.astype(dtype, order, casting), [self], {})
 
-    def put(self, indices: ArrayLike, values: ArrayLike) -> None:
+    def view(self, dtype: Any = None, type: Any = None) -> Any:
+        """A view of the same bytes as elements of another type. If that has another size, the last axis makes up for it."""
+        if isinstance(dtype, builtins.type) and issubclass(dtype, (ndarray, np.ndarray)):
+            dtype, type = None, dtype
+        wanted = self.dtype if dtype is None else np.dtype(dtype)
+        if type in (None, ndarray, np.ndarray) and wanted.subdtype is None:
+            with contextlib.suppress(LackingType):
+                return self._in_kind(_core.retyped_view(_core.as_writable(self), wanted))
+        kind = np.ndarray if type in (None, ndarray) else type
+        return _fallback.call("view of this type", lambda host: host.view(wanted, kind), [self], {})
+
+    def byteswap(self, inplace: bool = False) -> ndarray:
+        """Each number with its bytes in reverse order."""
+        swapped = _functions.byteswap(self)
+        return _writes.delivered(swapped, self) if inplace else self._in_kind(_core.converted(swapped, None, "A"))
+
+    def resize(self, *new_shape: ShapeLike, refcheck: bool = True) -> None:
+        """Takes another shape of the same size. For another size, the function `resize` makes a new array."""
+        extents = _functions.broadcast_shapes(_spread(new_shape))
+        if math.prod(extents) != self.size:
+            raise ValueError("resize: an array cannot grow or shrink in place; use the function resize, or pad")
+        self.shape = extents
+
+    def sort(self, axis: int = -1, kind: str | None = None, order: Any = None, *, stable: bool | None = None) -> None:
+        """Sorts in place."""
+        self[...] = _functions.sort(self, axis, kind, order)
+
+    def partition(self, kth: ArrayLike, axis: int = -1, kind: str = "introselect", order: Any = None) -> None:
+        """Partitions in place."""
+        self[...] = _functions.partition(self, kth, axis, kind, order)
+
+    def choose(self, *choices: Any, out: ndarray | None = None, mode: str = "raise") -> ndarray:
+        """For each element, that of the choice at its position."""
+        return _functions.choose(self, _spread(choices), out, mode)
+
+    def compress(self, condition: ArrayLike, axis: int | None = None, out: ndarray | None = None) -> ndarray:
+        """The slices along an axis, or the elements in row-major order, for which the conditions are true."""
+        return _functions.compress(condition, self, axis, out)
+
+    def put(self, indices: ArrayLike, values: ArrayLike, mode: str = "raise") -> None:
         """Writes values at row-major positions, as the function `put` does."""
-        _writes.put(self, indices, values)
+        _writes.put(self, indices, values, mode)
 
     def item(self, *position: int | tuple[int, ...]) -> Any:
         """Waits, and gives one element as a Python value: the only one, or one by flat position or by index."""
@@ -155,6 +228,19 @@ class ndarray(_core.array_base):
     def tobytes(self, order: str = "C") -> bytes:
         """Waits, and gives the elements' bytes in row-major order, or with "F" in column-major order."""
         return _exchange.asnumpy(self.T if _creation.resolved_order(order, self) == "F" else self).tobytes()
+
+    def tofile(self, fid: Any, /, sep: str = "", format: str = "%s") -> None:
+        """Waits, and writes the elements in row-major order: their bytes, or with a separator, text."""
+        _exchange.asnumpy(self).tofile(fid, sep, format)
+
+    def dumps(self) -> bytes:
+        """The array's pickle."""
+        return pickle.dumps(self)
+
+    def dump(self, file: Any) -> None:
+        """Writes the array's pickle to a file, or to a path."""
+        with contextlib.nullcontext(file) if hasattr(file, "write") else open(file, "wb") as stream:
+            pickle.dump(self, stream)
 
     def to_device(self, device: DeviceLike, /, *, stream: object = None) -> ndarray:
         """The same values on another device or queue."""
@@ -258,7 +344,7 @@ class ndarray(_core.array_base):
     def __reduce__(self) -> tuple[Any, ...]:
         if _core.is_scalar(self):
             return operator.getitem, (_creation.asarray(self), ())
-        return _creation.asarray, (_exchange.host_copy(self, "A"), self.dtype)
+        return _dispatch.namespace().asarray, (_exchange.host_copy(self, "A"), self.dtype)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"):
@@ -273,7 +359,6 @@ class ndarray(_core.array_base):
     __dlpack_device__ = _exchange.dlpack_device
 
     # These functions take the array first, and so serve as methods.
-    astype = _creation.astype
     ravel = _views.ravel
     squeeze = _views.squeeze
     swapaxes = _views.swapaxes
@@ -297,6 +382,7 @@ class ndarray(_core.array_base):
     cumsum = _functions.cumsum
     cumprod = _functions.cumprod
     argsort = _functions.argsort
+    argpartition = _functions.argpartition
     nonzero = _functions.nonzero
     searchsorted = _functions.searchsorted
     dot = _functions.dot

@@ -13,6 +13,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from . import _core, _creation
+from ._host_calls import is_sequence
 from ._traced_numbers import TracedNumber, is_parameter
 from ._typing import ndarray
 
@@ -46,7 +47,7 @@ class _Fixed:
 
 
 def _is_container(value: object) -> bool:
-    return type(value) in (tuple, list, dict) or (isinstance(value, tuple) and hasattr(value, "_make"))
+    return type(value) is dict or is_sequence(value)
 
 
 def _structure_of(value: Any, leaves: list[Any], is_leaf: Callable[[object], bool]) -> _Structure:

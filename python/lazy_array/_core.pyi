@@ -41,6 +41,8 @@ class array_base:
     def dtype(self) -> np.dtype[Any]: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
+    @shape.setter
+    def shape(self, extents: object) -> None: ...
     @property
     def ndim(self) -> int: ...
     @property
@@ -105,8 +107,12 @@ class array_base:
     def __irshift__(self, other: ArrayLike, /) -> Self: ...
 
 class op_function:
-    def __init__(self, row: int, /) -> None: ...
-    def __call__(self, *operands: ArrayLike, **options: object) -> ndarray: ...
+    def __init__(self, *row_or_function_and_arity: object) -> None: ...
+    def __call__(self, *operands: ArrayLike, **options: object) -> Any: ...
+
+class kernel:
+    def __init__(self, source: bytes, name: str, /) -> None: ...
+    def launch(self, global_size: object, local_size: object, arguments: list[Any], /) -> None: ...
 
 class registry_function:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
@@ -133,6 +139,7 @@ class fast_math:
 
 op_table: list[tuple[str, int]]
 parameter_kinds: dict[str, str]
+distributions: dict[str, tuple[int, bool]]
 
 dtype: Callable[[object], np.dtype[Any]]
 itemsize: Callable[[object], int]
@@ -152,6 +159,12 @@ reserve: Callable[[int], object]
 stats: Callable[[], tuple[int, ...]]
 explain: Callable[..., str]
 cache_dir: Callable[[], str]
+cache_limit: Callable[[], int]
+read_only_cache_dirs: Callable[[], tuple[str, ...]]
+place_of: Callable[[ndarray], tuple[ndarray, int]]
+adopt_queue: Callable[[int], Device]
+native_queue: Callable[[Device], int]
+native_buffer: Callable[[ndarray], int]
 version: Callable[[], str]
 is_forked_child: Callable[[], bool]
 devices: Callable[[], tuple[Device, ...]]
@@ -173,12 +186,15 @@ diagonal_view: _One
 in_order: _One
 load: _One
 reshape: _One
+retyped_view: _One
+stand_in: _One
 strided_view: _One
 to_device: _One
 to_array: _One
 transpose: _One
 upload: _One
 windows_view: _One
+wrap_buffer: _One
 
 class traced_number:
     _kind: type
@@ -203,12 +219,18 @@ class random_stream:
 
 _Draw = Callable[..., ndarray]
 random_choice: _Draw
+random_dirichlet: _Draw
+random_draw: _Draw
 random_exponential: _Draw
 random_fractions: _Draw
 random_integers: _Draw
 random_integers_between: _Draw
+random_multinomial: _Draw
+random_multivariate_hypergeometric: _Draw
+random_multivariate_normal: _Draw
 random_normal: _Draw
 random_permutation: _Draw
+random_permuted: _Draw
 random_standard_normal: _Draw
 random_uniform: _Draw
 
@@ -218,7 +240,11 @@ copy_into: _Action
 download: _Action
 eval: _Action
 fill_diagonal: _Action
+fold_at: _Action
+precompile: _Action
 put: _Action
+put_along_axis: _Action
+put_under_mask: _Action
 reset_peak_bytes: _Action
 save: _Action
 savez: _Action
@@ -228,11 +254,14 @@ set_cache_limit: _Action
 set_deferral: _Action
 set_device: _Action
 set_host: _Action
+set_load_limit: _Action
 set_log: _Action
 set_matmul_fused: _Action
 set_memory_limit: _Action
 set_pool_limit: _Action
+set_read_only_cache_dirs: _Action
 set_record: _Action
+set_schedule: _Action
 set_strict: _Action
 set_writable: _Action
 synchronize: _Action

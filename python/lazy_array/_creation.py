@@ -14,7 +14,7 @@ from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike, ndarray
 
 __all__ = [
     "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "empty", "empty_like",
-    "from_dlpack", "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
+    "eye", "from_dlpack", "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
@@ -58,6 +58,7 @@ def asarray(
     *,
     device: DeviceLike = None,
     copy: bool | None = None,
+    like: object = None,
 ) -> ndarray:
     """An array with the values of an array, a NumPy array, a buffer, a number or nested lists.
 
@@ -92,7 +93,9 @@ def array(
     *,
     copy: bool | None = True,
     order: str | None = None,
+    subok: bool = False,
     ndmin: int = 0,
+    like: object = None,
     device: DeviceLike = None,
 ) -> ndarray:
     """As `asarray`, but a copy by default, and with at least `ndmin` axes."""
@@ -100,26 +103,32 @@ def array(
     return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
 
 
-# Pickles name this function, so it goes by its public place.
-asarray.__module__ = "lazy_array"
-
-
-def asanyarray(a: object, dtype: DTypeLike = None, order: str | None = None) -> ndarray:
+def asanyarray(
+    a: object,
+    dtype: DTypeLike = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike = None,
+    copy: bool | None = None,
+    like: object = None,
+) -> ndarray:
     """As `asarray`: there are no subclasses to keep."""
-    return asarray(a, dtype, order)
+    return asarray(a, dtype, order, device=device, copy=copy)
 
 
-def ascontiguousarray(a: object, dtype: DTypeLike = None) -> ndarray:
+def ascontiguousarray(a: object, dtype: DTypeLike = None, *, like: object = None) -> ndarray:
     """A row-major array with at least one axis. Layout never limits what a function takes."""
     return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
-def asfortranarray(a: object, dtype: DTypeLike = None) -> ndarray:
+def asfortranarray(a: object, dtype: DTypeLike = None, *, like: object = None) -> ndarray:
     """A column-major array with at least one axis."""
     return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
-def frombuffer(buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: int = 0) -> ndarray:
+def frombuffer(
+    buffer: Any, dtype: DTypeLike = None, count: int = -1, offset: int = 0, *, like: object = None
+) -> ndarray:
     """A copy of the elements in a buffer. It refuses writes, which would not reach the buffer."""
     element = _core.dtype(dtype)
     return _exchange.from_object(np.frombuffer(buffer, element, count, offset), element, copy=None, shared=True)
@@ -141,7 +150,7 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
         raise BufferError(str(failure)) from None
 
 
-def copy(a: ArrayLike, order: str = "K") -> ndarray:
+def copy(a: ArrayLike, order: str = "K", subok: bool = False) -> ndarray:
     """An array that shares no writes with `a`. It shares memory until either is written to."""
     if order in ("C", "K") and isinstance(a, ndarray):
         return _core.as_writable(_core.converted(a, None, order))
@@ -153,9 +162,10 @@ def astype(
     /,
     dtype: DTypeLike,
     order: str = "K",
-    *,
     casting: str = "unsafe",
+    subok: bool = True,
     copy: bool = True,
+    *,
     device: DeviceLike = None,
 ) -> ndarray:
     """The values converted to another type. Floats saturate on the way to integers, and NaN gives 0."""
@@ -171,17 +181,38 @@ def astype(
     return result[()] if _core.is_scalar(x) else _core.as_writable(result)
 
 
-def zeros(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
+def zeros(
+    shape: ShapeLike,
+    dtype: DTypeLike = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike = None,
+    like: object = None,
+) -> ndarray:
     """An array of zeros; float64 by default."""
     return _fresh(_functions.zeros(shape, dtype), order, device)
 
 
-def empty(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
+def empty(
+    shape: ShapeLike,
+    dtype: DTypeLike = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike = None,
+    like: object = None,
+) -> ndarray:
     """An array to be written to; its values are unspecified until then."""
     return zeros(shape, dtype, order, device=device)
 
 
-def ones(shape: ShapeLike, dtype: DTypeLike = None, order: str | None = None, *, device: DeviceLike = None) -> ndarray:
+def ones(
+    shape: ShapeLike,
+    dtype: DTypeLike = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike = None,
+    like: object = None,
+) -> ndarray:
     """An array of ones; float64 by default."""
     return full(shape, 1, np.dtype(dtype), order, device=device)
 
@@ -193,6 +224,7 @@ def full(
     order: str | None = None,
     *,
     device: DeviceLike = None,
+    like: object = None,
 ) -> ndarray:
     """An array in which every element is `fill_value`, whose type it has by default."""
     if dtype is not None and type(fill_value) is int and np.dtype(dtype).kind in "fc":
@@ -200,6 +232,25 @@ def full(
     if isinstance(fill_value, (list, tuple)):
         fill_value = asarray(fill_value, dtype)
     return _fresh(_functions.full(shape, fill_value, dtype), order, device)
+
+
+def eye(
+    n_rows: int | None = None,
+    n_cols: int | None = None,
+    /,
+    k: int = 0,
+    dtype: DTypeLike = None,
+    order: str | None = None,
+    *,
+    N: int | None = None,
+    M: int | None = None,
+    device: DeviceLike = None,
+    like: object = None,
+) -> ndarray:
+    """Ones on the `k`th diagonal above the main one, zeros elsewhere. `N` and `M` are NumPy's names for the extents."""
+    return _fresh(
+        _functions.eye(N if n_rows is None else n_rows, M if n_cols is None else n_cols, k, dtype), order, device
+    )
 
 
 def _like(
@@ -225,8 +276,9 @@ def zeros_like(
     /,
     dtype: DTypeLike = None,
     order: str = "K",
-    *,
+    subok: bool = True,
     shape: ShapeLike | None = None,
+    *,
     device: DeviceLike = None,
 ) -> ndarray:
     """`zeros` with the shape, type, memory order and device of another array."""
@@ -238,8 +290,9 @@ def empty_like(
     /,
     dtype: DTypeLike = None,
     order: str = "K",
-    *,
+    subok: bool = True,
     shape: ShapeLike | None = None,
+    *,
     device: DeviceLike = None,
 ) -> ndarray:
     """`empty` with the shape, type, memory order and device of another array."""
@@ -251,8 +304,9 @@ def ones_like(
     /,
     dtype: DTypeLike = None,
     order: str = "K",
-    *,
+    subok: bool = True,
     shape: ShapeLike | None = None,
+    *,
     device: DeviceLike = None,
 ) -> ndarray:
     """`ones` with the shape, type, memory order and device of another array."""
@@ -265,8 +319,9 @@ def full_like(
     fill_value: ArrayLike,
     dtype: DTypeLike = None,
     order: str = "K",
-    *,
+    subok: bool = True,
     shape: ShapeLike | None = None,
+    *,
     device: DeviceLike = None,
 ) -> ndarray:
     """`full` with the shape, type, memory order and device of another array."""

@@ -16,7 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _functions
+from . import _core, _fallback, _functions
+from ._errors import LackingType
 from ._host_calls import call_on_copies
 from ._typing import ndarray
 from ._ufuncs import ufunc
@@ -26,7 +27,7 @@ _OUR_KEYWORDS = {"descending", "device", "less"}
 # These are asked to convert, or write to their first argument, or take a function or a file.
 _NEVER_DEFERRED = {
     "array", "asarray", "ascontiguousarray", "asfortranarray", "frombuffer", "from_dlpack", "copyto", "fill_diagonal",
-    "put", "fromfunction", "load", "save", "savez", "savez_compressed",
+    "put", "putmask", "place", "put_along_axis", "piecewise", "fromfunction", "load", "save", "savez", "savez_compressed",
 }  # fmt: skip
 
 # The engine's names for Python's operators.
@@ -67,28 +68,41 @@ def _items(arguments: Iterable[object]) -> Iterator[object]:
 def _answers_for_itself(argument: object, name: str) -> bool:
     if isinstance(argument, (ndarray, np.generic, np.memmap, str, list, tuple)) or type(argument) is np.ndarray:
         return False
+    if isinstance(argument, np.poly1d):
+        return name.startswith("poly")
     return any(hasattr(type(argument), each) for each in (*_PROTOCOLS, name))
 
 
-def _answer(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    """NumPy's result, or NotImplemented if the call is ours to make after all."""
+def _numpys(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
+    """NumPy's function for a call of ours, or None, and the arguments that it takes by position."""
     name = getattr(ours, "__qualname__", ours.__name__)
+    if not _OUR_KEYWORDS.isdisjoint(keywords):
+        return None, arguments
     if name.startswith("ufunc."):
-        theirs = getattr(getattr(np, arguments[0].__name__, None), ours.__name__, None)
-        arguments = arguments[1:]
-    else:
-        namespace = {"lazy_array.linalg": np.linalg, "lazy_array.fft": np.fft}.get(ours.__module__, np)
-        theirs = getattr(namespace, name, None)
-    outputs = list(_items([keywords.get("out")]))
+        return getattr(getattr(np, arguments[0].__name__, None), ours.__name__, None), arguments[1:]
+    namespace = {"lazy_array.linalg": np.linalg, "lazy_array.fft": np.fft}.get(ours.__module__, np)
+    return getattr(namespace, name, None), arguments
+
+
+def _answer(ours: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """NumPy's result, or NotImplemented if the call is ours to make after all."""
+    theirs, arguments = _numpys(ours, given, keywords)
     if (
         theirs is None
-        or name in _NEVER_DEFERRED
-        or not _OUR_KEYWORDS.isdisjoint(keywords)
-        or any(isinstance(each, ndarray) for each in outputs)
+        or ours.__name__ in _NEVER_DEFERRED
+        or any(isinstance(each, ndarray) for each in _items([keywords.get("out")]))
         or not any(_answers_for_itself(each, ours.__name__) for each in _items((*arguments, *keywords.values())))
     ):
         return NotImplemented
     return call_on_copies(theirs, arguments, keywords)
+
+
+def _answer_for_lacking(ours: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """The same for a call that has met a type which no array of ours can hold, such as that of strings."""
+    theirs, arguments = _numpys(ours, given, keywords)
+    if theirs is None:
+        return NotImplemented
+    return _fallback.call(f"{ours.__name__} for this type", theirs, arguments, keywords)
 
 
 def operator_answer(name: str, left: Any, right: Any) -> Any:
@@ -109,14 +123,14 @@ def _defer_in(ours: ModuleType, theirs: ModuleType) -> None:
     wrappers: dict[object, function] = {}
     for name, member in sorted(vars(ours).items(), key=lambda item: item[0] != getattr(item[1], "__name__", None)):
         is_shared = name in theirs.__all__ and member is not getattr(theirs, name)
-        if is_shared and inspect.isfunction(member) and name not in _NEVER_DEFERRED:
+        if is_shared and inspect.isfunction(member):
             setattr(ours, name, wrappers.setdefault(member, function(member, ours.__name__, name)))
 
 
 def install(package: ModuleType) -> None:
     """Ufuncs and the registry's functions look at their arguments themselves; Python's functions get a wrapper."""
-    _core.set_deferral(_answer)
+    _core.set_deferral(_answer, _answer_for_lacking, LackingType)
     _defer_in(package, np)
     _defer_in(package.linalg, np.linalg)
-    for name in "reduce", "accumulate", "outer":
+    for name in "reduce", "accumulate", "reduceat", "outer":
         setattr(ufunc, name, function(getattr(ufunc, name), package.__name__, f"ufunc.{name}"))

@@ -35,7 +35,11 @@ def _counterpart(module: str, name: str) -> Any:
 
 @functools.lru_cache(maxsize=256)
 def _ufunc_counterpart(ufunc: np.ufunc) -> Any:
-    return _counterpart("numpy", ufunc.__name__)
+    """Anyone's ufunc may have any name, so only NumPy's own and SciPy's special functions count as ours."""
+    name = ufunc.__name__
+    if getattr(sys.modules.get("scipy.special"), name, None) is ufunc:
+        return vars(namespace().special).get(name)
+    return _counterpart("numpy", name) if getattr(np, name, None) is ufunc else None
 
 
 def _are_known(types: Iterable[type]) -> bool:
@@ -66,12 +70,12 @@ def array_ufunc(self: ndarray, ufunc: np.ufunc, method: str, /, *inputs: Any, **
         function = getattr(function, method, None)
     if not _are_known(types):
         return NotImplemented
-    if function is None or method == "reduceat":
+    if function is None or (len(outputs) > 1 and not all(isinstance(each, ndarray) for each in outputs)):
         name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
         options = {**keywords, "out": outputs} if outputs else keywords
         return _fallback.call(name, getattr(ufunc, method), inputs, options)
     if len(outputs) > 1:
-        return NotImplemented
+        return function(*inputs, out=outputs, **keywords)
     return _call(function, inputs, {**keywords, "out": outputs[0]} if outputs else keywords)
 
 

@@ -32,3 +32,19 @@ def _unpickled(numpys: type[Exception], ours: type[Exception], arguments: tuple[
 def class_for(position: int, ours: type[Exception]) -> type[Exception]:
     """What the extension raises for an error of the engine that names a class of NumPy's."""
     return both(NUMPY_CLASSES[position], ours)
+
+
+class LackingType(TypeError):
+    """An element type that NumPy has, and no array of ours can hold."""
+
+
+def is_held(dtype: np.dtype[Any]) -> bool:
+    """Whether our arrays can hold these numbers, dates or durations."""
+    return dtype.kind in "biufcMm" and dtype.char not in "gG" and dtype.isnative
+
+
+def require_held(dtype: np.dtype[Any]) -> None:
+    if not dtype.isnative:
+        raise LackingType(f"dtype: arrays have the host's byte order, so none can hold {dtype.str!r}")
+    if not is_held(dtype):
+        raise LackingType(f"dtype: arrays hold numbers, dates and structs of them, and not {dtype}")

@@ -13,10 +13,7 @@ import numpy as np
 
 from ._host_calls import call_on_copies
 
-_REFUSED = {
-    **dict.fromkeys(("shares_memory", "may_share_memory", "isfortran"), "it would answer for a copy's memory"),
-    **dict.fromkeys(("core", "f2py", "get_include", "show_config", "show_runtime", "test"), "it is about NumPy itself"),
-}
+_ABOUT_NUMPY = ("core", "f2py", "get_include", "show_config", "show_runtime", "test")
 _SETTINGS = ("allow", "warn", "error")
 
 
@@ -25,8 +22,6 @@ def admit(name: str, stacklevel: int) -> None:
     setting = os.environ.get("LAZY_ARRAY_FALLBACK") or "allow"
     if setting not in _SETTINGS:
         raise ValueError(f"LAZY_ARRAY_FALLBACK can be allow, warn or error, not {setting!r}")
-    if name in _REFUSED:
-        raise TypeError(f"lazy_array has no {name}, and does not take NumPy's: {_REFUSED[name]}")
     if setting == "error":
         raise TypeError(f"lazy_array has no {name}, and LAZY_ARRAY_FALLBACK=error keeps it from NumPy")
     if setting == "warn":
@@ -68,8 +63,8 @@ def lookup_in(theirs: ModuleType) -> Callable[[str], Any]:
 
     @functools.cache
     def lookup(name: str) -> Any:
-        if name.startswith("_") or name not in theirs.__all__ or name in _REFUSED:
-            reason = f": {_REFUSED[name]}" if name in _REFUSED else ""
+        if name.startswith("_") or name not in theirs.__all__ or name in _ABOUT_NUMPY:
+            reason = ": it is about NumPy itself" * (name in _ABOUT_NUMPY)
             raise AttributeError(f"module {ours!r} has no attribute {name!r}{reason}")
         member = getattr(theirs, name)
         computes = (callable(member) and not isinstance(member, type)) or member is np.r_ or member is np.c_

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from . import _core, _fallback
 from ._typing import ArrayLike, ndarray
 
 __all__ = ["load", "save", "savez", "savez_compressed"]
@@ -74,11 +74,18 @@ class NpzFile(Mapping[str, Any]):
         self.close()
 
 
-def load(file: Path, mmap_mode: str | None = None, *, member: str | None = None) -> Any:
+def _is_stream(file: object) -> bool:
+    return not isinstance(file, (str, bytes, os.PathLike))
+
+
+def load(file: Any, mmap_mode: str | None = None, allow_pickle: bool = False, *, member: str | None = None) -> Any:
     """The array in an .npy file, one member of an .npz file, or else a mapping of all its members.
 
     An array is always read whole. With `mmap_mode="r"` it refuses writes, and with "c" they stay out of the file.
+    NumPy reads an open file, and one that may hold pickles.
     """
+    if (_is_stream(file) or allow_pickle) and member is None:
+        return _fallback.call("load for streams or pickles", np.load, [file, mmap_mode, allow_pickle], {})
     if member is not None:
         return _decoded(_core.npz_file(file).load(member))
     with open(file, "rb") as stream:
@@ -97,24 +104,30 @@ def _ending_in(suffix: str, file: Path) -> str:
     return os.fspath(file).removesuffix(suffix) + suffix
 
 
-def save(file: Path, arr: ArrayLike) -> None:
-    """Writes an .npy file. As in NumPy, the name gets that ending if it lacks it."""
-    _core.save(_ending_in(".npy", file), arr)
+def save(file: Any, arr: ArrayLike, allow_pickle: bool = True) -> None:
+    """Writes an .npy file. As in NumPy, the name gets that ending if it lacks it. NumPy writes to an open file."""
+    if _is_stream(file):
+        _fallback.call("save for streams", np.save, [file, arr, allow_pickle], {})
+    else:
+        _core.save(_ending_in(".npy", file), arr)
 
 
-def _members(unnamed: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[tuple[str, object]]:
+def _save_archive(file: Any, unnamed: Sequence[ArrayLike], named: Mapping[str, Any], *, compresses: bool) -> None:
+    if _is_stream(file):
+        _fallback.call("savez for streams", np.savez_compressed if compresses else np.savez, [file, *unnamed], named)
+        return
     members = [*named.items(), *((f"arr_{position}", each) for position, each in enumerate(unnamed))]
-    return [(name, _encoded(member)) for name, member in members]
+    _core.savez(_ending_in(".npz", file), [(name, _encoded(member)) for name, member in members], compresses)
 
 
-def savez(file: Path, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
+def savez(file: Any, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
     """Evaluates the arrays together and writes an .npz file. Those without a name become arr_0, arr_1, ...
 
-    Strings are stored as NumPy stores them. Nothing is ever pickled, whatever `allow_pickle` says.
+    Strings are stored as NumPy stores them. NumPy itself writes an archive with other objects, or to an open file.
     """
-    _core.savez(_ending_in(".npz", file), _members(args, kwds), False)
+    _save_archive(file, args, kwds, compresses=False)
 
 
-def savez_compressed(file: Path, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
+def savez_compressed(file: Any, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
     """As `savez`, with each array deflated."""
-    _core.savez(_ending_in(".npz", file), _members(args, kwds), True)
+    _save_archive(file, args, kwds, compresses=True)

@@ -8,21 +8,26 @@ from typing import Any
 import numpy as np
 
 from . import _core, _creation
+from ._errors import is_held
 from ._exchange import HostArray
 from ._typing import ndarray
 
 
+def is_sequence(value: object) -> bool:
+    """Whether this is a plain list or tuple, or a named tuple."""
+    return type(value) in (list, tuple) or (isinstance(value, tuple) and hasattr(value, "_make"))
+
+
 def _map_nested(function: Callable[[Any], Any], value: Any) -> Any:
     """The same lists and tuples, around other things."""
-    if type(value) is list or (isinstance(value, tuple) and (type(value) is tuple or hasattr(value, "_make"))):
+    if is_sequence(value):
         return getattr(value, "_make", type(value))(_map_nested(function, each) for each in value)
     return function(value)
 
 
 def _on_device(result: Any) -> Any:
     """A plain array of a type that we have becomes ours."""
-    is_ours = type(result) is np.ndarray and result.dtype.kind in "biufcMm" and result.dtype.char not in "gG"
-    return _creation.array(result) if is_ours else result
+    return _creation.array(result) if type(result) is np.ndarray and is_held(result.dtype) else result
 
 
 def _bits(host: HostArray) -> HostArray:

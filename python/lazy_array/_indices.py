@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _functions
 from ._dtypes import result_type
-from ._typing import ArrayLike, ndarray
+from ._typing import ArrayLike, DTypeLike, ndarray
 from ._writes import put
 
 __all__ = ["mgrid", "ogrid"]
@@ -24,6 +24,13 @@ class Flat:
 
     def __iter__(self) -> Iterator[ndarray]:
         return iter(self._array.ravel())
+
+    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> Any:
+        return self.copy().__array__(dtype, copy)
+
+    def copy(self) -> ndarray:
+        """The elements along one axis."""
+        return self._array.flatten()
 
     def __getitem__(self, key: object) -> ndarray:
         return self._array.flatten()[key]

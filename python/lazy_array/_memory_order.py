@@ -142,9 +142,9 @@ def _by_name(rules: dict[str, Rule | None]) -> dict[str, Rule | None]:
 
 
 _RULES = _by_name({
-    "argmin argmax nanargmin nanargmax select quantile percentile": None,
-    "sort partition gradient nan_to_num fft.fftshift fft.ifftshift": _copy,
-    "cumsum cumprod cumulative_sum cumulative_prod inclusive_scan exclusive_scan unravel_index": _first_operand,
+    "argmin argmax nanargmin nanargmax select quantile percentile nanquantile nanpercentile": None,
+    "sort partition sort_complex unwrap gradient nan_to_num fft.fftshift fft.ifftshift": _copy,
+    "cumsum cumprod nancumsum nancumprod cumulative_sum cumulative_prod inclusive_scan exclusive_scan unravel_index": _first_operand,
     "polyval": lambda arrays, given: _copy(arrays[1:], given),
     "roll": lambda arrays, given: () if given["axis"] is None else _copy(arrays, given),
     "take_along_axis": lambda arrays, given: _operands(arrays[1:], given),
@@ -152,7 +152,7 @@ _RULES = _by_name({
     "tile": lambda arrays, given: _copy(arrays, given) if np.all(np.asarray(given["reps"]) == 1) else (),
     "round": _rounded,
     "trapezoid": _reduced,
-    "pad": _column_major_if_it_was,
+    "pad insert packbits unpackbits": _column_major_if_it_was,
     "tril triu": _triangle,
     "concatenate append hstack": _joined,
     "stack": _joined_as(lambda rank, given: (*[slice(None)] * (operator.index(given["axis"]) % (rank + 1)), None)),
@@ -164,11 +164,14 @@ _RULES = _by_name({
     "matmul linalg.inv linalg.solve linalg.cholesky": _stacks_of_cores(2, 2),
     "linalg.det linalg.slogdet": _stacks_of_cores(0, 2),
     "vecdot": _stacks_of_cores(0, 1),
-    "linspace logspace": _spaced,
+    "linspace logspace geomspace": _spaced,
     "argwhere": lambda arrays, given: (1, 0),
 })  # fmt: skip
 #: The results of these may not be row-major even if all their operands are.
-ALWAYS_ASKED = ("delete", "linspace", "logspace", "argwhere")
+ALWAYS_ASKED = ("delete", "linspace", "logspace", "geomspace", "argwhere")
+
+
+_ELEMENTWISE = ("Other functions of elements", "Bits and bytes", "Special functions and windows")
 
 
 def rule_for(name: str, subject: str, parameters: Sequence[str]) -> Rule | None:
@@ -179,4 +182,4 @@ def rule_for(name: str, subject: str, parameters: Sequence[str]) -> Rule | None:
         return _copy
     if "keepdims" in parameters and "axis" in parameters:
         return _reduced
-    return _operands if subject == "Other functions of elements" else None
+    return _operands if subject in _ELEMENTWISE else None

@@ -6,14 +6,16 @@ cannot branch on them: use `where`, `for_loop` and `while_loop`. The numbers tha
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from . import _core, _functions
+from . import _core, _fallback, _functions
 from ._creation import copy, full
+from ._errors import LackingType
 from ._typing import ArrayLike, Axes, DTypeLike, Operator, ndarray
 from ._ufuncs import paired
 
@@ -45,24 +47,63 @@ def generate(shape: int | Sequence[int], op: Operator) -> Any:
     return transform(*_functions.meshgrid(*lines, indexing="ij", sparse=True), op)
 
 
-def fromfunction(function: Callable[..., ndarray], shape: Sequence[int], *, dtype: DTypeLike = float) -> ndarray:
+def fromfunction(
+    function: Callable[..., ndarray],
+    shape: Sequence[int],
+    *,
+    dtype: DTypeLike = float,
+    like: object = None,
+    **kwargs: Any,
+) -> ndarray:
     """The function of the coordinate grids of a shape."""
     lines = (_functions.arange(extent, dtype=dtype) for extent in _functions.broadcast_shapes(shape))
-    return function(*_functions.meshgrid(*lines, indexing="ij"))
+    return function(*_functions.meshgrid(*lines, indexing="ij"), **kwargs)
+
+
+class _Untraceable(Exception):
+    """A function has failed on the stand-ins for its elements."""
 
 
 class vectorize:
     """An operator as a function of arrays, with the methods of a ufunc. It serves as a decorator.
 
-    NumPy calls the function for each element. Here it is traced twice, and refused if the two traces differ.
+    NumPy calls the function for each element. Here it is traced twice, and refused if the two traces differ. NumPy
+    runs one that cannot be traced, as when it branches, and one with a `signature` or `excluded` arguments.
     """
 
-    def __init__(self, pyfunc: Operator) -> None:
-        functools.update_wrapper(self, pyfunc, updated=())
-        self._op = pyfunc
+    def __new__(cls, pyfunc: Operator | None = None, *arguments: Any, **options: Any) -> Any:
+        return super().__new__(cls) if pyfunc is not None or not options else functools.partial(cls, **options)
 
-    def __call__(self, *operands: ArrayLike) -> Any:
-        return _apply(self._op, operands, traces_twice=True)
+    def __init__(
+        self,
+        pyfunc: Operator,
+        otypes: Any = None,
+        doc: str | None = None,
+        excluded: Any = None,
+        cache: bool = False,
+        signature: str | None = None,
+    ) -> None:
+        functools.update_wrapper(self, pyfunc, updated=())
+        self._op, self.__doc__ = pyfunc, doc or pyfunc.__doc__
+        self._on_host = np.vectorize(pyfunc, otypes, doc, excluded, cache, signature)
+
+    def __call__(self, *operands: ArrayLike, **keywords: Any) -> Any:
+        def traced(*elements: ndarray) -> Any:
+            try:
+                return self._op(*elements)
+            except (TypeError, ValueError, AttributeError) as failure:
+                raise _Untraceable from failure
+
+        if not (keywords or self._on_host.excluded or self._on_host.signature):
+            with contextlib.suppress(_Untraceable, LackingType):
+                return self._typed(_apply(traced, operands, traces_twice=True))
+        return _fallback.call("vectorize for this function", self._on_host, operands, keywords)
+
+    def _typed(self, results: Any) -> Any:
+        if (types := self._on_host.otypes) is None:
+            return results
+        typed = tuple(each.astype(to) for each, to in zip(results if len(types) > 1 else [results], types, strict=True))
+        return typed if len(types) > 1 else typed[0]
 
     def reduce(self, array: ArrayLike, axis: Axes = 0, *, keepdims: bool = False) -> ndarray:
         """Folds along the axes, in order. The operator must be associative."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from . import _core, _functions
@@ -13,6 +15,10 @@ __all__ = ["array_repr", "array_str"]
 
 # Reading so many bytes takes less time than compiling a kernel for the corners.
 _READ_WHOLE_UP_TO = 16 << 20
+
+
+def _options(width: int | None, precision: int | None, suppress: bool | None) -> Any:
+    return np.printoptions(linewidth=width, precision=precision, suppress=suppress)
 
 
 def _text(x: ndarray, separator: str, prefix: str) -> str:
@@ -28,16 +34,22 @@ def _text(x: ndarray, separator: str, prefix: str) -> str:
     return np.array2string(asnumpy(shown), separator=separator, prefix=prefix, threshold=0 if is_summary else None)
 
 
-def array_str(a: ndarray) -> str:
+def array_str(
+    a: ndarray, max_line_width: int | None = None, precision: int | None = None, suppress_small: bool | None = None
+) -> str:
     """Waits, and gives what NumPy would print."""
-    return _text(a, " ", "") if a.ndim > 0 else str(asnumpy(a))
+    with _options(max_line_width, precision, suppress_small):
+        return _text(a, " ", "") if a.ndim > 0 else str(asnumpy(a))
 
 
-def array_repr(arr: ndarray) -> str:
+def array_repr(
+    arr: ndarray, max_line_width: int | None = None, precision: int | None = None, suppress_small: bool | None = None
+) -> str:
     """Waits, and gives the values and the type."""
     if _core.is_forked_child():
         # A pool's worker that cannot send its result reports its repr, and hangs the pool if that raises too.
         return f"<lazy_array of shape {arr.shape}, dtype={arr.dtype}, which a forked process cannot read>"
     hides_shape = arr.size > np.get_printoptions()["threshold"] or (arr.size == 0 and arr.ndim > 1)
     prefix, shape = "lazy_array(", f"shape={arr.shape}, " if hides_shape else ""
-    return f"{prefix}{_text(arr, ', ', prefix)}, {shape}dtype={arr.dtype})"
+    with _options(max_line_width, precision, suppress_small):
+        return f"{prefix}{_text(arr, ', ', prefix)}, {shape}dtype={arr.dtype})"

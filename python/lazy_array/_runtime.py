@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 from . import _core
@@ -14,10 +14,10 @@ from ._core import Device
 from ._typing import DeviceLike, ndarray
 
 __all__ = [
-    "Statistics", "cache_dir", "current_device", "device_scope", "devices", "eval", "explain", "fast_math",
-    "find_device", "label", "reset_peak_bytes", "set_cache_dir", "set_cache_limit", "set_device", "set_host",
-    "set_log", "set_matmul_method", "set_memory_limit", "set_pool_limit", "set_record", "set_strict", "stats",
-    "synchronize", "trim",
+    "Statistics", "cache_dir", "cache_limit", "current_device", "device_scope", "devices", "eval", "explain",
+    "fast_math", "find_device", "label", "read_only_cache_dirs", "reset_peak_bytes", "set_cache_dir", "set_cache_limit",
+    "set_device", "set_host", "set_load_limit", "set_log", "set_matmul_method", "set_memory_limit", "set_pool_limit",
+    "set_read_only_cache_dirs", "set_record", "set_schedule", "set_strict", "stats", "synchronize", "trim",
 ]  # fmt: skip
 
 
@@ -123,6 +123,23 @@ def set_cache_dir(path: str | os.PathLike[str], /) -> None:
     _core.set_cache_dir(path)
 
 
+def read_only_cache_dirs() -> tuple[str, ...]:
+    """The caches that are searched first, and never written."""
+    return _core.read_only_cache_dirs()
+
+
+def set_read_only_cache_dirs(paths: Iterable[str | os.PathLike[str]], /) -> None:
+    """Sets those caches."""
+    if isinstance(paths, (str, bytes)):
+        raise TypeError("set_read_only_cache_dirs: takes a list of paths, not one")
+    _core.set_read_only_cache_dirs(paths)
+
+
+def cache_limit() -> int:
+    """The bytes past which the least recently used kernels go; 0 if there is no cap."""
+    return _core.cache_limit()
+
+
 def set_cache_limit(size: int, /) -> None:
     """Sets the bytes past which the least recently used kernels go. 0 lifts the cap."""
     _core.set_cache_limit(size)
@@ -150,6 +167,18 @@ def set_host(use: Literal["auto", "never", "always"], /) -> None:
     if use not in ("auto", "never", "always"):
         raise ValueError(f'set_host: the choices are "auto", "never" and "always", not {use!r}')
     _core.set_host(use == "never", use == "always")
+
+
+def set_schedule(shape: Literal["auto", "cpu", "gpu"], /) -> None:
+    """Overrides the shape of generated kernels. Meant for testing."""
+    if shape not in ("auto", "cpu", "gpu"):
+        raise ValueError(f'set_schedule: the choices are "auto", "cpu" and "gpu", not {shape!r}')
+    _core.set_schedule(shape == "cpu", shape == "gpu")
+
+
+def set_load_limit(size: int, /) -> None:
+    """Caps the bytes of an array that `load` takes from a file."""
+    _core.set_load_limit(size)
 
 
 def set_matmul_method(method: Literal["automatic", "fused"], /) -> None:

@@ -15,10 +15,11 @@ from ._traced_numbers import as_traced
 from ._typing import ArrayLike, Axes, ShapeLike, ndarray
 
 __all__ = [
-    "array_split", "as_strided", "atleast_1d", "atleast_2d", "broadcast_arrays", "broadcast_to", "diag", "diagonal",
-    "expand_dims", "flip", "fliplr", "flipud", "hsplit", "imag", "isscalar", "ix_", "matrix_transpose", "meshgrid",
-    "moveaxis", "ndim", "permute_dims", "ravel", "real", "reshape", "rot90", "shape", "size", "sliding_window_view",
-    "split", "squeeze", "swapaxes", "transpose", "unstack", "vsplit",
+    "array_split", "as_strided", "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_to", "diag",
+    "diagonal", "dsplit", "expand_dims", "flip", "fliplr", "flipud", "hsplit", "imag", "isscalar", "ix_",
+    "matrix_transpose", "meshgrid", "moveaxis", "ndim", "permute_dims", "ravel", "real", "real_if_close", "reshape",
+    "rollaxis", "rot90", "shape", "size", "sliding_window_view", "split", "squeeze", "swapaxes", "transpose",
+    "trim_zeros", "unstack", "vsplit",
 ]  # fmt: skip
 
 
@@ -92,6 +93,13 @@ def moveaxis(x: ArrayLike, /, source: int | Sequence[int], destination: int | Se
         raise ValueError(f"moveaxis: axes {source} cannot move to {destination}")
     others = (axis for axis in range(rank) if axis not in moved)
     return _core.transpose(x, [moved[places.index(at)] if at in places else next(others) for at in range(rank)])
+
+
+def rollaxis(a: ArrayLike, /, axis: int, start: int = 0) -> ndarray:
+    """Moves an axis to before the one that is at `start` now."""
+    rank = ndim(a)
+    moved, before = normalize_axis_index(axis, rank), rank if start == rank else normalize_axis_index(start, rank)
+    return moveaxis(a, moved, before - (moved < before))
 
 
 def _indexed(x: ArrayLike, rank: int, axes: Iterable[int], item: object) -> ndarray:
@@ -170,6 +178,12 @@ def atleast_2d(*arys: ArrayLike) -> Any:
     return _with_rank(arys, 2)
 
 
+def atleast_3d(*arys: ArrayLike) -> Any:
+    """The array with three axes or more: a vector lies along axis 1, and a matrix is one layer. For several, a tuple."""
+    results = tuple(each[..., None] if each.ndim < 3 else each for each in map(atleast_2d, arys))
+    return results[0] if len(results) == 1 else results
+
+
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
     """The array at each position along an axis."""
     rows = moveaxis(x, axis, 0)
@@ -211,12 +225,30 @@ def vsplit(ary: ArrayLike, /, indices_or_sections: int | Sequence[int]) -> list[
     return split(ary, indices_or_sections)
 
 
-def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> ndarray:
+def dsplit(ary: ArrayLike, /, indices_or_sections: int | Sequence[int]) -> list[ndarray]:
+    """`split` along axis 2, of three or more."""
+    if ndim(ary) < 3:
+        raise ValueError(f"dsplit: shape {shape(ary)} has no layers; use split")
+    return split(ary, indices_or_sections, 2)
+
+
+def trim_zeros(filt: Any, trim: str = "fb", axis: Axes = None) -> Any:
+    """A view without the zeros at the front and back, or the slices of zeros along some axes. Waits to find them."""
+    array, ends = asarray(filt), trim.lower()
+    kept = _functions.trim_zeros(array, ends, axis).shape
+    rest = array.shape if ends == "b" else kept if ends == "f" else _functions.trim_zeros(array, "f", axis).shape
+    key = tuple(
+        slice(whole - left, whole - left + count) for whole, left, count in zip(array.shape, rest, kept, strict=True)
+    )
+    return filt[key[0]] if len(key) == 1 and isinstance(filt, (list, tuple)) else array[key] if key else filt
+
+
+def broadcast_to(x: ArrayLike, /, shape: ShapeLike, subok: bool = False) -> ndarray:
     """A read-only view with the values repeated to a shape that they broadcast to."""
     return _core.broadcast_view(x, shape, False)
 
 
-def broadcast_arrays(*arrays: ArrayLike) -> tuple[ndarray, ...]:
+def broadcast_arrays(*arrays: ArrayLike, subok: bool = False) -> tuple[ndarray, ...]:
     """Views of the arrays under their common shape."""
     given = [asarray(each) for each in arrays]
     common = _functions.broadcast_shapes(*(each.shape for each in given))
@@ -271,15 +303,25 @@ def imag(x: ArrayLike, /) -> ndarray:
     return parts[()] if isscalar(x) else parts
 
 
+def real_if_close(a: ArrayLike, tol: float = 100) -> ndarray:
+    """A view of the real parts, if every imaginary part is below `tol` epsilons, or below a `tol` of at most 1."""
+    values = asarray(a)
+    return values if _functions.real_if_close(values, tol).dtype == values.dtype else real(values)
+
+
 def sliding_window_view(
-    x: ArrayLike, window_shape: ShapeLike, axis: Axes = None, *, writeable: bool = False
+    x: ArrayLike, window_shape: ShapeLike, axis: Axes = None, *, subok: bool = False, writeable: bool = False
 ) -> ndarray:
     """A view of every window of the given extents over the given axes, or all."""
     return _core.windows_view(x, window_shape, axis, bool(writeable))
 
 
 def as_strided(
-    x: ArrayLike, shape: ShapeLike | None = None, strides: ShapeLike | None = None, *, writeable: bool = True
+    x: ArrayLike,
+    shape: ShapeLike | None = None,
+    strides: ShapeLike | None = None,
+    subok: bool = False,
+    writeable: bool = True,
 ) -> ndarray:
     """A view of the array's memory under other extents and byte strides.
 

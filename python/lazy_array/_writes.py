@@ -10,7 +10,7 @@ from ._dtypes import result_type
 from ._typing import ArrayLike, ndarray
 from ._views import shape, size
 
-__all__ = ["copyto", "fill_diagonal", "nan_to_num", "put"]
+__all__ = ["copyto", "fill_diagonal", "nan_to_num", "place", "put", "put_along_axis", "putmask"]
 
 
 def delivered(result: ndarray, out: ndarray | None, *, broadcasts: bool = False) -> ndarray:
@@ -39,15 +39,38 @@ def copyto(dst: ndarray, src: ArrayLike, casting: str = "same_kind", where: Arra
     _core.copy_into(dst, src)
 
 
-def put(a: ndarray, /, ind: ArrayLike, v: ArrayLike) -> None:
+def put(a: ndarray, /, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Writes values, repeated if they are fewer, at row-major positions. Among equal positions the last wins."""
+    if mode != "raise":
+        ind = _functions.take(_functions.arange(size(a)), ind, mode=mode)
     if size(v) > 0:
         _core.put(a, ind, v)
 
 
-def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
-    """Writes values, repeated if they are fewer, to the main diagonal."""
-    _core.fill_diagonal(a, val)
+def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
+    """For each line along an axis, writes the values at the positions in the matching line of `indices`."""
+    _core.put_along_axis(arr, indices, values, axis)
+
+
+def putmask(a: ndarray, /, mask: ArrayLike, values: ArrayLike) -> None:
+    """Where the mask is true, writes the value at the element's own row-major position. Fewer values repeat."""
+    _core.put_under_mask(a, mask, _safely_for(a, values), False)
+
+
+def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
+    """Writes the values one after another where the mask is true. Fewer values repeat."""
+    _core.put_under_mask(arr, mask, _safely_for(arr, vals), True)
+
+
+def _safely_for(array: ndarray, values: ArrayLike) -> ArrayLike:
+    """As in NumPy, an array of values has to fit without loss."""
+    is_array = isinstance(values, (ndarray, np.ndarray)) and not _core.is_scalar(values)
+    return astype(asarray(values), array.dtype, casting="safe") if is_array and isinstance(array, ndarray) else values
+
+
+def fill_diagonal(a: ndarray, val: ArrayLike, wrap: bool = False) -> None:
+    """Writes values, repeated if they are fewer, to the main diagonal. With `wrap`, a tall matrix has several."""
+    _core.fill_diagonal(a, val, bool(wrap))
 
 
 def nan_to_num(

@@ -8,41 +8,41 @@ from __future__ import annotations
 
 import operator
 import os
-import secrets
 import threading
-from collections.abc import Callable, MutableSequence
+from collections.abc import MutableSequence
 from typing import Any
 
 import numpy as np
 
-from . import _core, _fallback, _functions, _views
+from . import _core, _registry
 from ._creation import asarray
-from ._host_calls import call_on_copies
+from ._distributions import Distributions, Size, _extents, _extents_for
 from ._memory_order import picked_along
-from ._typing import ArrayLike, DTypeLike, ShapeLike, ndarray
+from ._typing import ArrayLike, DTypeLike, ndarray
 from ._views import ndim
+from ._writes import delivered
 
 __all__ = [
-    "Generator", "RandomState", "choice", "default_rng", "exponential", "normal", "permutation", "rand", "randint",
-    "randn", "random", "random_sample", "seed", "shuffle", "standard_normal", "uniform",
+    "Generator", "RandomState", "beta", "binomial", "bytes", "chisquare", "choice", "default_rng", "dirichlet", "draw",
+    "exponential", "f", "gamma", "geometric", "get_state", "gumbel", "hypergeometric", "laplace", "logistic",
+    "lognormal", "logseries", "multinomial", "multivariate_normal", "negative_binomial", "noncentral_chisquare",
+    "noncentral_f", "normal", "pareto", "permutation", "poisson", "power", "rand", "randint", "randn", "random",
+    "random_integers", "random_sample", "ranf", "rayleigh", "sample", "seed", "set_state", "shuffle", "standard_cauchy",
+    "standard_exponential", "standard_gamma", "standard_normal", "standard_t", "triangular", "uniform", "vonmises",
+    "wald", "weibull", "zipf",
 ]  # fmt: skip
-
-Size = ShapeLike | None
 
 # As a pickle has them.
 _STATE_NAMES = ("_seed", "_stream", "_position")
-# NumPy's generators have these, which are no draws.
-_NOT_DRAWS = ("bit_generator", "get_state", "set_state", "spawn")
+
+draw = _registry.members_of("random")["draw"]
 
 
-class Generator:
+class Generator(Distributions):
     """A source of random arrays. Generators that differ in seed or in stream are independent."""
 
-    _lock = threading.RLock()
-    _numpy_class: Any = np.random.Generator
-
-    def __init__(self, seed: int | None = None, *, stream: int = 0) -> None:
-        self._state = _core.random_stream(_checked_seed(seed), stream, 0)
+    def __init__(self, seed: Any = None, *, stream: int = 0) -> None:
+        self._state = seed._state if isinstance(seed, Generator) else _core.random_stream(_seed_from(seed), stream, 0)
         self._is_seeded = seed is not None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -53,78 +53,40 @@ class Generator:
         vars(self).update({name: value for name, value in state.items() if name not in _STATE_NAMES})
         self._state = _core.random_stream(*(state[name] for name in _STATE_NAMES))
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        """NumPy's other distributions, from a generator of its own that one draw of ours seeds."""
-        if name.startswith("_") or name in _NOT_DRAWS or not hasattr(self._numpy_class, name):
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+    @property
+    def bit_generator(self) -> Generator:
+        """The generator itself, which has `state` and `advance`."""
+        return self
 
-        def draw(*arguments: object, **keywords: object) -> Any:
-            _fallback.admit(f"random.{name}", stacklevel=2)
-            if _core.is_compiling():
-                raise TypeError(f"NumPy draws {name} on the host, so a compiled function has to take it as an argument")
-            theirs = self._numpy_class(np.random.PCG64(self.integers(2**63 - 1).item()))
-            return call_on_copies(getattr(theirs, name), arguments, keywords)
+    @property
+    def state(self) -> dict[str, int]:
+        """The seed, the stream and the position. Assigning them back repeats the draws from there."""
+        return dict(zip(("seed", "stream", "position"), self._state.get(), strict=True))
 
-        return draw
+    @state.setter
+    def state(self, state: dict[str, int]) -> None:
+        self._state.set(state["seed"], state["stream"], state["position"])
+
+    def spawn(self, n_children: int) -> list[Generator]:
+        """Independent generators, whose seeds this one draws. Waits for them."""
+        return [*map(type(self), self.integers(2**64, size=n_children, dtype=np.uint64).tolist())]
 
     def advance(self, count: int) -> None:
         """Skips as many elements as a draw of that size would take."""
         self._state.advance(count % 2**64)
 
-    def _draw(self, function: Callable[..., ndarray], *arguments: object) -> ndarray:
-        with self._lock:
-            return function(self._state, *arguments)
-
-    def random(self, size: Size = None, dtype: DTypeLike = None) -> ndarray:
-        """Uniform in [0, 1)."""
-        return self._draw(_core.random_fractions, _extents(size), dtype)
-
-    def uniform(
-        self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
-    ) -> ndarray:
-        """Uniform from `low` up to `high`, which may be arrays."""
-        return self._draw(_core.random_uniform, low, high, _extents(size), dtype)
-
-    def standard_normal(self, size: Size = None, dtype: DTypeLike = None) -> ndarray:
-        """Normal with mean 0 and standard deviation 1."""
-        return self._draw(_core.random_standard_normal, _extents(size), dtype)
-
-    def normal(
-        self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None, *, dtype: DTypeLike = None
-    ) -> ndarray:
-        """Normal with this mean and standard deviation, which may be arrays."""
-        _check_scale("normal", scale)
-        return self._draw(_core.random_normal, loc, scale, _extents(size), dtype)
-
-    def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
-        """Exponential with this mean."""
-        _check_scale("exponential", scale)
-        return self._draw(_core.random_exponential, scale, _extents_for("exponential", size, scale), None)
-
-    def integers(
-        self,
-        low: ArrayLike,
-        high: ArrayLike | None = None,
-        size: Size = None,
-        dtype: DTypeLike = np.int64,
-        endpoint: bool = False,
-    ) -> ndarray:
-        """Integers from `low` up to `high`, or from 0 up to `low`. `endpoint` includes the upper bound.
-
-        The bounds may be arrays; checking them waits for them.
-        """
-        first, last = (0, low) if high is None else (low, high)
-        if ndim(first) + ndim(last) == 0:
-            return self._draw(_core.random_integers, first, last, _extents(size), dtype, endpoint)
-        extents = _extents_for("integers", size, first, last)
-        return self._draw(_core.random_integers_between, first, last, extents, dtype, endpoint)
-
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The array in random order along an axis; for an integer, the numbers below it."""
+        if (host := _without_device_form(x)) is not None:
+            return np.take(host, np.asarray(self.permutation(host.shape[axis])), axis)  # type: ignore[no-any-return]
         is_count = ndim(x) == 0 and np.asarray(x).dtype.kind in "iu"
         values: Any = np.asarray(x).item() if is_count else asarray(x)
         result = self._draw(_core.random_permutation, values, axis)
         return _core.in_order(result, picked_along(values, axis)) if result.ndim > 1 else result
+
+    def permuted(self, x: ArrayLike, *, axis: int | None = None, out: ndarray | None = None) -> ndarray:
+        """Each line along an axis in an order of its own, or without an axis, all elements in one."""
+        return delivered(_core.as_writable(self._draw(_core.random_permuted, x, axis)), out)
 
     def shuffle(self, x: ndarray | MutableSequence[Any], axis: int = 0) -> None:
         """Puts an array in random order along an axis, or a list."""
@@ -135,27 +97,48 @@ class Generator:
         else:
             x[...] = self.permutation(x, axis)  # type: ignore[call-overload]
 
-    def choice(self, a: ArrayLike, size: Size = None, replace: bool = True, p: ArrayLike | None = None) -> ndarray:
-        """Elements from along the first axis of `a`, or numbers below it, evenly or with the probabilities `p`.
+    def choice(
+        self,
+        a: ArrayLike,
+        size: Size = None,
+        replace: bool = True,
+        p: ArrayLike | None = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> Any:
+        """Elements from along an axis of `a`, or numbers below it, evenly or with the probabilities `p`.
 
         Checking the probabilities waits for them.
         """
+        if (host := _without_device_form(a)) is not None:
+            return np.take(host, np.asarray(self.choice(host.shape[axis], size, replace, p)), axis)
         items = np.asarray(a).item() if ndim(a) == 0 else a
-        chosen = self._draw(_core.random_choice, items, _extents(size), replace, p)
+        chosen = self._draw(_core.random_choice, items, _extents(size), replace, p, axis)
         return chosen if size is None else _core.as_writable(chosen)
 
 
 class RandomState(Generator):
     """A generator with the further names of NumPy's older interface."""
 
-    _numpy_class = np.random.RandomState
-
     random_sample = Generator.random
     randint = Generator.integers
 
-    def seed(self, seed: int | None = None) -> None:
+    def get_state(self, legacy: bool = True) -> dict[str, int]:
+        """What `set_state` takes to repeat the draws from here."""
+        return self.state
+
+    def set_state(self, state: dict[str, int]) -> None:
+        """Goes back to where `get_state` was called."""
+        self.state = state
+
+    def random_integers(self, low: ArrayLike, high: ArrayLike | None = None, size: Size = None) -> ndarray:
+        """Integers from `low` to `high`, or from 1 to `low`, with both ends."""
+        first, last = (1, low) if high is None else (low, high)
+        return self.integers(first, last, size, endpoint=True)
+
+    def seed(self, seed: Any = None) -> None:
         """Starts afresh."""
-        self._state.set(_checked_seed(seed), 0, 0)
+        self._state.set(_seed_from(seed), 0, 0)
         self._is_seeded = seed is not None
 
     def uniform(
@@ -176,32 +159,31 @@ class RandomState(Generator):
         return self.standard_normal(extents)
 
 
-def _checked_seed(seed: int | None) -> int:
-    number = secrets.randbits(64) if seed is None else operator.index(seed)
-    if not 0 <= number < 2**64:
-        raise ValueError(f"a seed is an integer from 0 to 2**64 - 1, not {seed}")
-    return number
+def _seed_from(seed: Any) -> int:
+    """An integer of 64 bits is taken as it is. NumPy boils its other kinds of seed down to one."""
+    if seed is None:
+        return int.from_bytes(os.urandom(8), "little")
+    if isinstance(seed, (int, np.integer)) or _core.is_scalar(seed):
+        if (seed := operator.index(seed)) < 0:
+            raise ValueError(f"a seed cannot be negative, as {seed} is")
+        if seed < 2**64:
+            return seed  # type: ignore[no-any-return]
+    return int(
+        np.random.default_rng(np.asarray(seed) if isinstance(seed, ndarray) else seed).bit_generator.random_raw()
+    )
 
 
-def _check_scale(name: str, scale: ArrayLike) -> None:
-    """One on the device is checked by the kernel that uses it."""
-    if not isinstance(scale, ndarray) and np.any(np.less(scale, 0)):
-        raise ValueError(f"{name}: the scale cannot be negative, as {scale!r} is")
+def _without_device_form(items: object) -> np.ndarray[Any, Any] | None:
+    """Items such as strings as a NumPy array; None for any that our arrays can hold."""
+    if isinstance(items, (ndarray, int)) or (
+        isinstance(items, (list, tuple)) and items and isinstance(items[0], ndarray)
+    ):
+        return None
+    host = np.asarray(items)
+    return host if host.ndim > 0 and host.dtype.kind in "SUOT" else None
 
 
-def _extents_for(name: str, size: Size, *parameters: ArrayLike) -> tuple[int, ...]:
-    common = _functions.broadcast_shapes(*map(_views.shape, parameters))
-    extents = common if size is None else _functions.broadcast_shapes(size)
-    if _functions.broadcast_shapes(extents, common) != extents:
-        raise ValueError(f"{name}: a parameter of shape {common} does not fit the size {extents}")
-    return extents
-
-
-def _extents(size: Size) -> ShapeLike:
-    return () if size is None else size
-
-
-def default_rng(seed: int | Generator | None = None) -> Generator:
+def default_rng(seed: Any = None) -> Generator:
     """A generator with this seed, or with one from the operating system."""
     return seed if isinstance(seed, Generator) else Generator(seed)
 
@@ -212,7 +194,7 @@ _shared = RandomState()
 
 def _part_from_parent() -> None:
     """Forked workers would all draw their parent's numbers, which is wanted only if the program chose the seed."""
-    Generator._lock = threading.RLock()
+    Distributions._lock = threading.RLock()
     if not _shared._is_seeded:
         _shared.seed()
 
@@ -220,7 +202,7 @@ def _part_from_parent() -> None:
 os.register_at_fork(after_in_child=_part_from_parent)
 
 random = _shared.random
-random_sample = _shared.random
+random_sample = ranf = sample = _shared.random
 uniform = _shared.uniform
 standard_normal = _shared.standard_normal
 normal = _shared.normal
@@ -232,9 +214,45 @@ choice = _shared.choice
 seed = _shared.seed
 rand = _shared.rand
 randn = _shared.randn
+beta = _shared.beta
+binomial = _shared.binomial
+bytes = _shared.bytes
+chisquare = _shared.chisquare
+dirichlet = _shared.dirichlet
+f = _shared.f
+gamma = _shared.gamma
+geometric = _shared.geometric
+get_state = _shared.get_state
+gumbel = _shared.gumbel
+hypergeometric = _shared.hypergeometric
+laplace = _shared.laplace
+logistic = _shared.logistic
+lognormal = _shared.lognormal
+logseries = _shared.logseries
+multinomial = _shared.multinomial
+multivariate_normal = _shared.multivariate_normal
+negative_binomial = _shared.negative_binomial
+noncentral_chisquare = _shared.noncentral_chisquare
+noncentral_f = _shared.noncentral_f
+pareto = _shared.pareto
+poisson = _shared.poisson
+power = _shared.power
+random_integers = _shared.random_integers
+rayleigh = _shared.rayleigh
+set_state = _shared.set_state
+standard_cauchy = _shared.standard_cauchy
+standard_exponential = _shared.standard_exponential
+standard_gamma = _shared.standard_gamma
+standard_t = _shared.standard_t
+triangular = _shared.triangular
+vonmises = _shared.vonmises
+wald = _shared.wald
+weibull = _shared.weibull
+zipf = _shared.zipf
 
 
 def __getattr__(name: str) -> Any:
-    if name.startswith("_") or name not in np.random.__all__ or not hasattr(_shared, name):
+    """NumPy's bit generators and `SeedSequence`, which serve here as seeds."""
+    if name.startswith("_") or name not in np.random.__all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(_shared, name)
+    return getattr(np.random, name)

@@ -167,7 +167,9 @@ def test_a_fork_is_harmless_where_no_driver_starts(run):
 
 
 def test_a_terminal_shows_a_long_wait_for_the_compiler(environment, tmp_path):
-    program = START + """
+    program = (
+        START
+        + """
 start = time.monotonic()
 terms = x[:100]
 while time.monotonic() < start + 3:
@@ -177,6 +179,7 @@ while time.monotonic() < start + 3:
     for _ in range(xp.stats().kernels_compiled):
         terms = xp.cos(terms)
 """
+    )
     leader, follower = pty.openpty()
     settings = {"LAZY_ARRAY_HOST": "never", "POCL_CACHE_DIR": str(tmp_path / "driver")}
     subprocess.run([sys.executable, "-c", program], env=environment | settings, stderr=follower, check=True)

@@ -5,10 +5,10 @@
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/print.hpp>
 
+#include "lib/expression/names.hpp"
 #include "lib/io/float_text.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/expression/inputs.hpp"
-#include "tools/cli/expression/names.hpp"
+#include "tools/cli/inputs.hpp"
 #include "tools/cli/output_file.hpp"
 
 namespace lazy::cli {

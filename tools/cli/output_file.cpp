@@ -8,7 +8,7 @@
 
 #include "lib/io/replacement.hpp"
 #include "lib/io/save.hpp"
-#include "tools/cli/expression/inputs.hpp"
+#include "tools/cli/inputs.hpp"
 
 namespace lazy::cli {
 namespace {

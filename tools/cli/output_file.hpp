@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/expression/value.hpp"
+#include "lib/expression/value.hpp"
 
 namespace lazy::cli {
+
+using language::value;
 
 /// What `-o` names: an .npy file, an .npz file, or one member of an .npz file.
 class output_file {

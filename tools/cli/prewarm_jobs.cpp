@@ -13,11 +13,11 @@
 #include "lib/core/file.hpp"
 #include "lib/exec/kernels.hpp"
 #include "lib/exec/transforms.hpp"
+#include "lib/expression/tokens.hpp"
 #include "lib/ops/precompile.hpp"
 #include "lib/prewarm/lines.hpp"
 #include "lib/prewarm/manifest.hpp"
 #include "lib/prewarm/prewarming.hpp"
-#include "tools/cli/expression/tokens.hpp"
 
 namespace lazy::cli {
 namespace {
@@ -75,7 +75,8 @@ std::vector<prewarm_job> read_jobs(const prewarm_options& options) {
     std::vector<std::string> inputs;
     for (const std::string& word : options.words) {
         const std::size_t equals = word.find('=');
-        if (!options.expressions.empty() && equals != std::string::npos && is_identifier(word.substr(0, equals))) {
+        if (!options.expressions.empty() && equals != std::string::npos &&
+            language::is_identifier(word.substr(0, equals))) {
             inputs.push_back(word);
             continue;
         }

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -52,9 +53,13 @@ struct map_step {
     shape extents;
     small_vector<std::int64_t, 6> map;
 };
+/// The same bytes as elements of another type. If that has another size, the last axis takes up the difference.
+struct retype_step {
+    dtype type;
+};
 
 /// One step from an array to a part of it.
-using access_step = std::variant<index_list, field_step, transpose_step, reshape_step, map_step>;
+using access_step = std::variant<index_list, field_step, transpose_step, reshape_step, map_step, retype_step>;
 
 template <class... I>
 access_step make_index(I&&... items) {
@@ -62,6 +67,19 @@ access_step make_index(I&&... items) {
     (list.push_back(index_item(std::forward<I>(items))), ...);
     return list;
 }
+
+/// One position of an index that has a braced list in it, from which a template could deduce nothing.
+struct listed_item {
+    listed_item(std::nullopt_t /*absent*/) {}
+    template <index_like I>
+    listed_item(I&& given) : item(std::forward<I>(given)) {}  // NOLINT(bugprone-forwarding-reference-overload)
+    template <std::integral I>
+    listed_item(std::initializer_list<I> list)
+        : item(detail::from_bytes(std::as_bytes(std::span(list)), dtype::of<I>(), list.size())) {}
+
+    std::optional<index_item> item;
+};
+access_step listed_index(std::span<listed_item* const> items);
 
 /// The field with this name, or with this offset and type. Throws `type_error` if there is none.
 field_step find_field(dtype type, std::string_view name);

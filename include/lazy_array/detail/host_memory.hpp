@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <iterator>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 
 #include <lazy_array/detail/handle.hpp>
@@ -88,6 +89,10 @@ struct wanted_layout {
     std::optional<shape> extents;
     order sequence = order::row_major;
 };
+
+/// Each throws `shape_error` unless an array of these extents can be shown as the host object that is asked for.
+void require_rank(std::string_view name, const shape& extents, std::size_t least, std::size_t most);
+void require_row_major(std::string_view name, const host_layout& shown, const shape& extents);
 
 handle copy_from_host(const void* first, dtype type, const host_layout& given, const wanted_layout& wanted);
 handle borrow_from_host(const void* first, bool writable, dtype type, const host_layout& given,

@@ -35,6 +35,12 @@ public:
                       "use lazy::where(condition, a, b), lazy::for_loop or lazy::while_loop");
         return false;
     }
+    operator double() const {
+        static_assert(sizeof(T) == 0,
+                      "a traced value is no C++ number: take the lambda's parameters as auto, and call exp(v) and its "
+                      "kin without std::");
+        return 0;
+    }
 };
 
 namespace detail {

@@ -30,7 +30,7 @@ any_array with_extent(const any_array& array, std::size_t axis, std::int64_t ext
     if (missing <= 0) return missing == 0 ? array : part(array, axis, 0, extent);
     std::vector<pad_widths::sides> widths(array.ndim(), {0, 0});
     widths[axis].after = missing;
-    return lazy::pad(array, widths);
+    return {unchecked, pad(array, widths, pad_mode::constant, {})};
 }
 
 /// The transforms along single axes that one call takes.

@@ -47,6 +47,8 @@ std::vector<row> arrangement_rows() {
         {"swapaxes(a|a: array, /, axis1: int, axis2: int) -> ndarray", "Exchanges two axes.", detail::swapaxes},
         {"moveaxis(x|a: array, /, source: shape, destination: shape) -> ndarray",
          "Moves axes to new places; the others keep their order.", detail::moveaxis},
+        {"rollaxis(a|a: array, /, axis: int, start: int = 0) -> ndarray",
+         "Moves an axis to before the one that is at `start` now.", detail::rollaxis},
         {"expand_dims(x|a: array, /, axis: shape = 0) -> ndarray",
          "Adds axes of extent 1 at the given places in the result.", detail::expand_dims},
         {"squeeze(x|a: array, /, axis: axes = None) -> ndarray",
@@ -62,6 +64,13 @@ std::vector<row> arrangement_rows() {
          "The array, with an axis added if it has none; for several arrays, a tuple.", at_least<1>},
         {"atleast_2d(*arys: array) -> any",
          "The array, with axes added in front until it has two; for several arrays, a tuple.", at_least<2>},
+        {"atleast_3d(*arys: array) -> any",
+         "The array with three axes or more: a vector lies along axis 1, and a matrix is one layer. For several "
+         "arrays, a tuple.",
+         [](std::vector<handle> arrays) {
+             for (handle& each : arrays) each = detail::with_depth(std::move(each));
+             return one_or_tuple(std::move(arrays));
+         }},
         {"broadcast_shapes(*shapes: shape) -> shape", "The shape that the shapes broadcast to.", common_shape},
         {"broadcast_to(x|array: array, /, shape: shape) -> ndarray",
          "The values repeated to a shape that they broadcast to. Takes no memory.", detail::broadcast_to},
@@ -91,6 +100,8 @@ std::vector<row> arrangement_rows() {
          split_along<detail::hsplit_axis>},
         {"vsplit(ary|ary: array, /, indices_or_sections: shape) -> ndarrays", "`split` along axis 0, of two or more.",
          split_along<detail::vsplit_axis>},
+        {"dsplit(ary|ary: array, /, indices_or_sections: shape) -> ndarrays", "`split` along axis 2, of three or more.",
+         split_along<detail::dsplit_axis>},
     };
 }
 

@@ -8,30 +8,36 @@
 namespace lazy::registry {
 namespace {
 
-void require_same_kind(std::string_view name, dtype from, dtype to) {
+enum class casting : std::uint8_t { no, equiv, safe, same_kind, unsafe };
+
+bool converts(dtype from, dtype to, casting rule) {
+    if (from == to || rule == casting::unsafe) return true;
+    if (rule < casting::safe) return false;
+    if (from.id() < type_id::vector && to.id() < type_id::vector)
+        return rule == casting::safe ? promote_types(from, to) == to : detail::casts_within_kind(from.id(), to.id());
     // Between structs, vectors and dates, the conversion itself knows what it can do.
-    const bool are_numbers = from.id() < type_id::vector && to.id() < type_id::vector;
-    const bool are_others = from.id() >= type_id::vector && to.id() >= type_id::vector;
-    const bool counts_units = detail::is_whole(from.id()) && to.is_duration();
-    if (are_numbers ? detail::casts_within_kind(from.id(), to.id()) : are_others || counts_units) return;
-    throw type_error(fmt::format("{}: {} does not convert to {} under the rule 'same_kind'; convert it with astype",
-                                 name, from.name(), to.name()));
+    return (from.id() >= type_id::vector && to.id() >= type_id::vector) ||
+           (detail::is_whole(from.id()) && to.is_duration());
 }
 
 /// Each array goes straight to the result's type, since the type that they have in common may lose digits.
-std::vector<handle> parts_for(std::string_view name, std::vector<handle> parts, optional_type type,
+std::vector<handle> parts_for(std::string_view name, std::vector<handle> parts, optional_type type, casting rule,
                               const optional_array& out) {
     if (out && type) throw type_error(fmt::format("{}: give out or dtype, not both", name));
     if (out) type = out->dtype();
+    if (!type && rule < casting::safe && !parts.empty()) type = parts[0].dtype();
     if (!type) return parts;
     for (handle& each : parts) {
-        require_same_kind(name, each.dtype(), *type);
+        if (!converts(each.dtype(), *type, rule)) {
+            throw type_error(fmt::format("{}: {} does not convert to {} under the casting rule; convert it with astype",
+                                         name, each.dtype().name(), type->name()));
+        }
         each = detail::astype(std::move(each), *type);
     }
     return parts;
 }
 
-handle concatenate(std::vector<operand> operands, optional_integer axis, optional_type type,
+handle concatenate(std::vector<operand> operands, optional_integer axis, optional_type type, casting rule,
                    const optional_array& out) {
     const bool adapts = !type && !out && std::any_of(operands.begin(), operands.end(), std::mem_fn(&operand::weak));
     const auto common = adapts ? std::optional(detail::common_type(operands)) : std::nullopt;
@@ -39,11 +45,47 @@ handle concatenate(std::vector<operand> operands, optional_integer axis, optiona
     parts.reserve(operands.size());
     for (operand& each : operands)
         parts.push_back(each.weak ? detail::full({}, std::move(each), common) : std::move(each.array));
-    return detail::concatenate(parts_for("concatenate", std::move(parts), type, out), axis);
+    return detail::concatenate(parts_for("concatenate", std::move(parts), type, rule, out), axis);
 }
 
-handle stack(std::vector<handle> parts, int64_t axis, optional_type type, const optional_array& out) {
-    return detail::stack(parts_for("stack", std::move(parts), type, out), axis);
+handle stack(std::vector<handle> parts, int64_t axis, optional_type type, casting rule, const optional_array& out) {
+    return detail::stack(parts_for("stack", std::move(parts), type, rule, out), axis);
+}
+
+template <auto Join>
+handle stack_as(std::vector<handle> parts, optional_type type, casting rule) {
+    return Join(parts_for("stack", std::move(parts), type, rule, {}));
+}
+
+/// How deep the lists around the first block are, and the most axes that any block has.
+struct block_form {
+    int depth = 0;
+    int rank = 0;
+};
+
+void measure_blocks(const value& blocks, int level,
+                    block_form& form) {  // NOLINT(misc-no-recursion): lists have a bounded depth
+    const auto* const list = blocks.as<sequence>();
+    if (list == nullptr) {
+        if (level != form.depth) throw value_error("block: the blocks lie in lists of different depths");
+        form.rank = std::max(form.rank, to_array(blocks).ndim());
+        return;
+    }
+    for (const value& each : *list->items) measure_blocks(each, level + 1, form);
+}
+
+handle joined_blocks(const value& blocks, int depth, int rank) {  // NOLINT(misc-no-recursion): as above
+    if (depth == 0) return to_array(blocks);
+    std::vector<handle> parts;
+    for (const value& each : *blocks.as<sequence>()->items) parts.push_back(joined_blocks(each, depth - 1, rank));
+    return detail::join_blocks(std::move(parts), depth, rank);
+}
+
+handle block(const value& blocks) {
+    const int depth = blocks.as<sequence>() != nullptr ? blocks.as<sequence>()->depth : 0;
+    block_form form{depth, depth};
+    measure_blocks(blocks, 0, form);
+    return joined_blocks(blocks, depth, form.rank);
 }
 
 handle repeat(handle array, value counts, optional_integer axis) {
@@ -51,45 +93,9 @@ handle repeat(handle array, value counts, optional_integer axis) {
     return detail::repeat_each(std::move(array), to_positions(std::move(counts)), axis);
 }
 
-handle take(handle array, value indices, optional_integer axis) {
+handle take(handle array, value indices, optional_integer axis, index_mode mode) {
     if (array.ndim() == 0) array = detail::reshape(std::move(array), 1);
-    return detail::take(std::move(array), to_positions(std::move(indices)), axis);
-}
-
-handle delete_from(handle array, value positions, optional_integer axis) {
-    const auto* const range = positions.as<slice>();
-    return detail::delete_from(
-        std::move(array), range != nullptr ? detail::index_item(*range) : to_positions(std::move(positions)), axis);
-}
-
-/// One number for all sides, one for each side, or one of these for each axis, as a list of pairs.
-template <class Sides, class Read>
-std::vector<Sides> sides_of(std::string_view what, const host_numbers& given, Read read) {
-    const std::size_t sides = given.extents.empty() ? 1 : static_cast<std::size_t>(given.extents.back());
-    if (given.extents.size() > 2 || sides > 2) throw value_error(fmt::format("pad: an axis has one {} or two", what));
-    std::vector<Sides> each_axis;
-    for (std::size_t i = 0; i < given.numbers.size(); i += sides)
-        each_axis.emplace_back(read(given.numbers[i]), read(given.numbers[i + sides - 1]));
-    return each_axis;
-}
-
-int64_t width_of(const scalar& number) {
-    if (!detail::is_integer(number.id())) throw type_error("pad: the widths are integers");
-    return to_integer(make_number(number));
-}
-
-handle pad(handle array, const host_numbers& pad_width, pad_mode mode, optional_operand border) {
-    const detail::pad_widths widths = sides_of<detail::pad_widths::sides>("width", pad_width, width_of);
-    if (border && detail::rank_of(*border) > 0) {
-        const host_numbers constants = to_host_numbers(untyped(std::move(border->array)));
-        return detail::pad_each_side(std::move(array), widths, mode,
-                                     sides_of<detail::pad_constants::sides>("constant", constants, std::identity()));
-    }
-    // Like any single float that is written to integers, it must fit them.
-    if (border && !border->weak && detail::is_floating(border->array.dtype().id()) &&
-        detail::is_integer(array.dtype().id()))
-        border = to_scalar(untyped(std::move(border->array)));
-    return detail::pad(std::move(array), widths, mode, std::move(border));
+    return detail::take_in_mode(std::move(array), to_positions(std::move(indices)), axis, mode);
 }
 
 handle diff(handle array, int64_t order, int64_t axis, optional_array before, optional_array after) {
@@ -99,27 +105,29 @@ handle diff(handle array, int64_t order, int64_t axis, optional_array before, op
     return detail::diff_between(std::move(array), order, axis, end(before), end(after));
 }
 
+#define LAZY_ARRAY_CASTING \
+    "*, dtype: dtype = None, casting: 'no'|'equiv'|'safe'|'same_kind'|'unsafe' = 'same_kind') -> array"
+#define LAZY_ARRAY_MODE "out: out = None, mode: 'raise'|'wrap'|'clip' = 'raise') -> array"
+
 }  // namespace
 
 std::vector<row> assembly_rows() {
     return {
-        {"concatenate|concat(arrays|arrays: operands, /, axis: int? = 0, out: out = None, *, dtype: dtype = None)"
-         " -> array",
+        {"concatenate|concat(arrays|arrays: operands, /, axis: int? = 0, out: out = None, " LAZY_ARRAY_CASTING,
          "Joins arrays along an axis that they have; with None, end to end in row-major order.", concatenate},
-        {"stack(arrays|arrays: arrays, /, axis: int = 0, out: out = None, *, dtype: dtype = None) -> array",
+        {"stack(arrays|arrays: arrays, /, axis: int = 0, out: out = None, " LAZY_ARRAY_CASTING,
          "Joins arrays of one shape along a new axis.", stack},
-        {"hstack(tup|tup: arrays, /) -> array", "Joins arrays side by side: along axis 1, or their only one.",
-         detail::hstack},
-        {"vstack(tup|tup: arrays, /) -> array", "Joins arrays one below the other; a vector is a row.", detail::vstack},
+        {"hstack(tup|tup: arrays, /, " LAZY_ARRAY_CASTING,
+         "Joins arrays side by side: along axis 1, or their only one.", stack_as<detail::hstack>},
+        {"vstack|row_stack(tup|tup: arrays, /, " LAZY_ARRAY_CASTING,
+         "Joins arrays one below the other; a vector is a row.", stack_as<detail::vstack>},
         {"column_stack(tup|tup: arrays, /) -> array", "Joins arrays side by side; a vector is a column.",
          detail::column_stack},
         {"dstack(tup|tup: arrays, /) -> array", "Joins arrays along axis 2; a matrix is one layer.", detail::dstack},
-        {"append(arr: array, values: array, axis: int = None) -> array",
-         "The array followed by the values, along an axis or in row-major order.", detail::append_to},
-        {"delete(arr: array, obj: indices, axis: int = None) -> array",
-         "The array without some positions of an axis, or of the row-major order. In Python they may be a slice. Waits "
-         "for the number of the others.",
-         delete_from},
+        {"block(arrays: any) -> ndarray",
+         "Joins nested lists of blocks: the innermost lists along the last axis, those around them along the one "
+         "before.",
+         block},
         {"roll(x|a: array, /, shift: shape, axis: axes = None) -> ndarray",
          "Shifts elements toward higher positions, wrapping round; without axes, in row-major order.", detail::roll},
         {"tile(x|A: array, /, reps: shape) -> ndarray",
@@ -127,13 +135,11 @@ std::vector<row> assembly_rows() {
         {"repeat(x|a: array, /, repeats: indices, axis: int = None) -> array",
          "Each element so many times along an axis, or in row-major order. An array of counts waits for their total.",
          repeat},
-        {"pad(array: array, pad_width: numbers, mode: 'constant'|'edge'|'wrap'|'reflect'|'symmetric' = 'constant', *, "
-         "constant_values: operand = None) -> ndarray",
-         "Adds a border. The widths and the constants are one for all, one for each side, or such a pair for each "
-         "axis.",
-         pad},
         {"diag(v: array, k: int = 0) -> array",
          "The `k`th diagonal of a matrix, or the matrix that has a vector there.", detail::diag},
+        {"diagflat(v: array, k: int = 0) -> array",
+         "The matrix that has the elements, in row-major order, on its `k`th diagonal.",
+         [](any_array array, int64_t k) { return lazy::diagflat(std::move(array), k); }},
         {"tril(x|m: array, /, k: int = 0) -> array", "Zeros above the `k`th diagonal of the last two axes.",
          detail::tril},
         {"triu(x|m: array, /, k: int = 0) -> array", "Zeros below the `k`th diagonal of the last two axes.",
@@ -141,8 +147,12 @@ std::vector<row> assembly_rows() {
         {"diff(x|a: array, /, n: int = 1, axis: int = -1, prepend: array = None, append: array = None) -> ndarray",
          "Each element minus the one before it, `n` times over, after joining `prepend` and `append` to the ends.",
          diff},
-        {"take(x|a: array, /, indices: indices, axis: int = None, out: out = None) -> array",
-         "The elements at these positions of an axis, or of the row-major order.", take},
+        {"take(x|a: array, /, indices: indices, axis: int = None, " LAZY_ARRAY_MODE,
+         "The elements at these positions of an axis, or of the row-major order. `mode` says what becomes of a "
+         "position outside it.",
+         take},
+        {"choose(a: array, choices: operands, " LAZY_ARRAY_MODE,
+         "For each element of `a`, that of the choice at its position. All of them broadcast.", detail::choose},
         {"take_along_axis(x|arr: array, /, indices: array, axis: int? = -1) -> array",
          "For each line along an axis, its elements at the positions in the matching line of `indices`.",
          detail::take_along_axis},

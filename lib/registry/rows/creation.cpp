@@ -86,6 +86,9 @@ std::vector<row> creation_rows() {
          [](int64_t rows, optional_integer columns, int64_t k, optional_type type) {
              return detail::tri(rows, columns, k, type.value_or(dtype()));
          }},
+        {"geomspace(start: inexact, stop: inexact, num: int = 50, endpoint: bool = True, dtype: dtype = None, axis: "
+         "int = 0) -> array",
+         "Values from `start` to `stop` with a constant ratio.", detail::geomspace},
     };
 }
 

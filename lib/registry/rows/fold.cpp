@@ -25,6 +25,12 @@ handle cumulate(handle array, optional_integer axis, optional_type type, const o
 }
 
 template <detail::op Operation>
+handle cumulate_numbers(handle array, optional_integer axis, optional_type type, const optional_array& out) {
+    return cumulate<Operation>(detail::without_nans(std::move(array), Operation == detail::op::multiply), axis, type,
+                               out);
+}
+
+template <detail::op Operation>
 handle cumulative(handle array, optional_integer axis, optional_type type, bool with_initial,
                   const optional_array& out) {
     type = running_type(array, type, out);
@@ -69,6 +75,10 @@ std::vector<row> fold_rows() {
         {"cumprod(a|a: array, /, axis: int = None, dtype: dtype = None, out: out = None) -> array",
          "The running products along an axis, or in row-major order. Narrow integers widen to 64 bits.",
          cumulate<detail::op::multiply>},
+        {"nancumsum(a|a: array, /, axis: int = None, dtype: dtype = None, out: out = None) -> array",
+         "`cumsum` that passes over NaNs.", cumulate_numbers<detail::op::add>},
+        {"nancumprod(a|a: array, /, axis: int = None, dtype: dtype = None, out: out = None) -> array",
+         "`cumprod` that passes over NaNs.", cumulate_numbers<detail::op::multiply>},
         {"cumulative_sum(x: array, /, *, axis: int = None, dtype: dtype = None, out: out = None, "
          "include_initial: bool = False) -> array",
          "The running sums along an axis, after a 0 if `include_initial` is set.", cumulative<detail::op::add>},
@@ -103,6 +113,14 @@ std::vector<row> fold_rows() {
          "For each `i`, the fold from `initial` of the elements from `starts[i]` up to `ends[i]`. Segments may "
          "overlap.",
          segmented_reduce},
+        {"reduceat(values: array, starts: indices, initial: operand, op: function = 'add', axis: int = 0) -> array",
+         "Along an axis, the folds from each start up to the next, or to the end. Where the next is no greater, the "
+         "segment is the one element. `initial` is the operator's identity.",
+         [](handle values, value starts, operand initial, const callback& combine, int64_t axis) {
+             const detail::traced_function traced = folding(combine, values, initial);
+             return detail::reduceat(traced, std::move(values), to_positions(std::move(starts)), std::move(initial),
+                                     axis);
+         }},
         {"reduce_by_key(keys: array, values: array, op: function = 'add', equal: function = None) -> Keyed(keys, "
          "values)",
          "For each run of equal neighbouring keys, its first key and the fold of its values.", reduce_by_key},

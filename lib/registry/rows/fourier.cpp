@@ -25,7 +25,7 @@ outcome transform(arguments& given) {
     return keeps_type ? detail::astype(std::move(result), type_id::float16) : std::move(result);
 }
 
-#define LAZY_ARRAY_NORM "norm: 'backward'|'ortho'|'forward'? = 'backward') -> ndarray"
+#define LAZY_ARRAY_NORM "norm: 'backward'|'ortho'|'forward'? = 'backward', out: out = None) -> ndarray"
 #define LAZY_ARRAY_ONE_AXIS "(x|a: array, /, n: int = None, axis: int = -1, " LAZY_ARRAY_NORM
 #define LAZY_ARRAY_TWO_AXES "(x|a: array, /, s: shape = None, axes: axes = (-2, -1), " LAZY_ARRAY_NORM
 #define LAZY_ARRAY_ANY_AXES "(x|a: array, /, s: shape = None, axes: axes = None, " LAZY_ARRAY_NORM

@@ -22,19 +22,29 @@ outcome of_half(handle a, const std::string& half) {
     return fallible(Function(std::move(a), half == "U" || half == "u" ? triangle::upper : triangle::lower));
 }
 
-outcome svd(handle a, bool full_matrices, bool compute_uv) {
+outcome qr(handle a, const std::string& mode) {
+    auto factors = detail::qr(std::move(a), mode == "complete" ? linalg::qr_mode::complete : linalg::qr_mode::reduced);
+    return mode == "r" ? outcome(std::move(factors.second)) : outcome(std::move(factors));
+}
+
+outcome lstsq(handle a, handle b, std::optional<double> rcond) {
+    auto [x, residuals, rank, values] = detail::lstsq(std::move(a), std::move(b), rcond);
+    return std::vector<any_array>{std::move(x), std::move(residuals), std::move(rank), std::move(values)};
+}
+
+outcome svd(handle a, bool full_matrices, bool compute_uv, bool /*hermitian*/) {
     if (!compute_uv) return fallible(detail::svdvals(std::move(a)));
     auto [u, s, vh] = detail::svd(std::move(a), full_matrices);
     return fallible(std::vector<any_array>{std::move(u), std::move(s), std::move(vh)});
 }
 
-outcome pinv(handle a, optional_operand rcond, optional_operand rtol) {
+outcome pinv(handle a, optional_operand rcond, bool /*hermitian*/, optional_operand rtol) {
     const bool is_default = rtol && rtol->weak && rtol->value.real() == detail::default_pinv_tolerance;
     if (rcond && !is_default) throw value_error("pinv: give rtol or rcond, not both");
     return fallible(detail::pinv(std::move(a), rcond ? std::move(rcond) : std::move(rtol)));
 }
 
-outcome matrix_rank(handle a, optional_operand tol, optional_operand rtol) {
+outcome matrix_rank(handle a, optional_operand tol, bool /*hermitian*/, optional_operand rtol) {
     if (tol && rtol) throw value_error("matrix_rank: give tol or rtol, not both");
     return fallible(tol ? detail::rank_above(std::move(a), std::move(*tol))
                         : detail::matrix_rank(std::move(a), std::move(rtol)));
@@ -88,9 +98,12 @@ std::vector<row> linalg_rows() {
          [](handle a, bool upper) {
              return fallible(detail::cholesky(std::move(a), upper ? triangle::upper : triangle::lower));
          }},
-        {"linalg.qr(x|a: array, /, mode: 'reduced'|'complete' = 'reduced') -> QRResult(Q, R)",
-         "Orthonormal columns and an upper triangle, whose product is `x`. 'complete' makes Q square.", detail::qr},
-        {"linalg.svd(x|a: array, /, full_matrices: bool = True, compute_uv: bool = True) -> SVDResult(U, S, Vh), or "
+        {"linalg.qr(x|a: array, /, mode: 'reduced'|'complete'|'r' = 'reduced') -> QRResult(Q, R), or any by mode",
+         "Orthonormal columns and an upper triangle, whose product is `x`. 'complete' makes Q square, and 'r' gives R "
+         "alone.",
+         qr},
+        {"linalg.svd(x|a: array, /, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> "
+         "SVDResult(U, S, Vh), or "
          "array by compute_uv",
          "The singular value decomposition. With `full_matrices`, U and Vh are square; without `compute_uv`, the "
          "result is S alone.",
@@ -106,11 +119,13 @@ std::vector<row> linalg_rows() {
          factorised<detail::eig>},
         {"linalg.eigvals(x|a: array, /) -> array", "The eigenvalues of any square matrix. They are always complex.",
          factorised<detail::eigvals>},
-        {"linalg.pinv(x|a: array, /, rcond: operand = None, *, rtol: operand? = 1e-15) -> array",
+        {"linalg.pinv(x|a: array, /, rcond: operand = None, hermitian: bool = False, *, rtol: operand? = 1e-15) -> "
+         "array",
          "The pseudo-inverse, in which singular values up to `rtol`, or `rcond`, times the greatest count as 0. "
          "`rtol=None` is the array API standard's tolerance: the longer side times the type's epsilon.",
          pinv},
-        {"linalg.matrix_rank(x|a: array, /, tol: operand = None, *, rtol: operand = None) -> array",
+        {"linalg.matrix_rank(x|a: array, /, tol: operand = None, hermitian: bool = False, *, rtol: operand = None) -> "
+         "array",
          "How many singular values are over `tol`, or else over `rtol` times the greatest; by default as `pinv`'s "
          "None.",
          matrix_rank},
@@ -119,6 +134,26 @@ std::vector<row> linalg_rows() {
          [](handle a, int64_t exponent) {
              return fallible(detail::matrix_power(std::move(a), exponent), exponent < 0);
          }},
+        {"linalg.lstsq(a: array, b: array, rcond: float = None) -> arrays",
+         "The shortest `x` that brings `a @ x` nearest to `b`, the squared errors, the rank and the singular values. "
+         "Those up to `rcond` times the greatest count as 0.",
+         lstsq},
+        {"linalg.cond(x: array, p: any = None) -> array",
+         "The norm of order `p` of a matrix times that of its inverse, by default the 2-norm; infinite for a singular "
+         "one.",
+         [](handle a, const value& ord) { return fallible(detail::cond(std::move(a), order_of("cond", ord))); }},
+        {"linalg.tensorsolve(a: array, b: array, axes: axes = None) -> ndarray",
+         "The `x` for which `tensordot(a, x, x.ndim)` is `b`, once the given axes of `a` have been moved to its end.",
+         [](handle a, handle b, const axes& moved) {
+             return fallible(detail::tensorsolve(std::move(a), std::move(b), moved));
+         }},
+        {"linalg.tensorinv(a: array, ind: int = 2) -> ndarray",
+         "The inverse of `a` as a matrix whose rows are its first `ind` axes, with the axes of the columns first.",
+         [](handle a, int64_t leading) { return fallible(detail::tensorinv(std::move(a), leading)); }},
+        {"linalg.multi_dot(arrays: arrays, *, out: out = None) -> array",
+         "The product of matrices, in the order that takes the fewest operations. The first and the last may be "
+         "vectors.",
+         detail::multi_dot},
         {"linalg.norm(x: array, ord: any = None, axis: axes = None, keepdims: bool = False) -> array",
          "A vector norm over one axis, a matrix norm over two.", norm},
         {"linalg.vector_norm(x|x: array, /, *, axis: axes = None, keepdims: bool = False, ord: any = 2) -> array",

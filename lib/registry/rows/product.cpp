@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <lazy_array/einsum.hpp>
+#include <lazy_array/manipulation.hpp>
 #include <lazy_array/products.hpp>
 
 #include "lib/core/numpy_class.hpp"
@@ -56,6 +57,12 @@ handle einsum(const std::string& subscripts, std::vector<handle> operands, optio
     return detail::einsum(subscripts, std::move(operands), contraction_for(optimize), type);
 }
 
+handle cross(handle a, handle b, int64_t of_a, int64_t of_b, int64_t of_result, optional_integer of_all) {
+    a = detail::moveaxis(std::move(a), of_all.value_or(of_a), -1);
+    b = detail::moveaxis(std::move(b), of_all.value_or(of_b), -1);
+    return detail::moveaxis(detail::cross(std::move(a), std::move(b), -1), -1, of_all.value_or(of_result));
+}
+
 }  // namespace
 
 std::vector<row> product_rows() {
@@ -79,9 +86,21 @@ std::vector<row> product_rows() {
         {"tensordot|linalg.tensordot(x1|a: array, x2|b: array, /, axes: any = 2) -> ndarray",
          "The sum of products over the last so many axes of `x1` and the first of `x2`, or over two lists of axes.",
          tensordot},
-        {"cross|linalg.cross(x1|a: array, x2|b: array, /, *, axis: int = -1) -> array",
+        {"kron(a: array, b: array) -> array",
+         "The Kronecker product: a block for each element of `a`, which is that element times `b`.", detail::kron},
+        {"matvec(x1|x1: array, x2|x2: array, /, out: out = None) -> array",
+         "Each matrix in the last two axes of `x1` times the vector in the last axis of `x2`.", detail::matvec},
+        {"vecmat(x1|x1: array, x2|x2: array, /, out: out = None) -> array",
+         "Each vector in the last axis of `x1`, conjugated, times the matrix of `x2`.", detail::vecmat},
+        {"cross(x1|a: array, x2|b: array, /, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int = None) -> "
+         "array",
+         "The cross product along an axis of extent 3 of each operand, as that axis of the result. `axis` stands for "
+         "all three.",
+         cross},
+        {"linalg.cross(x1|a: array, x2|b: array, /, *, axis: int = -1) -> array",
          "The cross product along an axis of extent 3; the others broadcast.", detail::cross},
-        {"trace(a|a: array, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: dtype = None) -> array",
+        {"trace(a|a: array, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: dtype = None, out: out = None) "
+         "-> array",
          "The sum along the diagonal `offset` places above the main one of two axes.", detail::diagonal_sum},
     };
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <lazy_array/reductions.hpp>
+#include <lazy_array/statistical.hpp>
 
 #include "lib/registry/rows/subjects.hpp"
 
@@ -106,11 +107,15 @@ handle truth(handle array, const value& axis, bool keepdims, const value& where,
 
 template <reduction Kind>
 handle spread(handle array, const value& axis, optional_type type, double ddof, bool keepdims, const value& where,
-              std::optional<double> correction, const optional_array& out) {
+              optional_array mean, std::optional<double> correction, const optional_array& out) {
     if (correction && ddof != 0)
         throw value_error(fmt::format("{}: give ddof or correction, not both", info(Kind).name));
-    return reduced(Kind, std::move(array), axis,
-                   {.keepdims = keepdims, .ddof = correction.value_or(ddof), .where = mask_of(where)}, type, out);
+    reduce_options options{.keepdims = keepdims, .ddof = correction.value_or(ddof), .where = mask_of(where)};
+    if (!mean) return reduced(Kind, std::move(array), axis, std::move(options), type, out);
+    options.axis = axes_for(Kind, array, axis);
+    const any_array variance = untyped(
+        detail::spread_around(std::move(array), std::move(*mean), options, info(Kind).name.starts_with("nan"), type));
+    return Kind == reduction::std || Kind == reduction::nanstd ? sqrt(variance) : variance;
 }
 
 template <reduction Kind>
@@ -129,7 +134,7 @@ handle position(handle array, const value& axis, bool keepdims, const optional_a
 #define LAZY_ARRAY_SPREAD                                           \
     LAZY_ARRAY_TYPED                                                \
     "out: out = None, ddof: float = 0, keepdims: bool = False, *, " \
-    "where: operand? = True, correction: float = None) -> array"
+    "where: operand? = True, mean: array = None, correction: float = None) -> array"
 
 }  // namespace
 

@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <lazy_array/memory.hpp>
 #include <lazy_array/statistical.hpp>
 
 #include "lib/registry/rows/subjects.hpp"
@@ -17,62 +16,44 @@ outcome weighted_average(handle array, const axes& axis, optional_array weights,
     return one_or_tuple(detail::average(std::move(array), axis, std::move(weights), returned, keepdims));
 }
 
-outcome median(handle array, const axes& axis, bool keepdims) {
-    return as_ndarray(detail::median(std::move(array), {.axis = axis, .keepdims = keepdims}), keepdims);
+template <auto Function>
+outcome median(handle array, const axes& axis, bool /*overwrite_input*/, bool keepdims) {
+    return as_ndarray(Function(std::move(array), {.axis = axis, .keepdims = keepdims}), keepdims);
 }
 
-/// `quantile` or `percentile`.
-template <auto Function>
-outcome order_statistic(handle array, const host_numbers& q, const axes& axis, const value& /*method*/, bool keepdims) {
+template <auto Function, bool InHundredths>
+outcome order_statistic(handle array, const host_numbers& q, const axes& axis, bool /*overwrite_input*/,
+                        quantile_method method, bool keepdims, optional_array weights) {
     detail::quantile_points points{{}, q.extents, q.type ? *q.type : q.numbers.front().id(), !q.type};
     if (detail::is_complex(points.type.id())) throw type_error("quantile: q holds real numbers, not complex ones");
     for (const scalar& each : q.numbers) points.values.push_back(each.real());
-    return as_ndarray(Function(std::move(array), std::move(points), axis, keepdims), keepdims);
+    if (InHundredths) points = detail::from_hundredths(std::move(points));
+    const quantile_options options{.axis = axis, .keepdims = keepdims, .method = method, .weights = std::move(weights)};
+    return as_ndarray(Function(std::move(array), points, options), keepdims);
 }
 
-handle cov(handle m, optional_array y, bool rowvar, bool bias, std::optional<double> ddof) {
+handle cov(handle m, optional_array y, bool rowvar, bool bias, std::optional<double> ddof, optional_array fweights,
+           optional_array aweights, optional_type type) {
     constexpr double most = 0x1p62;
     if (ddof && !(std::trunc(*ddof) == *ddof && std::abs(*ddof) < most))
         throw value_error(fmt::format("cov: ddof is a count, not {}", *ddof));
     const optional_integer lost = ddof ? optional_integer(static_cast<int64_t>(*ddof)) : none;
-    return detail::cov(std::move(m), std::move(y), {.rowvar = rowvar, .bias = bias, .ddof = lost});
+    return detail::cov(std::move(m), std::move(y),
+                       {.rowvar = rowvar,
+                        .bias = bias,
+                        .ddof = lost,
+                        .fweights = std::move(fweights),
+                        .aweights = std::move(aweights)},
+                       type);
 }
 
-/// The two ends of a range. Those that are not plain numbers count in the type of float elements, and so of the edges.
-detail::histogram_range range_for(handle& array, const value& range) {
-    if (range.is_none()) return none;
-    std::vector<scalar> ends;
-    const auto* const list = range.as<sequence>();
-    for (const value& each : list != nullptr ? std::span(*list->items) : std::span(&range, 1)) {
-        const host_numbers given = to_host_numbers(each);
-        ends.insert(ends.end(), given.numbers.begin(), given.numbers.end());
-        if (const dtype type = array.dtype(); given.type && detail::is_floating(type.id()))
-            array = detail::astype(std::move(array), promote_types(type, *given.type));
-    }
-    if (ends.size() != 2) throw value_error("histogram: the range is two numbers");
-    return {ends[0], ends[1]};
-}
-
-std::pair<handle, handle> counts_and_edges(handle array, const host_numbers& bins, const value& range,
-                                           optional_array weights) {
-    if (bins.extents.size() > 1)
-        throw shape_error(fmt::format("histogram: the edges have one axis, not shape {}", to_string(bins.extents)));
-    if (bins.extents.empty()) {
-        const detail::histogram_range ends = range_for(array, range);
-        return detail::histogram(std::move(array), to_integer(make_number(bins.numbers[0])), ends, std::move(weights));
-    }
-    // The edges come back in the type that they were given in.
-    const any_array counts = untyped(detail::histogram(std::move(array), bins.numbers, none, std::move(weights)).first);
-    const any_array edges = to_array(bins);
-    return {counts, device_of(edges) == device_of(counts) ? edges : edges.to(device_of(counts))};
-}
-
-outcome histogram(handle array, const host_numbers& bins, const value& range, std::optional<bool> density,
-                  optional_array weights) {
-    auto [counts, edges] = counts_and_edges(std::move(array), bins, range, std::move(weights));
-    if (density.value_or(false)) counts = detail::histogram_density(std::move(counts), edges);
-    return std::pair(std::move(counts), std::move(edges));
-}
+#define LAZY_ARRAY_ALONG "axis: axes = None, out: out = None, overwrite_input: bool = False, "
+#define LAZY_ARRAY_MEDIAN "(a: array, " LAZY_ARRAY_ALONG "keepdims: bool = False) -> array"
+#define LAZY_ARRAY_QUANTILE                                                                                        \
+    "(a: array, q: numbers, " LAZY_ARRAY_ALONG                                                                     \
+    "method: 'inverted_cdf'|'averaged_inverted_cdf'|'closest_observation'|"                                        \
+    "'interpolated_inverted_cdf'|'hazen'|'weibull'|'linear'|'median_unbiased'|'normal_unbiased'|'lower'|'higher'|" \
+    "'midpoint'|'nearest' = 'linear', keepdims: bool = False, *, weights: array = None) -> array"
 
 }  // namespace
 
@@ -85,32 +66,27 @@ std::vector<row> statistic_rows() {
          "The weighted mean, and with `returned` the total weight too. The weights have the array's shape, or that of "
          "the given axes. Waits to see that their total is not 0.",
          weighted_average},
-        {"median(a: array, axis: axes = None, *, keepdims: bool = False) -> array",
-         "The middle element, or the mean of the middle two; NaN if there is one.", median},
-        {"quantile(a: array, q: numbers, axis: axes = None, *, method: 'linear' = 'linear', "
-         "keepdims: bool = False) -> array",
-         "The value below which the fraction `q` of the elements lie, interpolated linearly. The axes of `q` come "
-         "first. As in arithmetic, only a plain number adapts to the elements' type.",
-         order_statistic<detail::quantile_at>},
-        {"percentile(a: array, q: numbers, axis: axes = None, *, method: 'linear' = 'linear', "
-         "keepdims: bool = False) -> array",
-         "`quantile`, in hundredths.", order_statistic<detail::percentile>},
-        {"cov(m: array, y: array = None, rowvar: bool = True, bias: bool = False, ddof: float = None) -> ndarray",
+        {"median" LAZY_ARRAY_MEDIAN, "The middle element, or the mean of the middle two; NaN if there is one.",
+         median<detail::median>},
+        {"quantile" LAZY_ARRAY_QUANTILE,
+         "The value below which the fraction `q` of the elements lie. The axes of `q` come first. As in arithmetic, "
+         "only "
+         "a plain number adapts to the elements' type. Only the method 'inverted_cdf' takes weights.",
+         order_statistic<detail::quantile_at, false>},
+        {"percentile" LAZY_ARRAY_QUANTILE, "`quantile`, in hundredths.", order_statistic<detail::quantile_at, true>},
+        {"nanmedian" LAZY_ARRAY_MEDIAN, "`median` of the elements that are not NaN.", median<detail::nanmedian>},
+        {"nanquantile" LAZY_ARRAY_QUANTILE, "`quantile` of the elements that are not NaN.",
+         order_statistic<detail::nanquantile_at, false>},
+        {"nanpercentile" LAZY_ARRAY_QUANTILE, "`percentile` of the elements that are not NaN.",
+         order_statistic<detail::nanquantile_at, true>},
+        {"cov(m: array, y: array = None, rowvar: bool = True, bias: bool = False, ddof: float = None, "
+         "fweights: array = None, aweights: array = None, *, dtype: dtype = None) -> ndarray",
          "The covariances of variables, each a row of observations, or a column unless `rowvar` is set. The divisor is "
-         "the count minus `ddof`, which by default is 1, or 0 with `bias`.",
+         "the count minus `ddof`, which by default is 1, or 0 with `bias`. The weights say how often each observation "
+         "was made, and how much it is trusted.",
          cov},
-        {"corrcoef(x: array, y: array = None, rowvar: bool = True) -> array",
+        {"corrcoef(x: array, y: array = None, rowvar: bool = True, *, dtype: dtype = None) -> array",
          "Pearson's correlation coefficients of variables, which are given as for `cov`.", detail::corrcoef},
-        {"histogram(a: array, bins: numbers = 10, range: bounds = None, density: bool = None, weights: array = None)"
-         " -> arrays",
-         "The count or weight in each bin, and the edges. A bin holds its left edge, and the last its right one too. "
-         "With `density`, the integral over the bins is 1.",
-         histogram},
-        {"histogram_even(x: array, /, bins: int, low: float, high: float) -> array",
-         "The counts in so many even bins from `low` up to `high`, which is excluded.", detail::histogram_even},
-        {"bincount(x|x: array, /, weights: array = None, minlength: int = 0) -> array",
-         "How often each integer from 0 to the greatest occurs, or its total weight. Waits for the greatest.",
-         detail::bincount},
     };
 }
 

@@ -14,17 +14,24 @@ namespace lazy::registry {
     X(creation,    "Making arrays") \
     X(arrangement, "Rearranging and splitting") \
     X(assembly,    "Joining, repeating and taking") \
+    X(editing,     "Adding, leaving out and padding") \
     X(position,    "Positions and coordinates") \
     X(element,     "Other functions of elements") \
+    X(bit,         "Bits and bytes") \
+    X(special,     "Special functions and windows") \
     X(reduction,   "Reductions") \
     X(statistic,   "Statistics") \
+    X(histogram,   "Histograms") \
     X(fold,        "Scans, and folds with an operator") \
     X(sorting,     "Sorting") \
     X(searching,   "Searching and selecting") \
+    X(set,         "Sets") \
     X(calculus,    "Slopes, integrals and curves") \
+    X(polynomial,  "Polynomials") \
     X(product,     "Products") \
     X(linalg,      "Linear algebra") \
-    X(fourier,     "Fourier transforms")
+    X(fourier,     "Fourier transforms") \
+    X(random,      "Random numbers")
 // clang-format on
 
 #define LAZY_ARRAY_SUBJECT_DECLARATION(name, title) std::vector<row> name##_rows();

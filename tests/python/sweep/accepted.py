@@ -119,8 +119,6 @@ ACCEPTED = [
     ("take* ndarray.take ndarray.flat *put *.at", "accepted", _moves_nothing, "What no element uses is not checked"),
     ("full* pad", "refused", _says("a complex number is not"), "NumPy drops the imaginary part, with a warning"),
     ("arange fromfunction", "refused", _says("not defined for bool"), "NumPy counts up to two bools"),
-    ("*.reduce *.accumulate", "refused exception", _says("not associative"), "Folds are split between cores"),
-    ("*.at", "refused exception", _says("at is not supported"), "Only sums are scattered"),
     ("*.at", "refused", _says("complex.* cannot be added"), "NumPy drops the imaginary parts, with a warning"),
     ("*.at histogram", "values", _passes_through_floats, "Sums of integers are exact"),
     ("*", "accepted", _they_say(_HARMLESS), "The call has one meaning, which NumPy has no loop or rule for"),

@@ -110,6 +110,20 @@ def _grid_key(d):
     return d.among(lines[0], tuple(lines), tuple(lines[:1]))
 
 
+def _padding(recipe, *modes):
+    return lambda d: recipe(d) if d.given.get("mode", "constant") in modes else OMIT
+
+
+def _blocks(d):
+    heights, widths = ([d.randint(1, 3) for _ in range(d.randint(1, 2))] for _ in range(2))
+    rows = [[d.array((height, width + d.errs()), d.kindred()) for width in widths] for height in heights]
+    return d.among(rows, rows, rows[0], [rows], [1, rows[0][0]])
+
+
+def _some_values(d):
+    return d.number() if d.flag() else d.array(None, d.kindred())
+
+
 def _size(d):
     return d.among(None, (3,), (2, 3), 3, (0, 3), -1 if d.errs() else 3)
 
@@ -118,28 +132,40 @@ def _parameter(d):
     return d.among(-1.0 if d.errs() else 0.0, 1, 2.5) if d.flag() else d.spell(np.array([0.5, 2, 3], d.dtype(FLOATS)))
 
 
+def _chance(d):
+    return (
+        d.among(1.5 if d.errs() else 0.25, 0.5) if d.flag() else d.spell(np.array([0.5, 0.25, 0.75], d.dtype(FLOATS)))
+    )
+
+
+_MODE = word("raise", "wrap", "clip")
+_STATISTICS = ("maximum", "mean", "median", "minimum")
 _type_name = among(*DTYPES)
 _ORDER = {"order": word("C", "F")}
 _SOURCE = {"copy": among(True, None), "ndmin": among(0, 1, 3)}
 
 OVERRIDES = {
     # Creation
-    "asarray array asanyarray ascontiguousarray asfortranarray": _SOURCE,
+    "asarray* array asanyarray ascontiguousarray asfortranarray": _SOURCE,
     "zeros ones empty full eye ndarray": _ORDER,
     "empty empty_like ndarray": {"VALUES": "any"},
     "ndarray": {"CALL": "np.ndarray({shape}, {dtype}, order={order})"},
     "full full_like": {"fill_value": lambda d: d.beside(shape=d.first.shape if d.operands else ())},
     "astype": {"x": own_array},
+    "require": {"requirements": among(None, "C", ["F", "W"], ["OWNDATA"], "CF")},
     "arange": {"CALL": "np.arange({start}, {stop}, {step}, dtype={dtype})", "start": _bound, "stop": _bound,
                "step": lambda d: d.among(None, 1) if d.flag() else _bound(d),
                "dtype": lambda d: None if d.flag() else d.dtype()},
-    "linspace logspace": {"start": _end, "stop": _end, "base": among(2, 10.0, 0.5, [2, 3]),
+    "linspace logspace geomspace": {"start": _end, "stop": _end, "base": among(2, 10.0, 0.5, [2, 3]),
                           "axis": among(0, -1, 1), "VALUES": "close"},
-    "eye": {"n_rows": lambda d: d.count(), "n_cols": lambda d: d.count()},
+    "eye": {"CALL": "np.eye({N}, {M}, {k}, {dtype}, {order})"},
+    "diag_indices": {"ndim": lambda d: d.count(3)},
+    "diag_indices_from": {"arr": lambda d: d.array(d.among((3, 3), (2, 2, 2), (2, 3)))},
+    "mask_indices": {"mask_func": among(Code("np.triu"), Code("np.tril"))},
     "tril_indices triu_indices": {"m": lambda d: d.count()},
     "meshgrid": {"arrays": _several(ndim=[1, 1, 0, 2]), "indexing": word("xy", "ij"), "THEN": "tuple(r)"},
     "indices": {"dimensions": lambda d: d.shape()},
-    "fromfunction": {"function": among(Code("lambda *grids: grids")), "shape": lambda d: d.shape()},
+    "fromfunction": {"function": among(Code("lambda *grids: grids")), "shape": lambda d: d.shape(), "kwargs": Unswept("it is passed on")},
     "frombuffer": {"buffer": lambda d: d.randbytes(d.among(16, 32, 0, 5)), "count": among(-1, 0, 1, 99),
                    "offset": among(0, 16), "dtype": lambda d: d.dtype(INTEGERS)},
     "from_dlpack": {"x": lambda d: Code(f"numpy.array({d.array()})"), "copy": among(True, None)},
@@ -154,6 +180,13 @@ OVERRIDES = {
     "moveaxis": dict.fromkeys(["source", "destination"], lambda d: d.axes(count=2) if d.flag() else d.axis()),
     "expand_dims": {"axis": lambda d: d.axis(d.first.ndim + 1) if d.flag() else d.axes(d.first.ndim + 2, 2),
                     "FIRST": ["x", "axis"]},
+    "rollaxis": {"axis": one_axis, "start": lambda d: d.axis(d.first.ndim + 1)},
+    "trim_zeros": {"filt": array(dtypes=["bool", "bool", "float64"]), "trim": word("fb", "f", "b", "BF")},
+    "ndarray.view": {"self": array(dtypes=INTEGERS, own=True), "dtype": lambda d: d.dtype(INTEGERS), "type": Unswept("it names a class")},
+    "ndarray.byteswap": {"self": array(dtypes=INTEGERS, own=True), "inplace": flag},
+    "ndarray.resize": Unswept("it keeps the size, and views_test.py assigns shapes"),
+    "*shares_memory may_share_memory": {"CALL": "np.{name}({a}[{key}], {a}[{other}])", "a": own_array, "key": _key, "other": _key},
+    "isfortran": {"a": own_array},
     "rot90": {"axes": lambda d: d.axes(count=2)},
     "atleast_?d": {"arys": _several()},
     "unstack *split diff": {"axis": one_axis, "indices_or_sections": _sections},
@@ -165,26 +198,37 @@ OVERRIDES = {
     "*as_strided": Unswept("NumPy reads outside the array under random strides"),
     # Assembly
     "concatenate stack": {"arrays": _parts, "axis": one_axis},
-    "concatenate append delete take take_along_axis repeat": {"axis": axis_or_none},
+    "concatenate append delete insert *compress take *_along_axis repeat": {"axis": axis_or_none},
     "hstack vstack dstack column_stack": {"tup": _parts},
+    "block": {"arrays": _blocks},
+    "resize": {"new_shape": lambda d: d.shape()},
+    "*compress": {"FIRST": ["a", "self", "axis"], "condition": lambda d: d.array((d.extent() + d.errs(),), ["bool", "int8"]), "out": _same_type_out},
+    "*choose": {**dict.fromkeys(["a", "self"], lambda d: d.spell(d.values(d.shape(), "int64", 0) % (3 + d.errs()), own=True)),
+                "choices": lambda d: [d.beside(FLOATS) for _ in range(3)], "mode": _MODE, "out": _same_type_out},
+    "insert": {"values": lambda d: d.beside(shape=())},
     "append": {"values": lambda d: d.array(d.first.shape if d.flag() else None, d.kindred())},
-    "delete": {"FIRST": ["arr", "axis"], "obj": lambda d: d.choice(
+    "delete insert": {"FIRST": ["arr", "axis"], "obj": lambda d: d.choice(
         [d.position, d.positions, lambda _: d.slice(), lambda extent: d.array((extent,), ["bool"])])(d.extent())},
     "roll": {"shift": lambda d: d.among(d.randint(-7, 7), (1, -2))},
     "tile": {"reps": lambda d: d.count(3) if d.flag() else tuple(d.count(2) for _ in range(d.randint(0, 3)))},
     "repeat": {"FIRST": ["x", "self", "axis"], "repeats": _repeats},
     "pad": {"pad_width": lambda d: _pairs(d, lambda: d.count(4)),
-            "mode": word("constant", "edge", "wrap", "reflect", "symmetric"),
-            "constant_values": lambda d: OMIT if "mode" in d.given else _pairs(d, d.number)},
-    "diag": {"v": array()},
+            "mode": word("constant", "edge", "wrap", "reflect", "symmetric", "linear_ramp", *_STATISTICS),
+            "constant_values": _padding(lambda d: _pairs(d, d.number), "constant"),
+            "stat_length": _padding(lambda d: _pairs(d, lambda: d.randint(1, 4)), *_STATISTICS),
+            "end_values": _padding(lambda d: _pairs(d, lambda: d.randint(0, 9)), "linear_ramp"),
+            "reflect_type": _padding(among("even", "odd"), "reflect", "symmetric")},
+    "diag diagflat": {"v": array()},
     "diff": {"prepend": _edge, "append": _edge},
-    "take": {"FIRST": ["x", "self", "axis"], "indices": lambda d: d.positions(d.extent()), "out": _same_type_out},
+    "take": {"FIRST": ["x", "self", "axis"], "indices": lambda d: d.positions(d.extent()), "out": _same_type_out, "mode": _MODE},
     "take_along_axis": {"FIRST": ["x", "axis"], "indices": _along},
     # Writes
     "copyto": {"dst": own_array, "src": beside, "where": mask},
-    "put": {"a": own_array, **dict.fromkeys(["ind", "indices"], lambda d: d.positions(d.first.size)),
-            **dict.fromkeys(["v", "values"], lambda d: d.number() if d.flag() else d.array(None, d.kindred()))},
-    "fill_diagonal": {"a": own_array, "val": lambda d: d.number() if d.flag() else d.array(None, d.kindred())},
+    "put_along_axis": {"arr": own_array, "FIRST": ["arr", "axis"], "indices": _along, "values": lambda d: d.beside(shape=())},
+    "putmask place": {"a": own_array, "arr": own_array, "mask": lambda d: d.array(d.first.shape, ["bool"]), "values": _some_values, "vals": _some_values},
+    "put": {"a": own_array, "mode": _MODE, **dict.fromkeys(["ind", "indices"], lambda d: d.positions(d.first.size)),
+            **dict.fromkeys(["v", "values"], _some_values)},
+    "fill_diagonal": {"a": own_array, "val": _some_values, "wrap": flag},
     "ndarray.fill": {"value": lambda d: d.beside(shape=())},
     "ndarray.__getitem__": {"CALL": "{self}[{key}]", "key": _key},
     "ndarray.__setitem__": {"CALL": "operator.setitem({self}, {key}, {value})", "key": _key, "value": _assigned},
@@ -221,15 +265,21 @@ OVERRIDES = {
     "iinfo": {"type": _type_name, "THEN": "r.bits, r.min, r.max"},
     "isdtype": {"dtype": lambda d: Code(f"np.{d.dtype()}"), "kind": word("integral", "real floating", "numeric")},
     "isscalar": {"element": array(ndim=[0, 0, 1])},
-    "array_str": {"a": own_array},
+    "array_str": {"a": own_array, "max_line_width": among(20, 75), "precision": among(1, 8), "suppress_small": flag},
     "array_repr": Unswept("it names the class"),
-    "load save savez savez_compressed": Unswept("exchange_test.py compares the files with NumPy's"),
+    "load save savez savez_compressed ndarray.tofile ndarray.dump*": Unswept("exchange_test.py compares the files with NumPy's"),
     "errstate seterr": Unswept("it takes no values"),
     "vectorize": Unswept("it takes a function, which is traced"),
     # Random numbers
     "random.*": {"VALUES": "any", "size": _size, "loc": _parameter, "scale": _parameter, "replace": flag,
                  "low": among(0, -2.5), "high": _parameter, "extents": lambda d: list(d.shape()), "axis": one_axis,
                  "dtype": lambda d: d.dtype(["float64", "float32", "int32"])},
+    "random.*.* random.[a-z]*": {**dict.fromkeys("a b df dfnum dfden nonc lam mean sigma mu kappa shape".split(), _parameter), "p": _chance,
+                  **dict.fromkeys(["n", "ngood", "nbad", "nsample", "length", "n_children"], lambda d: d.count()), "shuffle": flag,
+                  "left": among(0, 1.5), "mode": among(1, 2), "right": among(2, [3, 4, 5]), "method": Unswept("there is one"),
+                  "alpha": among([1, 2.5], [0.1], [-1, 2]), "pvals": among([0.5, 0.25, 0.25], [1], [0.75, 0.5, 0]), "colors": among([3, 2], [4])},
+    "random.*multivariate_normal": {"mean": among([0, 1], [0]), "cov": among([[2, 1], [1, 2]], [[1, 2], [2, 1]]),
+                                    "check_valid": word("raise", "ignore"), "tol": among(1e-8)},
     "random.*integers random.*randint": {"low": among(0, 3, -5, 300, [0, 1, 2]),
                                          "high": among(None, 3, 9, 256, 2**63, [3, 4, 200]),
                                          "dtype": lambda d: d.dtype(REALS)},
@@ -237,5 +287,5 @@ OVERRIDES = {
     "random.*shuffle": {"x": own_array},
     "random.*choice": {"a": lambda d: d.among(3, 3, 0) if d.flag() else d.array((3,)),
                        "p": among(None, [0.25, 0.25, 0.5], [0.0, 0.0, 1.0], [0.5, 0.5], [1.5, -1.0, 0.5])},
-    "random.*seed random.default_rng random.Generator random.RandomState": Unswept("the streams are Philox's"),
+    "random.*seed random.*et_state random.*spawn random.*bit_generator random.default_rng random.Generator random.RandomState": Unswept("the streams are Philox's"),
 }  # fmt: skip

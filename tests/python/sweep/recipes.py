@@ -100,4 +100,5 @@ BY_PARAMETER = {
     "order": word("C", "F", "A", "K"),
     "casting": word("no", "equiv", "safe", "same_kind", "unsafe"),
     "device": Unswept("NumPy has one device"),
+    "like": Unswept("it chooses another library"),
 }

@@ -150,7 +150,9 @@ def _of_module(ours, theirs, prefix=""):
             yield from _of_module(one, other, path + ".")
         elif isinstance(one, xp.ufunc):
             yield Target(path, f"np.{path}", one, other, ("ufunc",))
-            for method in ("reduce", "accumulate", "outer", "at") * (isinstance(other, np.ufunc) and one.nin == 2):
+            for method in ("reduce", "accumulate", "reduceat", "outer", "at") * (
+                isinstance(other, np.ufunc) and one.nin == 2 * one.nout
+            ):
                 methods = getattr(one, method), getattr(other, method)
                 yield Target(f"{path}.{method}", f"np.{path}.{method}", *methods, (f"ufunc.{method}",))
         elif one is not other and one is not xp.ufunc and (callable(one) or hasattr(one, "__getitem__")):
