@@ -12,6 +12,15 @@ foreach name : ['cg', 'image', 'lbm', 'mlp']
   application_samples += executable(name, name + '.cpp', cpp_args: '-ffp-contract=off', dependencies: lazy_array)
 endforeach
 
+add_languages('c', native: false)
+c_sample = executable(
+  'line_fit',
+  'line_fit.c',
+  c_args: '-pedantic',
+  override_options: ['c_std=c99'],
+  dependencies: [lazy_array, compiler.find_library('m', required: false)],
+)
+
 if mpi.found()
   subdir('mpi')
 endif

@@ -129,6 +129,16 @@ reference queue_arrays(Tcl_Interp* /*interpreter*/, word_list words) {
     return from_text("");
 }
 
+reference wait_for_device(Tcl_Interp* /*interpreter*/, word_list /*words*/) {
+    synchronize();
+    return from_text("");
+}
+
+reference choose_device(Tcl_Interp* /*interpreter*/, word_list words) {
+    set_device(text_of(words[0]));
+    return from_text("");
+}
+
 reference counters(Tcl_Interp* /*interpreter*/, word_list /*words*/) {
     const statistics now = stats();
     return from_text(fmt::format("kernels_compiled {} kernels_launched {} bytes_in_use {} peak_bytes {}",
@@ -150,6 +160,8 @@ constexpr own_command own_commands[] = {
     {"load", "path ?member?", 1, 2, load_file},
     {"save", "path array", 2, 2, save_file},
     {"eval", "?array ...?", 0, SIZE_MAX, queue_arrays},
+    {"synchronize", "", 0, 0, wait_for_device},
+    {"set_device", "selector", 1, 1, choose_device},
     {"stats", "", 0, 0, counters},
     {"to_list", "array", 1, 1,
      [](Tcl_Interp* /*interpreter*/, word_list words) { return to_lists(array_from(words[0])); }},
@@ -168,7 +180,7 @@ int run_own(ClientData data, Tcl_Interp* interpreter, int count, Tcl_Obj* const*
     const word_list given(words + 1, count - 1);
     if (given.size() >= command.least_words && given.size() <= command.most_words)
         return run(interpreter, [&] { return command.body(interpreter, given); });
-    Tcl_WrongNumArgs(interpreter, 1, words, command.usage);
+    Tcl_WrongNumArgs(interpreter, 1, words, command.most_words > 0 ? command.usage : nullptr);
     return TCL_ERROR;
 }
 
@@ -180,7 +192,10 @@ int run_function(ClientData data, Tcl_Interp* interpreter, int count, Tcl_Obj* c
 
 void add_command(Tcl_Interp* interpreter, std::string name, Tcl_ObjCmdProc* procedure, const void* data) {
     if (const std::size_t dot = name.find('.'); dot != std::string::npos) name.replace(dot, 1, "::");
-    Tcl_CreateObjCommand(interpreter, ("::lazy::" + name).c_str(), procedure, const_cast<void*>(data), nullptr);
+    name.insert(0, "::lazy::");
+    Tcl_CreateObjCommand(interpreter, name.c_str(), procedure, const_cast<void*>(data), nullptr);
+    name.resize(name.rfind("::"));
+    Tcl_Export(interpreter, Tcl_FindNamespace(interpreter, name.c_str(), nullptr, 0), "*", 0);
 }
 
 }  // namespace

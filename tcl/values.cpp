@@ -55,8 +55,8 @@ reference number_of(const scalar& number) {
                                                      : Tcl_NewWideIntObj(number.integer()));
 }
 
-reference nested(std::span<const scalar> numbers,
-                 std::span<const std::int64_t> extents) {  // NOLINT(misc-no-recursion): by axis
+// NOLINTNEXTLINE(misc-no-recursion): by axis
+reference nested(std::span<const scalar> numbers, std::span<const std::int64_t> extents) {
     if (extents.empty()) return number_of(numbers[0]);
     std::vector<reference> items;
     const std::size_t each = extents[0] > 0 ? numbers.size() / extents[0] : 0;
@@ -124,13 +124,16 @@ value read_items(std::span<Tcl_Obj* const> items, int depth) {  // NOLINT(misc-n
 
 any_array read_array(std::span<Tcl_Obj* const> words) {  // NOLINT(misc-no-recursion): as above
     const dtype type = dtype::from_name(text_of(words[1]));
-    const auto extents = items_of(words[2]);
-    const auto elements = items_of(words[3]);
-    if (!extents || !elements) throw value_error("the shape and the elements of an array are lists");
-    registry::host_numbers numbers = registry::to_host_numbers(read_items(*elements, max_rank));
+    // Each list is read before the next is looked at: reading a number ends the life of the list that it also was.
+    const auto read_list = [](Tcl_Obj* list) {
+        const auto items = items_of(list);
+        if (!items) throw value_error("the shape and the elements of an array are lists");
+        return read_items(*items, max_rank);
+    };
+    const shape extents = registry::to_shape(read_list(words[2]));
+    registry::host_numbers numbers = registry::to_host_numbers(read_list(words[3]));
     numbers.type = listed_type(type);
-    return reinterpret(registry::to_array(std::move(numbers)), type)
-        .reshape(registry::to_shape(read_items(*extents, max_rank)));
+    return reinterpret(registry::to_array(std::move(numbers)), type).reshape(extents);
 }
 
 value read_value(Tcl_Obj* object, int depth) {  // NOLINT(misc-no-recursion): as above

@@ -42,11 +42,15 @@ suites = [
   'engine/random_graph_test.cpp',
   'engine/threads_test.cpp',
   'harness_test.cpp',
+  'interfaces/c_test.cpp',
+  'interfaces/eigen_test.cpp',
+  'interfaces/mdspan_test.cpp',
   'io/archives_test.cpp',
   'io/files_test.cpp',
   'io/print_test.cpp',
   'linalg/linalg_test.cpp',
   'numeric/numeric_test.cpp',
+  'numeric/typed_forms_test.cpp',
   'ops/accuracy_test.cpp',
   'ops/complex_test.cpp',
   'ops/elements_test.cpp',
@@ -55,6 +59,7 @@ suites = [
   'ops/padding_test.cpp',
   'ops/random_test.cpp',
   'ops/shape_test.cpp',
+  'ops/shorthands_test.cpp',
   'prewarm/manifest_test.cpp',
   'prewarm/precompile_test.cpp',
   'prewarm/recording_test.cpp',
@@ -131,6 +136,20 @@ test_program = executable(
   dependencies: [lazy_array, doctest, opencl, threads, dependency('eigen3', required: false, include_type: 'system')],
 )
 
+# Debian's package of OpenCV's core has no pkg-config file. The test is a program of its own, so that no other loads
+# OpenCV and the BLAS that it brings.
+opencv_flag = '-isystem/usr/include/opencv4'
+opencv = compiler.find_library('opencv_core', required: false)
+has_opencv = opencv.found() and compiler.has_header('opencv2/core.hpp', args: opencv_flag)
+opencv_test_program = executable(
+  'lazy_array_opencv_tests',
+  'interfaces/opencv_test.cpp',
+  objects: test_program.extract_objects(support_sources),
+  include_directories: private_include,
+  cpp_args: has_opencv ? [opencv_flag, '-DHAS_OPENCV'] : [],
+  dependencies: [lazy_array, doctest, opencv, threads],
+)
+
 # What tools/sanitize builds for its quick run.
 executable(
   'lazy_array_quick_tests',
@@ -169,6 +188,8 @@ foreach file : suites
   endif
 endforeach
 
+test('interfaces/opencv', opencv_test_program, env: test_environment, suite: 'unit', timeout: 900)
+
 foreach file : gpu_schedule_suites + host_suites
   assert(file in suites, file + ' is not in suites')
 endforeach
@@ -183,6 +204,8 @@ foreach sample : checked_samples
     timeout: 300,
   )
 endforeach
+
+test('samples/line_fit', c_sample, env: test_environment + default_tiers, suite: 'samples', timeout: 300)
 
 subdir('scripts')
 subdir('mpi')

@@ -106,8 +106,8 @@ public:
                           detail::listed_item c = std::nullopt, detail::listed_item d = std::nullopt) const& {
         return part<T>(*this, detail::listed_index(std::array{&a, &b, &c, &d}));
     }
-    template <std::integral I>
-    selection<T> operator[](I position) const {
+    template <detail::index_like I>
+    selection<T> operator[](const I& position) const {
         static_assert(sizeof(I) == 0,
                       "index an array with round brackets, as a(0) or a(i, j); square ones name a field");
         return {*this, detail::make_index(position)};

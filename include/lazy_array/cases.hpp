@@ -94,8 +94,7 @@ inline any_array select(std::vector<any_array> conditions, std::vector<detail::o
             detail::select_case(detail::moved_handles(conditions), std::move(choices), std::move(otherwise))};
 }
 /// Each piece where its condition is true, the last such winning; elsewhere a further piece, or 0. A piece is a number,
-/// or a function of the elements that it is for: `piecewise(x, {x < 0, x > 1}, -_1, 1.0, [](auto v) { return v * v;
-/// })`.
+/// or a function of the elements that it is for: `piecewise(x, {x < 0, x > 1}, -_1, 1.0, _1 * _1)`.
 template <class T, std::size_t N, class... Pieces>
 requires(sizeof...(Pieces) == N || sizeof...(Pieces) == N + 1)
     lazy_array<T> piecewise(const lazy_array<T>& x, const lazy_array<bool> (&conditions)[N], const Pieces&... pieces) {

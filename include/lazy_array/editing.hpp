@@ -135,12 +135,16 @@ LAZY_ARRAY_STACK(dstack)
 
 #undef LAZY_ARRAY_STACK
 
-/// A matrix of rows of blocks: `lazy::block<float>({{a, b}, {c, d}})`. Without a type, the blocks may have several.
-template <class T = detail::dynamic>
+/// A matrix of rows of blocks: `lazy::block({{a, b}, {c, d}})`.
+template <class T>
 lazy_array<T> block(std::initializer_list<std::initializer_list<lazy_array<T>>> rows) {
     std::vector<std::vector<detail::handle>> list;
     for (const auto& row : rows) list.emplace_back(row.begin(), row.end());
     return {detail::unchecked, detail::block_rows(std::move(list))};
+}
+/// The same for blocks of several element types.
+inline any_array block(std::initializer_list<std::initializer_list<any_array>> rows) {
+    return lazy::block<detail::dynamic>(rows);
 }
 
 /// The `k`th diagonal of a matrix, or the matrix that has a vector there.

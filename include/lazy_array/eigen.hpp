@@ -18,8 +18,16 @@ class eigen_view : public Eigen::Map<std::conditional_t<
 
 public:
     template <detail::array_like A>
-    explicit eigen_view(A& array) : eigen_view(host_view<T>(as_matrix(array))) {}
+    explicit eigen_view(A&& array)  // NOLINT(bugprone-forwarding-reference-overload)
+        : eigen_view(host_view<T>(as_matrix(array))) {}
+    eigen_view(const eigen_view&) = default;
+
+    /// As for any map, assignment writes the elements.
     using map::operator=;
+    eigen_view& operator=(const eigen_view& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+        map::operator=(other);
+        return *this;
+    }
 
 private:
     template <class A>

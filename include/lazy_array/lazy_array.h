@@ -74,8 +74,7 @@ lazy_status lazy_item(const lazy_value* value, int64_t position, lazy_value** re
 lazy_status lazy_set(lazy_value* array, const int64_t* positions, int count, const lazy_value* value);
 /* An array's extents. `shape` has room for LAZY_MAX_RANK. */
 lazy_status lazy_shape(const lazy_value* array, int* ndim, int64_t* shape);
-/* The name of an array's type, or its values as NumPy prints them. The text lasts until this thread next asks for one.
- */
+/* The name of an array's type, or its values as NumPy prints them. A text lasts until this thread's next one. */
 lazy_status lazy_dtype(const lazy_value* array, const char** name);
 lazy_status lazy_text(const lazy_value* array, const char** text);
 

@@ -1,6 +1,8 @@
 #pragma once
 
 // Arrays to and from OpenCV's `Mat`. Several channels are a last axis.
+#include <climits>
+
 #include <opencv2/core.hpp>
 
 #include <lazy_array/memory.hpp>
@@ -61,7 +63,8 @@ template <class T>
 class mat_view : public cv::Mat {
 public:
     template <detail::array_like A>
-    explicit mat_view(A& array) : mat_view(host_view<T>(as_image(array))) {}
+    explicit mat_view(A&& array)  // NOLINT(bugprone-forwarding-reference-overload)
+        : mat_view(host_view<T>(as_image(array))) {}
 
 private:
     template <class A>

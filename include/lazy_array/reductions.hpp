@@ -118,5 +118,15 @@ lazy_array<T> max(lazy_array<T> array, F /*bound*/) {
                   "max(a, axis) is a reduction; for the greater of each element and x, use maximum(a, x)");
     return array;
 }
+template <class T, detail::number V>
+lazy_array<T> min(V /*bound*/, lazy_array<T> array) {
+    static_assert(sizeof(V) == 0, "min is a reduction; for the lesser of x and each element, use minimum(x, a)");
+    return array;
+}
+template <class T, detail::number V>
+lazy_array<T> max(V /*bound*/, lazy_array<T> array) {
+    static_assert(sizeof(V) == 0, "max is a reduction; for the greater of x and each element, use maximum(x, a)");
+    return array;
+}
 
 }  // namespace lazy

@@ -42,6 +42,11 @@ public:
         lazy_array<T>::operator=(std::move(value));
         return *this;
     }
+    template <detail::number V>
+    selection& operator=(V value) & {
+        lazy_array<T>::operator=(value);
+        return *this;
+    }
     selection& operator=(const selection&) & = default;
     selection& operator=(selection&&) & = default;  // NOLINT(performance-noexcept-move-constructor)
 

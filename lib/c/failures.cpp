@@ -1,5 +1,6 @@
 #include "lib/c/failures.hpp"
 
+#include <exception>
 #include <new>
 
 #include <lazy_array/error.hpp>
@@ -13,6 +14,12 @@ bool is_a(const error& thrown) {
 }
 
 lazy_status status_of(const error& thrown) {
+    // A mistake in an expression has the kind of its cause.
+    try {
+        std::rethrow_if_nested(thrown);
+    } catch (const error& cause) {
+        return status_of(cause);
+    }
     if (is_a<shape_error>(thrown)) return LAZY_SHAPE_ERROR;
     if (is_a<type_error>(thrown)) return LAZY_TYPE_ERROR;
     if (is_a<index_error>(thrown)) return LAZY_INDEX_ERROR;

@@ -1,15 +1,16 @@
 #include "lib/expression/interpreter.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <iterator>
 
 #include <fmt/format.h>
 
-#include "lib/registry/registry.hpp"
 #include "lib/expression/mistake.hpp"
 #include "lib/expression/names.hpp"
 #include "lib/expression/numbers.hpp"
 #include "lib/expression/subscripts.hpp"
+#include "lib/registry/registry.hpp"
 
 namespace lazy::language {
 namespace {
@@ -91,7 +92,7 @@ value interpret(const expression& parsed, variables names, std::string_view advi
         } catch (const device_error&) {
             throw;
         } catch (const error& failure) {
-            throw mistake(parsed.text, action.position, failure.what());
+            std::throw_with_nested(mistake(parsed.text, action.position, failure.what()));
         }
     }
     return std::move(stack.back());

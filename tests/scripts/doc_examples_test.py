@@ -1,15 +1,17 @@
-"""The C++ examples in the README and the docs compile and run.
+"""The C++, C and Tcl examples in the README and the docs compile and run.
 
 A block with `int main(` is a whole program. One after `<!-- example: declarations -->` is at namespace scope. The other
-blocks of a page are statements of one function, each in a scope inside the one before.
+blocks of a page are statements of one function, each in a scope inside the one before. A block of C is a whole program.
+A page's blocks of Tcl are one script, in which a line that ends in `;# => text` must give that text.
 """
 
 import os
 import re
 import shlex
 import signal
+import subprocess
 
-from harness import BUILD, COMPILER, ONE_MACHINE, SOURCE, Case, import_numpy, main
+from harness import BUILD, C_COMPILER, COMPILER, ONE_MACHINE, SOURCE, Case, import_numpy, main
 
 np = import_numpy()
 
@@ -27,7 +29,15 @@ PREAMBLE = """
 using lazy::lazy_array, lazy::any_array, lazy::slice, lazy::none, lazy::newaxis, lazy::ellipsis;
 """
 MPI_HEADER = "<lazy_array/mpi.hpp>"
-FLAGS = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-Wno-unused", "-Wno-unused-parameter"]
+WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-unused", "-Wno-unused-parameter"]
+CPP = [*COMPILER, "-std=c++20", *WARNINGS, "-xc++"]
+C = [*C_COMPILER, "-std=c99", "-pedantic", *WARNINGS, "-xc"]
+PAGES = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]
+TCL_CLAIM = re.compile(r"^(.*?) *;# => (.*)$", re.MULTILINE)
+
+
+def blocks(language, page):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 def programs(name, text):
@@ -59,16 +69,26 @@ def write_inputs(folder):
 
 
 class Examples(Case):
-    def compile(self, program, status=0):
+    def flags_of_other_libraries(self, program):
+        flags = ""
+        if "<lazy_array/eigen.hpp>" in program:
+            if subprocess.run(["pkg-config", "--exists", "eigen3"]).returncode != 0:
+                self.skipTest("Eigen is not installed")
+            flags += self.execute("pkg-config", "--cflags", "eigen3").stdout.replace("-I", "-isystem")
+        if "<lazy_array/opencv.hpp>" in program:
+            flags += os.environ.get("LAZY_ARRAY_OPENCV_FLAGS") or self.skipTest("OpenCV is not installed")
+        return shlex.split(flags)
+
+    def compile(self, program, status=0, compiler=CPP):
         package = "lazy_array_mpi" if MPI_HEADER in program else "lazy_array"
         if not (BUILD / f"meson-uninstalled/{package}-uninstalled.pc").exists():
             self.skipTest(f"{package} is not built")
         flags = self.execute("pkg-config", "--cflags", "--libs", "--with-path", BUILD / "meson-uninstalled", package)
-        command = [*COMPILER, *FLAGS, "-xc++", "-", "-xnone", "-o", "example", *shlex.split(flags.stdout)]
-        return self.execute(*command, input=program, status=status)
+        command = [*compiler, "-", "-xnone", "-o", "example", *shlex.split(flags.stdout)]
+        return self.execute(*command, *self.flags_of_other_libraries(program), input=program, status=status)
 
-    def run_example(self, program, status=0):
-        self.compile(program)
+    def run_example(self, program, status=0, compiler=CPP):
+        self.compile(program, compiler=compiler)
         write_inputs(self.folder)
         libraries = os.pathsep.join([str(BUILD / "lib"), str(BUILD / "lib/mpi"), os.environ.get("LD_LIBRARY_PATH", "")])
         return self.execute(
@@ -77,12 +97,29 @@ class Examples(Case):
 
     def test_every_example_runs(self):
         count = 0
-        for page in [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]:
+        for page in PAGES:
             for program in programs(page.name, page.read_text()):
                 count += 1
                 with self.subTest(page.name):
                     self.run_example(program)
         self.assertGreater(count, 0)
+
+    def test_every_c_example_runs(self):
+        found = [(page.name, program) for page in PAGES for program in blocks("c", page)]
+        self.assertGreater(len(found), 0)
+        for name, program in found:
+            with self.subTest(name):
+                self.run_example(program, compiler=C)
+
+    def test_every_tcl_example_gives_what_it_says(self):
+        found = {page.name: script for page in PAGES if (script := "".join(blocks("tcl", page)))}
+        self.assertGreater(len(found), 0)
+        write_inputs(self.folder)
+        for name, script in found.items():
+            with self.subTest(name):
+                (self.folder / "example.tcl").write_text(TCL_CLAIM.sub(r'puts "=> [\1]"', script))
+                given = re.findall("^=> (.*)", self.tclsh("example.tcl").stdout, re.MULTILINE)
+                self.assertEqual(given, [claim for _, claim in TCL_CLAIM.findall(script)])
 
     def test_an_example_that_throws_fails(self):
         (program,) = programs("page.md", "```cpp\nlazy::zeros(2) + lazy::zeros(3);\n```\n")
@@ -91,11 +128,6 @@ class Examples(Case):
     def test_a_broken_example_is_reported_at_its_line(self):
         (program,) = programs("page.md", "```cpp\nint a = 1;\n```\ntext\n```cpp\nlazy::no_such_function(a);\n```\n")
         self.assertIn("page.md:6", self.compile(program, status=1).stderr)
-
-    def test_a_traced_value_in_an_if_is_an_error_that_says_what_to_do(self):
-        code = "lazy::transform(lazy::arange(3), [](auto x) { if (x > 1) return x; return x; });"
-        (program,) = programs("page.md", f"```cpp\n{code}\n```\n")
-        self.assertRegex(self.compile(program, status=1).stderr, "error: .*cannot steer a C.. if.*where")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the tests written in Python share. meson gives the paths in the environment."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LAZY_ARRAY_BUILD_DIR", SOURCE / "build"))
 COMMAND = BUILD / "tools/cli/lazy-array"
 COMPILER = os.environ.get("CXX", "c++").split()
+C_COMPILER = os.environ.get("CC", "cc").split()
 SKIPPED_STATUS = 77
 # Open MPI's settings: any user, more ranks than cores, and no network. Other MPIs pass over them.
 ONE_MACHINE = {
@@ -67,6 +69,12 @@ class Case(unittest.TestCase):
 
     def lazy_array(self, *words, **options):
         return self.execute(COMMAND, *words, **options).stdout
+
+    def tclsh(self, script, packages=BUILD / "tcl", env=None):
+        shell = shutil.which("tclsh8.6")
+        if shell is None or not (BUILD / "tcl/pkgIndex.tcl").exists():
+            self.skipTest("the Tcl package is not built")
+        return self.execute(shell, script, env={"TCLLIBPATH": f"{{{packages}}}", **(env or {})})
 
     def refusal(self, *words, status=1, **options):
         result = self.execute(COMMAND, *words, status=status, **options)

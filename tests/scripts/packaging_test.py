@@ -4,7 +4,7 @@ import shlex
 import shutil
 import sys
 
-from harness import BUILD, COMPILER, SOURCE, Case, main
+from harness import BUILD, C_COMPILER, COMPILER, SOURCE, Case, main
 
 PROGRAM = """\
 #include <iostream>
@@ -113,6 +113,17 @@ class Installed(Case):
         self.execute("cmake", "-S.", "-Bout", "-GNinja", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.execute("cmake", "--build", "out")
         self.assertEqual(self.execute("out/user").stdout, OUTPUT)
+
+    def test_the_c_sample(self):
+        strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wstrict-prototypes", "-Werror"]
+        self.execute(*C_COMPILER, *strict, SOURCE / "samples/line_fit.c", "-o", "line_fit", *self.flags(), "-lm")
+        result = self.execute("./line_fit", env={"LD_LIBRARY_PATH": self.libraries, "LAZY_ARRAY_HOST": "auto"})
+        self.assertEqual(result.stdout, "slope 3.00, intercept -2.00\n")
+
+    def test_the_tcl_sample(self):
+        settings = {"LD_LIBRARY_PATH": "", "LAZY_ARRAY_HOST": "auto"}
+        result = self.tclsh(SOURCE / "samples/nearest.tcl", packages=self.prefix / "lib/tcltk", env=settings)
+        self.assertRegex(result.stdout, r"^point \d+ is nearest")
 
     def test_the_command_finds_its_library(self):
         result = self.execute(self.prefix / "bin/lazy-array", "eval", "[1, 2] * ones(2)", env={"LD_LIBRARY_PATH": ""})

@@ -76,6 +76,9 @@ struct listed_item {
     template <std::integral I>
     listed_item(std::initializer_list<I> list)
         : item(detail::from_bytes(std::as_bytes(std::span(list)), dtype::of<I>(), list.size())) {}
+    /// For integers of several types, or none.
+    listed_item(std::initializer_list<std::int64_t> list)
+        : item(detail::from_bytes(std::as_bytes(std::span(list)), type_id::int64, list.size())) {}
 
     std::optional<index_item> item;
 };

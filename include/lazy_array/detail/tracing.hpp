@@ -162,6 +162,12 @@ traced_function trace(const F& function, std::conditional_t<true, dtype, T>... t
     (std::index_sequence_for<T...>{});
 }
 
+/// As `std::apply`, which would put ten lines of the standard library's in front of each error in a user's lambda.
+template <class F, class Tuple, std::size_t... I>
+auto call_with(const F& function, Tuple arguments, std::index_sequence<I...> /*positions*/) {
+    return function(std::get<I>(std::move(arguments))...);
+}
+
 /// Applies an operator to arrays, element by element. An operator that gives a tuple gives a tuple of arrays.
 template <class F, class... T>
 auto invoke(const F& function, const lazy_array<T>&... arrays) {
@@ -174,7 +180,8 @@ auto invoke(const F& function, const lazy_array<T>&... arrays) {
         const std::tuple<lazy_array<T>...> arguments{arrays...};
         element_trace tracing(
             untyped_parts(arguments));  // NOLINT(misc-const-correctness): calls with effects add to it
-        const auto returned = std::apply(function, typed_like<traced>(arguments, tracing.elements()));
+        const auto returned =
+            call_with(function, typed_like<traced>(arguments, tracing.elements()), std::index_sequence_for<T...>{});
         const auto parts = as_arrays(returned);
         auto results = typed_like<lazy_array>(parts, tracing.finish(untyped_parts(parts)));
         if constexpr (operand_like<decltype(returned)>) {
