@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <type_traits>
 
 #include <lazy_array/creation.hpp>
@@ -104,7 +106,7 @@ public:
         std::array<typename Span::index_type, Span::rank()> extents{};
         detail::require_rank("host_view", extents_, extents.size(), extents.size());
         for (std::size_t axis = 0; axis < extents.size(); ++axis) extents[axis] = extents_[axis];
-        const Span span(this->data(), extents);
+        const Span span = std::apply([this](auto... extent) { return Span(this->data(), extent...); }, extents);
         const detail::host_layout layout = detail::layout_of(span);
         detail::require_row_major("host_view", layout, extents_);
         return span;

@@ -17,7 +17,7 @@ public:
     using index_type = int;
     using reference = T&;
 
-    matrix_span(T* first, const std::array<int, 2>& extents) : first_(first), extents_(extents) {}
+    matrix_span(T* first, int rows, int columns) : first_(first), extents_{rows, columns} {}
     static constexpr std::size_t rank() { return 2; }
     T* data_handle() const { return first_; }
     int extent(std::size_t axis) const { return extents_[axis]; }
@@ -35,7 +35,7 @@ TEST_SUITE("mdspan") {
     TEST_CASE("a span goes in and comes out at the same address, and writes through it reach the array") {
         const lazy::test::tier_scope tier(lazy::host_use::automatic);
         std::vector<float> values{1, 2, 3, 4, 5, 6};
-        const matrix_span<float> given(values.data(), {2, 3});
+        const matrix_span<float> given(values.data(), 2, 3);
         auto a = lazy::borrow(given);
         {
             const lazy::host_view elements(a);
