@@ -214,7 +214,7 @@ if get_option('python').enabled()
   folder = meson.current_source_dir() / 'python'
   interface_files = []
   other_files = [folder, '--ignore', folder / 'sweep']
-  foreach name : ['archives', 'arguments', 'array_arguments', 'dates', 'deferral', 'errors', 'exchange', 'fallback', 'labels', 'linalg', 'memory_order', 'pickles', 'registry', 'scalars']
+  foreach name : ['archives', 'arguments', 'array_arguments', 'dates', 'deferral', 'errors', 'exchange', 'fallback', 'labels', 'linalg', 'memory_order', 'neighbours', 'pickles', 'registry', 'retyping', 'scalars']
     interface_files += folder / (name + '_test.py')
     other_files += ['--ignore', interface_files[-1]]
   endforeach
@@ -231,6 +231,15 @@ if get_option('python').enabled()
       priority: 1,
     )
   endforeach
+  test(
+    'python_neighbours@dispatch',
+    interpreter,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', folder / 'neighbours_test.py'],
+    env: python_environment + default_tiers + {'SCIPY_ARRAY_API': '1'},
+    depends: python_package,
+    suite: 'python',
+    timeout: 900,
+  )
   test(
     'python_loops@gpu',
     interpreter,

@@ -125,7 +125,7 @@ handle packbits(handle array, const bit_options& options) {
     extents.back() = divide_up(extents.back(), 8);
     extents.push_back(8);
     const any_array eights =
-        untyped(pad(bits.astype(type_id::uint8), filling, pad_mode::constant, {})).reshape(extents);
+        untyped(detail::pad(bits.astype(type_id::uint8), filling, pad_mode::constant, {})).reshape(extents);
     return moveaxis(lazy::sum<std::uint8_t>(eights << bit_places(options.bitorder), -1), -1, options.axis.value_or(0));
 }
 
@@ -140,7 +140,8 @@ handle unpackbits(handle array, const bit_options& options) {
     const any_array bits = (with_trailing_axes(bytes, 1) >> bit_places(options.bitorder) & 1).reshape(extents);
     std::vector<pad_widths::sides> filling(extents.size(), {0, 0});
     filling.back().after = std::max<std::int64_t>(count - held, 0);
-    return moveaxis(pad(bits(ellipsis, slice(count)), filling, pad_mode::constant, {}), -1, options.axis.value_or(0));
+    return moveaxis(detail::pad(bits(ellipsis, slice(count)), filling, pad_mode::constant, {}), -1,
+                    options.axis.value_or(0));
 }
 
 }  // namespace lazy::detail

@@ -71,7 +71,8 @@ handle insert_at(handle array, index_item positions, operand values, optional_in
     const any_array old = axis ? untyped(std::move(array)) : flattened(std::move(array));
     const std::size_t along = normalize_axis("insert", axis.value_or(0), old.ndim());
     const std::int64_t extent = old.shape()[along];
-    const any_array added = untyped(full(shape_of(values), std::move(values), old.dtype()));
+    const shape given_extents = shape_of(values);
+    const any_array added = untyped(full(given_extents, std::move(values), old.dtype()));
     if (const auto* const one = std::get_if<std::int64_t>(&positions))
         return inserted_before(old, *one, lazy::moveaxis(untyped(at_least(added, old.ndim())), 0, along), along);
     const any_array given = positions_to_insert_at(std::move(positions), extent);
@@ -195,7 +196,7 @@ handle diag(handle array, std::int64_t k) {
     // Each column has one element on the diagonal, so a row of them broadcasts to the matrix.
     const std::int64_t before = std::max<std::int64_t>(k, 0);
     const std::int64_t after = -std::clamp<std::int64_t>(k, -INT64_MAX, 0);
-    const any_array columns = untyped(pad(std::move(array), {before, after}, pad_mode::constant, {}));
+    const any_array columns = untyped(detail::pad(std::move(array), {before, after}, pad_mode::constant, {}));
     return where(lazy::eye<bool>(columns.size(), none, k), columns, lazy::zeros({}, columns.dtype()));
 }
 

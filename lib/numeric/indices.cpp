@@ -51,6 +51,8 @@ std::vector<handle> open_mesh(std::vector<handle> lines) {
         if (line.ndim() != 1)
             throw shape_error(fmt::format("ix_: each argument has one axis, not shape {}", to_string(line.shape())));
         if (line.dtype() == type_id::bool_) line = flatnonzero(std::move(line));
+        // An empty list has become floats.
+        if (line.dtype() == type_id::float64 && line.size() == 0) line = astype(std::move(line), type_id::int64);
     }
     return meshgrid(std::move(lines), indexing::ij, true);
 }

@@ -11,6 +11,7 @@
 #include <lazy_array/reductions.hpp>
 
 #include "lib/core/extents.hpp"
+#include "lib/core/time_type.hpp"
 #include "lib/numeric/arguments.hpp"
 
 namespace lazy::detail {
@@ -100,10 +101,11 @@ handle digitize(operand x, handle bins, bool right) {
 
 unique_parts<dynamic> unique_with_parts(handle array, bool equal_nan) {
     const type_id type = array.dtype().id();
+    const bool holds_times = is_time(array.dtype());
     const unique_parts<dynamic> parts = unique_all(std::move(array));
-    if (!equal_nan || !(is_floating(type) || is_complex(type))) return parts;
+    if (!equal_nan || !(is_floating(type) || is_complex(type) || holds_times)) return parts;
     // NaNs come last, each as a value of its own.
-    const auto nans = lazy::count_nonzero(isnan(parts.values)).item<std::int64_t>();
+    const auto nans = lazy::count_nonzero(parts.values != parts.values).item<std::int64_t>();
     if (nans < 2) return parts;
     const std::int64_t last = parts.values.size() - nans;
     const slice kept(last + 1);

@@ -89,7 +89,8 @@ handle with_constant_borders(handle array, std::size_t axis, pad_widths::sides w
 
 handle pad_axis_by_axis(handle array, const pad_widths& widths, pad_mode mode, const pad_constants& constants) {
     // This checks the widths.
-    const shape padded = pad(detail::zeros(array.shape(), array.dtype()), widths, pad_mode::constant, {}).shape();
+    const shape padded =
+        detail::pad(detail::zeros(array.shape(), array.dtype()), widths, pad_mode::constant, {}).shape();
     const shape extents = array.shape();
     const std::vector<pad_widths::sides> wanted = for_each_axis(widths.list, "widths", extents);
     const std::vector<pad_constants::sides> numbers = for_each_axis(constants.list, "numbers", extents);

@@ -78,7 +78,9 @@ handle reduceat(const traced_function& combine, handle values, handle starts, op
     extents.back() = first.size();
     handle folds = segmented_reduce(combine, flattened(lines), flattened(origins + first), flattened(origins + past),
                                     std::move(initial));
-    return moveaxis(reshape(std::move(folds), extents), -1, along);
+    // A lone element is not combined with anything: `gcd` would drop its sign.
+    const any_array lone = untyped(astype(take(handle(lines), handle(first), -1), folds.dtype()));
+    return moveaxis(where(past - first == 1, lone, untyped(reshape(std::move(folds), extents))), -1, along);
 }
 
 }  // namespace lazy::detail

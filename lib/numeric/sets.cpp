@@ -57,7 +57,7 @@ handle setdiff1d(handle a, handle b, bool assume_unique) {
 handle setxor1d(handle a, handle b, bool assume_unique) {
     const any_array sorted = both_sorted(std::move(a), std::move(b), assume_unique);
     if (sorted.size() == 0) return sorted;
-    const any_array is_paired = untyped(pad(repeats(sorted), 1, pad_mode::constant, {}));
+    const any_array is_paired = untyped(detail::pad(repeats(sorted), 1, pad_mode::constant, {}));
     return filter(handle(sorted), !(is_paired(slice(-1)) || is_paired(slice(1, none))));
 }
 

@@ -43,8 +43,14 @@ void recycle(PyObject* array) {
     spare_arrays.is_full() ? array_class->tp_base->tp_dealloc(array) : spare_arrays.keep(array);
 }
 
+/// A call that meets one of NumPy's arrays of strings, as our functions give them, goes on to NumPy.
+[[noreturn]] void refuse_other(nb::handle object, const char* message) {
+    nb::module_::import_("lazy_array._errors").attr("require_held_by")(object);
+    throw type_error(message);
+}
+
 array_object& await_writes(nb::handle array) {
-    if (!is_array(array)) throw type_error("this is not an initialised array; make one with asarray");
+    if (!is_array(array)) refuse_other(array, "this is not an initialised array; make one with asarray");
     array_object& state = state_of(array);
     std::atomic<bool>& is_being_written = state_of(base_of(array)).is_being_written;
     while (is_being_written) without_gil([&] { is_being_written.wait(true); });
@@ -163,7 +169,7 @@ nb::object as_writable(nb::handle array) {
 }
 
 void require_writable(nb::handle object) {
-    if (!is_array(object)) throw type_error("only a lazy_array array can be written to");
+    if (!is_array(object)) refuse_other(object, "only a lazy_array array can be written to");
     if (is_scalar(object))
         throw type_error(
             "a scalar, such as a reduction or an element, cannot be written to; asarray makes a 0-d array of it");

@@ -113,6 +113,13 @@ PyObject* get_slot(PyObject* array, PyObject* key) {
                    [&] { return get_item(array, with_traced_positions(key).ptr()); });
 }
 
+/// Makes the array a sequence, which pandas asks of anything that is no scalar. Python has added the length already.
+PyObject* item_slot(PyObject* array, Py_ssize_t position) {
+    if (position < 0) return PyErr_Format(PyExc_IndexError, "the index is out of range");
+    const nb::object key = nb::steal(PyLong_FromSsize_t(position));
+    return key.is_valid() ? get_slot(array, key.ptr()) : nullptr;
+}
+
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     try {
         if (value == nullptr) throw value_error("the elements of an array cannot be deleted");
@@ -133,6 +140,8 @@ index_list read(nb::handle key, as<index_list> /*unused*/) {
     return items;
 }
 
-slot_list indexing_slots() { return {slot(Py_mp_subscript, get_slot), slot(Py_mp_ass_subscript, set_slot)}; }
+slot_list indexing_slots() {
+    return {slot(Py_mp_subscript, get_slot), slot(Py_mp_ass_subscript, set_slot), slot(Py_sq_item, item_slot)};
+}
 
 }  // namespace lazy::python

@@ -173,7 +173,7 @@ class ndarray(_core.array_base):
             return _fallback.call("astype for this type", lambda host: host.astype(dtype, order, casting), [self], {})
 
     def view(self, dtype: Any = None, type: Any = None) -> Any:
-        """A view of the same bytes as elements of another type. If that has another size, the last axis makes up for it."""
+        """A view of the same bytes as another type. If that has another size, the last axis makes up for it."""
         if isinstance(dtype, builtins.type) and issubclass(dtype, (ndarray, np.ndarray)):
             dtype, type = None, dtype
         wanted = self.dtype if dtype is None else np.dtype(dtype)
@@ -186,7 +186,7 @@ class ndarray(_core.array_base):
     def byteswap(self, inplace: bool = False) -> ndarray:
         """Each number with its bytes in reverse order."""
         swapped = _functions.byteswap(self)
-        return _writes.delivered(swapped, self) if inplace else self._in_kind(_core.converted(swapped, None, "A"))
+        return _writes.delivered(swapped, self) if inplace else self._in_kind(_core.as_writable(swapped).copy("A"))
 
     def resize(self, *new_shape: ShapeLike, refcheck: bool = True) -> None:
         """Takes another shape of the same size. For another size, the function `resize` makes a new array."""
@@ -352,6 +352,8 @@ class ndarray(_core.array_base):
         return _dispatch.namespace()
 
     __array__ = _exchange.to_numpy
+    __array_interface__ = property(_exchange.image_interface)
+    to_numpy = _exchange.to_numpy
     __array_priority__ = 100.0
     __array_ufunc__ = _dispatch.array_ufunc
     __array_function__ = _dispatch.array_function

@@ -13,8 +13,8 @@ from ._traced_numbers import TracedNumber
 from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike, ndarray
 
 __all__ = [
-    "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "empty", "empty_like",
-    "eye", "from_dlpack", "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
+    "arange", "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "astype", "copy", "empty",
+    "empty_like", "eye", "from_dlpack", "frombuffer", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
@@ -181,6 +181,27 @@ def astype(
     return result[()] if _core.is_scalar(x) else _core.as_writable(result)
 
 
+def arange(
+    start: Any = None,
+    stop: Any = None,
+    step: Any = 1,
+    dtype: DTypeLike = None,
+    *,
+    device: DeviceLike = None,
+    like: object = None,
+) -> ndarray:
+    """Evenly spaced numbers, dates or durations from `start`, or 0, up to `stop`."""
+    try:
+        return _functions.arange(start, stop, step, dtype, device=device)
+    except TypeError:
+        ends: list[Any] = [np.asarray(each)[()] for each in (start, stop) if each is not None]
+        if not {np.dtype(dtype).kind, *(np.asarray(each).dtype.kind for each in ends)} & {"M", "m"}:
+            raise
+    # Only NumPy reads dates, and knows the unit that several have in common.
+    keywords: dict[str, Any] = {"step": np.asarray(step)[()], "dtype": dtype}
+    return asarray(np.arange(*ends, **keywords), device=device)
+
+
 def zeros(
     shape: ShapeLike,
     dtype: DTypeLike = None,
@@ -248,9 +269,8 @@ def eye(
     like: object = None,
 ) -> ndarray:
     """Ones on the `k`th diagonal above the main one, zeros elsewhere. `N` and `M` are NumPy's names for the extents."""
-    return _fresh(
-        _functions.eye(N if n_rows is None else n_rows, M if n_cols is None else n_cols, k, dtype), order, device
-    )
+    rows: Any = N if n_rows is None else n_rows
+    return _fresh(_functions.eye(rows, M if n_cols is None else n_cols, k, dtype), order, device)
 
 
 def _like(

@@ -27,7 +27,8 @@ _OUR_KEYWORDS = {"descending", "device", "less"}
 # These are asked to convert, or write to their first argument, or take a function or a file.
 _NEVER_DEFERRED = {
     "array", "asarray", "ascontiguousarray", "asfortranarray", "frombuffer", "from_dlpack", "copyto", "fill_diagonal",
-    "put", "putmask", "place", "put_along_axis", "piecewise", "fromfunction", "load", "save", "savez", "savez_compressed",
+    "put", "putmask", "place", "put_along_axis", "piecewise", "fromfunction", "load", "save", "savez",
+    "savez_compressed",
 }  # fmt: skip
 
 # The engine's names for Python's operators.
@@ -51,7 +52,9 @@ class function(_core.deferring_function):
         self.__module__, self.__qualname__ = module, name
 
     def __get__(self, instance: object, owner: object = None) -> Any:
-        return self if instance is None else MethodType(self, instance)
+        # NumPy's built-in functions stay functions in a class.
+        is_unbound = instance is None or inspect.isbuiltin(getattr(np, self.__qualname__, None))
+        return self if is_unbound else MethodType(self, instance)
 
     def __reduce__(self) -> str:
         return self.__qualname__

@@ -64,6 +64,8 @@ class Distributions:
         The bounds may be arrays; checking them waits for them.
         """
         first, last = (0, low) if high is None else (low, high)
+        if type(last) is int and last == 2**64 and not endpoint:
+            last, endpoint = last - 1, True
         if ndim(first) + ndim(last) == 0:
             return self._draw(_core.random_integers, first, last, _extents(size), dtype, endpoint)
         extents = _extents_for("integers", size, first, last)

@@ -68,7 +68,11 @@ def isdtype(dtype: DTypeLike, kind: Any) -> bool:
 
 def iscomplexobj(x: ArrayLike, /) -> bool:
     """Whether the elements are complex numbers."""
-    return _functions.asarray(x).dtype.kind == "c"
+    return (
+        np.iscomplexobj(x)
+        if hasattr(x, "dtype") and not isinstance(x, ndarray)
+        else _functions.asarray(x).dtype.kind == "c"
+    )
 
 
 def isrealobj(x: ArrayLike, /) -> bool:

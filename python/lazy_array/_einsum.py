@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _functions, _memory_order
-from ._creation import asarray
+from ._creation import asarray, resolved_order
 from ._dtypes import result_type
 from ._typing import DTypeLike, ndarray
 from ._views import einsum_view
@@ -28,6 +28,7 @@ def einsum(
     *operands: Any,
     out: ndarray | None = None,
     dtype: DTypeLike = None,
+    order: str = "K",
     casting: Any = "safe",
     optimize: Any = False,
 ) -> ndarray:
@@ -48,7 +49,10 @@ def einsum(
         optimize, _ = np.einsum_path(subscripts, *outlines, optimize=optimize)
     converted = (each.astype(common, casting=casting, copy=False) for each in arrays)
     result = _functions.einsum(subscripts, *converted, optimize=optimize)
-    if result.ndim > 1 and not optimize:
+    if (letter := resolved_order(order, arrays[0])) != "K":
+        is_column_major = letter == "F" and (order == "F" or all(each.flags.f_contiguous for each in arrays))
+        result = result.copy("F" if is_column_major else "C")
+    elif result.ndim > 1 and not optimize:
         _core.in_order(result, _memory_order.of_einsum(subscripts, arrays))
     return result if out is None else delivered(result.astype(out.dtype, casting=casting, copy=False), out)
 

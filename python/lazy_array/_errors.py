@@ -48,3 +48,8 @@ def require_held(dtype: np.dtype[Any]) -> None:
         raise LackingType(f"dtype: arrays have the host's byte order, so none can hold {dtype.str!r}")
     if not is_held(dtype):
         raise LackingType(f"dtype: arrays hold numbers, dates and structs of them, and not {dtype}")
+
+
+def require_held_by(other: object) -> None:
+    if isinstance(other, np.ndarray) and other.dtype.names is None:
+        require_held(other.dtype)

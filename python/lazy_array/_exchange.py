@@ -185,6 +185,18 @@ def to_numpy(self: ndarray, dtype: DTypeLike = None, copy: bool | None = None) -
     return np.asarray(host, dtype, copy=False if copy is False else None)
 
 
+def image_interface(self: ndarray) -> dict[str, Any]:
+    """NumPy's older protocol, which Pillow insists on. It knows nothing of `copy=`, so only images have it."""
+    if self.ndim not in (2, 3) or self.dtype.char not in "?BH" or self.size == 0:
+        raise AttributeError("only an image of bool, uint8 or uint16 has __array_interface__; use numpy.asarray")
+    host = to_numpy(self)
+    first, end = np.lib.array_utils.byte_bounds(host)
+    ascending = host[tuple(slice(None, None, -1 if stride < 0 else 1) for stride in host.strides)]
+    # Unlike an address, a buffer keeps the memory alive.
+    memory = np.lib.stride_tricks.as_strided(ascending, [(end - first) // host.itemsize], [host.itemsize])
+    return {**host.__array_interface__, "data": memory, "offset": host.ctypes.data - first, "strides": host.strides}
+
+
 def dlpack_device(self: ndarray, /) -> tuple[int, int]:
     """DLPack's type and number of the device that an export is on: the host, even for an array on a GPU."""
     return DLPACK_CPU

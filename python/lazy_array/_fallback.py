@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -66,6 +67,9 @@ def lookup_in(theirs: ModuleType) -> Callable[[str], Any]:
         if name.startswith("_") or name not in theirs.__all__ or name in _ABOUT_NUMPY:
             reason = ": it is about NumPy itself" * (name in _ABOUT_NUMPY)
             raise AttributeError(f"module {ours!r} has no attribute {name!r}{reason}")
+        if name == "testing":
+            # It takes long to import.
+            return importlib.import_module(f"{ours}.{name}")
         member = getattr(theirs, name)
         computes = (callable(member) and not isinstance(member, type)) or member is np.r_ or member is np.c_
         return OnHost(member, name) if computes else member

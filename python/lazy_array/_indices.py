@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from . import _functions
 from ._dtypes import result_type
 from ._typing import ArrayLike, DTypeLike, ndarray
@@ -47,11 +49,12 @@ class _Grid:
 
     def __getitem__(self, key: slice | tuple[slice, ...]) -> Any:
         if isinstance(key, slice):
-            if isinstance(key.step, complex):
-                return _functions.linspace(key.start or 0, key.stop, int(abs(key.step)))
+            if isinstance(key.step, (complex, np.complexfloating)):
+                return _functions.linspace(key.start or 0, key.stop, int(abs(complex(key.step))))
             return _functions.arange(key.start or 0, key.stop, 1 if key.step is None else key.step)
         lines = [self[each] for each in key]
-        common = result_type(*lines)
+        bounds = [part for each in key for part in (each.start or 0, each.stop, abs(each.step or 1))]
+        common = result_type(*bounds)
         grids = _functions.meshgrid(*(line.astype(common) for line in lines), indexing="ij", sparse=self._sparse)
         return grids if self._sparse else _functions.stack(grids)
 

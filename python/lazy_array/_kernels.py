@@ -44,7 +44,7 @@ class kernel:
                 return np.asarray(argument).tobytes()
             if not isinstance(argument, ndarray):
                 raise TypeError(
-                    f"{self.__name__}: a kernel takes arrays, local_memory, and numbers with a type, such as float32(2); "
+                    f"{self.__name__}: takes arrays, local_memory, and numbers with a type, such as float32(2); "
                     f"not {type(argument).__name__}"
                 )
             if not argument.flags.writeable or _core.place_of(argument)[0] is argument:

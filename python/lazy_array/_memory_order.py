@@ -144,7 +144,8 @@ def _by_name(rules: dict[str, Rule | None]) -> dict[str, Rule | None]:
 _RULES = _by_name({
     "argmin argmax nanargmin nanargmax select quantile percentile nanquantile nanpercentile": None,
     "sort partition sort_complex unwrap gradient nan_to_num fft.fftshift fft.ifftshift": _copy,
-    "cumsum cumprod nancumsum nancumprod cumulative_sum cumulative_prod inclusive_scan exclusive_scan unravel_index": _first_operand,
+    "cumsum cumprod nancumsum nancumprod cumulative_sum cumulative_prod": _first_operand,
+    "inclusive_scan exclusive_scan unravel_index": _first_operand,
     "polyval": lambda arrays, given: _copy(arrays[1:], given),
     "roll": lambda arrays, given: () if given["axis"] is None else _copy(arrays, given),
     "take_along_axis": lambda arrays, given: _operands(arrays[1:], given),

@@ -39,7 +39,9 @@ def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: int = -1) -> bool:
 
 
 def may_share_memory(a: ArrayLike, b: ArrayLike, /, max_work: int = 0) -> bool:
-    """The same, judged only by their first and last bytes."""
+    """The same, judged only by their first and last bytes. A read-only NumPy array may be an export of any of ours."""
+    if any(isinstance(each, np.ndarray) and not each.flags.writeable for each in (a, b)):
+        return isinstance(a, ndarray) or isinstance(b, ndarray) or np.may_share_memory(a, b)
     first, second = _outlines(a, b)
     return np.may_share_memory(first, second, max_work)  # type: ignore[arg-type]
 
@@ -50,7 +52,7 @@ def isfortran(a: ndarray) -> bool:
 
 
 def require(a: ArrayLike, dtype: DTypeLike = None, requirements: Any = None, *, like: object = None) -> ndarray:
-    """The array, or a copy if it is not as required: row-major ("C"), column-major ("F"), writable ("W"), no view ("O")."""
+    """The array, or a copy, as required: row-major ("C"), column-major ("F"), writable ("W"), no view ("O")."""
     letters = {each[0].upper() if each.upper() != "CONTIGUOUS" else "C" for each in requirements or ()}
     if not letters <= set("CFAWOE") or {"C", "F"} <= letters:
         raise ValueError(f"require: no array can meet {requirements!r}")

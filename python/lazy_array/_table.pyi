@@ -5,14 +5,15 @@ from ._ufuncs import ufunc
 
 __all__ = [
     'abs', 'absolute', 'acos', 'acosh', 'add', 'arccos', 'arccosh', 'arcsin', 'arcsinh', 'arctan', 'arctan2', 'arctanh',
-    'asin', 'asinh', 'atan', 'atan2', 'atanh', 'bitwise_and', 'bitwise_invert', 'bitwise_left_shift', 'bitwise_not',
-    'bitwise_or', 'bitwise_right_shift', 'bitwise_xor', 'cbrt', 'ceil', 'copysign', 'cos', 'cosh', 'divide', 'equal',
-    'erf', 'erfc', 'exp', 'exp2', 'expm1', 'floor', 'floor_divide', 'fma', 'fmax', 'fmin', 'fmod', 'greater',
-    'greater_equal', 'hypot', 'invert', 'isfinite', 'isinf', 'isnan', 'left_shift', 'less', 'less_equal', 'log',
-    'log10', 'log1p', 'log2', 'logaddexp', 'logical_and', 'logical_not', 'logical_or', 'logical_xor', 'maximum',
-    'minimum', 'mod', 'multiply', 'negative', 'nextafter', 'not_equal', 'positive', 'pow', 'power', 'reciprocal',
-    'remainder', 'right_shift', 'rsqrt', 'sign', 'signbit', 'sin', 'sinh', 'sqrt', 'square', 'subtract', 'tan', 'tanh',
-    'true_divide', 'trunc',
+    'asin', 'asinh', 'atan', 'atan2', 'atanh', 'bitwise_and', 'bitwise_count', 'bitwise_invert', 'bitwise_left_shift',
+    'bitwise_not', 'bitwise_or', 'bitwise_right_shift', 'bitwise_xor', 'cbrt', 'ceil', 'copysign', 'cos', 'cosh',
+    'deg2rad', 'degrees', 'divide', 'divmod', 'equal', 'erf', 'erfc', 'exp', 'exp2', 'expm1', 'fabs', 'float_power',
+    'floor', 'floor_divide', 'fma', 'fmax', 'fmin', 'fmod', 'frexp', 'gcd', 'greater', 'greater_equal', 'heaviside',
+    'hypot', 'invert', 'isfinite', 'isinf', 'isnan', 'lcm', 'ldexp', 'left_shift', 'less', 'less_equal', 'log', 'log10',
+    'log1p', 'log2', 'logaddexp', 'logaddexp2', 'logical_and', 'logical_not', 'logical_or', 'logical_xor', 'maximum',
+    'minimum', 'mod', 'modf', 'multiply', 'negative', 'nextafter', 'not_equal', 'positive', 'pow', 'power', 'rad2deg',
+    'radians', 'reciprocal', 'remainder', 'right_shift', 'rint', 'rsqrt', 'sign', 'signbit', 'sin', 'sinh', 'spacing',
+    'sqrt', 'square', 'subtract', 'tan', 'tanh', 'true_divide', 'trunc',
 ]
 
 add: ufunc
@@ -101,3 +102,20 @@ left_shift: ufunc
 bitwise_left_shift: ufunc
 right_shift: ufunc
 bitwise_right_shift: ufunc
+rint: ufunc
+fabs: ufunc
+divmod: ufunc
+modf: ufunc
+heaviside: ufunc
+float_power: ufunc
+logaddexp2: ufunc
+gcd: ufunc
+lcm: ufunc
+deg2rad: ufunc
+radians: ufunc
+rad2deg: ufunc
+degrees: ufunc
+frexp: ufunc
+ldexp: ufunc
+spacing: ufunc
+bitwise_count: ufunc

@@ -202,7 +202,8 @@ class ufunc(_core.op_function):
                 raise TypeError(f"{self.__name__} gives bool, so it cannot be folded in {np.dtype(dtype)}")
             if is_logical and initial is not None:
                 # `all` and `any` have no initial value.
-                return self(self.reduce(array, axis, dtype, None, keepdims, None, where), initial, out=out)
+                fold = self.reduce(array, axis, dtype, None, keepdims, None, where)
+                return self(fold, initial, out=out)  # type: ignore[no-any-return]
             if self.__name__ in ("add", "multiply"):
                 return _REDUCTIONS[self.__name__](array, axis, dtype, out, keepdims, initial, where)
             if is_logical:
@@ -246,14 +247,18 @@ class ufunc(_core.op_function):
 
     def outer(self, a: ArrayLike, b: ArrayLike, /, **options: object) -> ndarray:
         """The op on every pair; the result has the axes of `a` and then those of `b`."""
-        return self(*paired(a, b), **options)
+        return self(*paired(a, b), **options)  # type: ignore[no-any-return]
 
     def at(self, a: ndarray, indices: object, b: Any = None, /) -> None:
-        """The op in place, in which every repeat of an index counts; on the host, unless it is associative or `subtract`."""
+        """The op in place, at every repeat of an index; on the host, unless it is associative or `subtract`."""
         if b is None or not isinstance(a, ndarray) or not (self._is_associative() or self.__name__ == "subtract"):
             return self._in_order("at", a, indices, *[b] * (b is not None))  # type: ignore[no-any-return]
         if self.__name__ not in ("add", "subtract"):
-            return _core.fold_at(a, indices, asarray(b, self(_functions.zeros((), a.dtype), asarray(b)).dtype), self)
+            common = self(_functions.zeros((), a.dtype), asarray(b)).dtype
+            if common.kind in "fc" and a.dtype.kind in "biu":
+                # Rounding each step to integers is not associative.
+                return self._in_order("at", a, indices, b)  # type: ignore[no-any-return]
+            return _core.fold_at(a, indices, asarray(b, common), self)
         values = asarray(b, a.dtype) if a.dtype.kind == "V" else asarray(b)
         if self.__name__ == "subtract":
             # Negation must wrap as the difference does.

@@ -179,7 +179,7 @@ def atleast_2d(*arys: ArrayLike) -> Any:
 
 
 def atleast_3d(*arys: ArrayLike) -> Any:
-    """The array with three axes or more: a vector lies along axis 1, and a matrix is one layer. For several, a tuple."""
+    """The array with three axes or more: a vector lies along axis 1, and a matrix is one layer. Or a tuple."""
     results = tuple(each[..., None] if each.ndim < 3 else each for each in map(atleast_2d, arys))
     return results[0] if len(results) == 1 else results
 

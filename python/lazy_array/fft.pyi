@@ -13,72 +13,86 @@ __all__ = [
 
 def fft(
     x: ArrayLike, /, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The discrete Fourier transform along one axis, which is first cut or padded to `n`. `norm` says which direction
     divides by the length; with 'ortho', both divide by its root."""
 
 def ifft(
     x: ArrayLike, /, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The inverse of `fft`."""
 
 def rfft(
     x: ArrayLike, /, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The `n // 2 + 1` terms of a real signal's transform that the others mirror."""
 
 def irfft(
     x: ArrayLike, /, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The real signal of length `n` with this `rfft`; by default the length is even."""
 
 def hfft(
     x: ArrayLike, /, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The real transform, of length `n`, of a Hermitian signal of which `x` is the first half."""
 
 def ihfft(
     x: ArrayLike, /, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The inverse of `hfft`."""
 
 def fft2(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = (-2, -1), norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The transform along two axes, which are first cut or padded to `s`."""
 
 def ifft2(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = (-2, -1), norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The inverse of `fft2`."""
 
 def rfft2(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = (-2, -1), norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """`rfft` along the last of two axes, and `fft` along the other."""
 
 def irfft2(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = (-2, -1), norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The inverse of `rfft2`."""
 
 def fftn(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = None, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The transform along the given axes or all, which are first cut or padded to `s`."""
 
 def ifftn(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = None, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The inverse of `fftn`."""
 
 def rfftn(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = None, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """`rfft` along the last of the given axes or all, and `fft` along the rest."""
 
 def irfftn(
     x: ArrayLike, /, s: ShapeLike | None = None, axes: ShapeLike | None = None, norm: str | None = 'backward',
+    out: ndarray | None = None,
 ) -> ndarray:
     """The inverse of `rfftn`."""
 

@@ -1,7 +1,8 @@
 # Written by tools/write_reference.py from the rows of lib/registry. Edit those, and run it again.
 # mypy: disable-error-code="overload-overlap"
 
-from typing import Literal, NamedTuple, SupportsIndex, overload
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, SupportsFloat, SupportsIndex, overload
 
 from numpy.linalg import LinAlgError
 
@@ -9,9 +10,10 @@ from ._array import ndarray
 from ._typing import ArrayLike, DTypeLike, ShapeLike
 
 __all__ = [
-    'EigResult', 'LinAlgError', 'QRResult', 'SVDResult', 'SlogdetResult', 'cholesky', 'cross', 'det', 'diagonal', 'eig',
-    'eigh', 'eigvals', 'eigvalsh', 'inv', 'matmul', 'matrix_norm', 'matrix_power', 'matrix_rank', 'matrix_transpose',
-    'norm', 'outer', 'pinv', 'qr', 'slogdet', 'solve', 'svd', 'svdvals', 'tensordot', 'trace', 'vecdot', 'vector_norm',
+    'EigResult', 'LinAlgError', 'QRResult', 'SVDResult', 'SlogdetResult', 'cholesky', 'cond', 'cross', 'det',
+    'diagonal', 'eig', 'eigh', 'eigvals', 'eigvalsh', 'inv', 'lstsq', 'matmul', 'matrix_norm', 'matrix_power',
+    'matrix_rank', 'matrix_transpose', 'multi_dot', 'norm', 'outer', 'pinv', 'qr', 'slogdet', 'solve', 'svd', 'svdvals',
+    'tensordot', 'tensorinv', 'tensorsolve', 'trace', 'vecdot', 'vector_norm',
 ]
 
 class SlogdetResult(NamedTuple):
@@ -61,16 +63,25 @@ def slogdet(x: ArrayLike, /) -> SlogdetResult:
 def cholesky(x: ArrayLike, /, *, upper: bool = False) -> ndarray:
     """The triangular factor of a positive definite matrix, of which it reads the same half."""
 
-def qr(x: ArrayLike, /, mode: str = 'reduced') -> QRResult:
-    """Orthonormal columns and an upper triangle, whose product is `x`. 'complete' makes Q square."""
+@overload
+def qr(x: ArrayLike, /, mode: Literal['reduced'] = 'reduced') -> QRResult:
+    """Orthonormal columns and an upper triangle, whose product is `x`. 'complete' makes Q square, and 'r' gives R
+    alone."""
 
 @overload
-def svd(x: ArrayLike, /, full_matrices: bool = True, compute_uv: Literal[True] = True) -> SVDResult:
+def qr(x: ArrayLike, /, mode: str = 'reduced') -> Any:
+    """Orthonormal columns and an upper triangle, whose product is `x`. 'complete' makes Q square, and 'r' gives R
+    alone."""
+
+@overload
+def svd(
+    x: ArrayLike, /, full_matrices: bool = True, compute_uv: Literal[True] = True, hermitian: bool = False,
+) -> SVDResult:
     """The singular value decomposition. With `full_matrices`, U and Vh are square; without `compute_uv`, the result is
     S alone."""
 
 @overload
-def svd(x: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True) -> ndarray:
+def svd(x: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> ndarray:
     """The singular value decomposition. With `full_matrices`, U and Vh are square; without `compute_uv`, the result is
     S alone."""
 
@@ -89,15 +100,36 @@ def eig(x: ArrayLike, /) -> EigResult:
 def eigvals(x: ArrayLike, /) -> ndarray:
     """The eigenvalues of any square matrix. They are always complex."""
 
-def pinv(x: ArrayLike, /, rcond: ArrayLike | None = None, *, rtol: ArrayLike | None = 1e-15) -> ndarray:
+def pinv(
+    x: ArrayLike, /, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = 1e-15,
+) -> ndarray:
     """The pseudo-inverse, in which singular values up to `rtol`, or `rcond`, times the greatest count as 0. `rtol=None`
     is the array API standard's tolerance: the longer side times the type's epsilon."""
 
-def matrix_rank(x: ArrayLike, /, tol: ArrayLike | None = None, *, rtol: ArrayLike | None = None) -> ndarray:
+def matrix_rank(
+    x: ArrayLike, /, tol: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = None,
+) -> ndarray:
     """How many singular values are over `tol`, or else over `rtol` times the greatest; by default as `pinv`'s None."""
 
 def matrix_power(x: ArrayLike, n: SupportsIndex, /) -> ndarray:
     """`x` multiplied by itself, or for a negative `n` its inverse."""
+
+def lstsq(a: ArrayLike, b: ArrayLike, rcond: SupportsFloat | None = None) -> tuple[ndarray, ...]:
+    """The shortest `x` that brings `a @ x` nearest to `b`, the squared errors, the rank and the singular values. Those
+    up to `rcond` times the greatest count as 0."""
+
+def cond(x: ArrayLike, p: object = None) -> ndarray:
+    """The norm of order `p` of a matrix times that of its inverse, by default the 2-norm; infinite for a singular
+    one."""
+
+def tensorsolve(a: ArrayLike, b: ArrayLike, axes: ShapeLike | None = None) -> ndarray:
+    """The `x` for which `tensordot(a, x, x.ndim)` is `b`, once the given axes of `a` have been moved to its end."""
+
+def tensorinv(a: ArrayLike, ind: SupportsIndex = 2) -> ndarray:
+    """The inverse of `a` as a matrix whose rows are its first `ind` axes, with the axes of the columns first."""
+
+def multi_dot(arrays: Iterable[ArrayLike], *, out: ndarray | None = None) -> ndarray:
+    """The product of matrices, in the order that takes the fewest operations. The first and the last may be vectors."""
 
 def norm(x: ArrayLike, ord: object = None, axis: ShapeLike | None = None, keepdims: bool = False) -> ndarray:
     """A vector norm over one axis, a matrix norm over two."""

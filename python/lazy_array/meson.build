@@ -49,6 +49,7 @@ package_files = [
   'py.typed',
   'random.py',
   'special.py',
+  'testing.py',
 ]
 
 python_package = [

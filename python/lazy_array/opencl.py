@@ -44,7 +44,7 @@ def from_pyopencl(array: Any) -> ndarray:
 
 
 def to_pyopencl(array: ndarray) -> Any:
-    """Queues an array that is no view, and gives a PyOpenCL array over its buffer. Each then sees the other's writes."""
+    """Queues an array that is no view, and gives a PyOpenCL array over its buffer. Each sees the other's writes."""
     if not isinstance(array, ndarray) or array.base is not None:
         raise ValueError("to_pyopencl: takes one of our arrays that is no view; pass its base, or a copy")
     address = _core.native_buffer(array)

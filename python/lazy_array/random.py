@@ -78,7 +78,7 @@ class Generator(Distributions):
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The array in random order along an axis; for an integer, the numbers below it."""
         if (host := _without_device_form(x)) is not None:
-            return np.take(host, np.asarray(self.permutation(host.shape[axis])), axis)  # type: ignore[no-any-return]
+            return np.take(host, np.asarray(self.permutation(host.shape[axis])), axis)  # type: ignore[return-value]
         is_count = ndim(x) == 0 and np.asarray(x).dtype.kind in "iu"
         values: Any = np.asarray(x).item() if is_count else asarray(x)
         result = self._draw(_core.random_permutation, values, axis)

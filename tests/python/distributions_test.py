@@ -12,7 +12,8 @@ FARTHEST = 2.47 / COUNT**0.5
 # For each, SciPy's form, and parameters on both sides of each change of method. One kernel draws them all.
 CASES = {
     "beta": (stats.beta, [(2, 5), (0.5, 0.5), (0.01, 3), (800, 900)]),
-    "binomial": (stats.binom, [(1, 0.5), (20, 0.3), (25, 0.5), (100, 0.93), (1000, 0.4), (10**12, 0.25), (10**9, 3e-9)]),
+    "binomial": (stats.binom, [(1, 0.5), (20, 0.3), (25, 0.5), (100, 0.93), (1000, 0.4), (10**12, 0.25), (10**9,
+    3e-9)]),
     "chisquare": (stats.chi2, [(1,), (7.5,)]),
     "f": (stats.f, [(1, 4), (30, 9)]),
     "gamma": (lambda k, scale: stats.gamma(k, 0, scale), [(0.05, 1), (0.999, 2), (1, 1), (3.5, 0.1), (1e9, 1)]),

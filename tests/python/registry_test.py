@@ -21,6 +21,11 @@ def test_the_stubs_and_the_reference_are_current():
     assert len(wanted) == 5 and stale == [], "run tools/dev python tools/write_reference.py"
 
 
+def test_the_table_of_numpys_functions_is_current():
+    wanted = runpy.run_path(str(SOURCE / "tools/write_coverage.py"))["page"]()
+    assert (SOURCE / "docs/coverage.md").read_text() == wanted, "run tools/dev python tools/write_coverage.py"
+
+
 def test_the_example_of_the_architecture_page_is_the_real_code():
     section = (SOURCE / "docs/architecture.md").read_text().partition("## How to add a function")[2]
     steps = re.findall(r"In `(\S+)`:\s+```text(.*?)```", section, re.DOTALL)

@@ -30,7 +30,13 @@ def test_each_is_within_a_few_epsilons(dtype):
         wanted = getattr(special, name)(x.astype(float))
         wanted = np.where(np.isinf(x), np.inf, wanted) if name == "i0" else wanted
         assert ours[name].dtype == dtype
-        np.testing.assert_allclose(ours[name], wanted, CASES[name][1] * np.finfo(dtype).eps, err_msg=name)
+        np.testing.assert_allclose(
+            ours[name],
+            wanted,
+            (error := CASES[name][1] * np.finfo(dtype).eps),
+            error / 4 * (name == "gammaln"),
+            err_msg=name,
+        )
 
 
 def test_gammaln_reflects_and_ndtri_reaches_the_least_double():

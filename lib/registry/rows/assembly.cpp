@@ -4,6 +4,7 @@
 #include <lazy_array/editing.hpp>
 
 #include "lib/registry/rows/subjects.hpp"
+#include "lib/registry/rows/whole_numbers.hpp"
 
 namespace lazy::registry {
 namespace {
@@ -129,7 +130,11 @@ std::vector<row> assembly_rows() {
          "before.",
          block},
         {"roll(x|a: array, /, shift: shape, axis: axes = None) -> ndarray",
-         "Shifts elements toward higher positions, wrapping round; without axes, in row-major order.", detail::roll},
+         "Shifts elements toward higher positions, wrapping round; without axes, in row-major order.",
+         [](handle array, const shape& shift, const axes& axis) {
+             for (const int64_t each : shift) exact("roll", each);
+             return detail::roll(std::move(array), shift, axis);
+         }},
         {"tile(x|A: array, /, reps: shape) -> ndarray",
          "The whole array, repeated so often along each of the last axes.", detail::tile},
         {"repeat(x|a: array, /, repeats: indices, axis: int = None) -> array",

@@ -123,7 +123,12 @@ std::vector<row> histogram_rows() {
          "The counts in so many even bins from `low` up to `high`, which is excluded.", detail::histogram_even},
         {"bincount(x|x: array, /, weights: array = None, minlength: int = 0) -> array",
          "How often each integer from 0 to the greatest occurs, or its total weight. Waits for the greatest.",
-         detail::bincount},
+         [](handle array, optional_array weights, int64_t minlength) {
+             // An empty list has become floats.
+             if (array.dtype() == type_id::float64 && array.size() == 0)
+                 array = detail::astype(std::move(array), type_id::int64);
+             return detail::bincount(std::move(array), std::move(weights), minlength);
+         }},
         {"histogram_bin_edges(a: array, bins: numbers = 10, range: bounds = None, weights: array = None) -> array",
          "The edges that `histogram` would use.",
          [](handle array, const value& bins, const value& range, optional_array weights) {

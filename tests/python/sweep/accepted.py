@@ -103,10 +103,15 @@ def _passes_through_floats(found):
     return found.theirs.dtype.kind in "iu" and ("weights" in found.call.given or "uint64" in dtypes)
 
 
-_PRODUCTS = "*dot inner *matmul *matmul__ einsum convolve cov corrcoef"
+def _has_ignored_out(found):
+    given = found.call.given
+    return "out" in given and (found.call.name in ("fft.hfft", "fft.ifft2", "fft.irfft2") or given.get("axes") == ())
+
+
+_PRODUCTS = "*dot inner *matmul *matmul__ einsum convolve cov corrcoef matvec vecmat"
 _HARMLESS = "'equiv'|numpy boolean subtract|ufunc 'positive'|`kind` and keyword|ufunc '(sqrt|divide)' output"
 _INTEGER_DTYPE = _gives("dtype", lambda dtype: np.dtype(dtype).kind in "biu")
-_ORDERING = "*min *max *minimum* *maximum* fmin.* fmax.* less* greater* ndarray.__[lg][te]__ *clip ptp median"
+_ORDERING = "*min *max *minimum* *maximum* fmin.* fmax.* less* greater* ndarray.__[lg][te]__ *clip ptp *median"
 
 
 # The functions, the kinds of difference, a test of the difference, and the reason.
@@ -137,8 +142,18 @@ ACCEPTED = [
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
     ("gradient", "exception", _they_say("out of bounds for axis"), "NumPy fails before its own check"),
-    ("fft.* *matrix_power histogram diff", "view", _is_copy, "NumPy hands an argument back where it has nothing to do"),
-    ("linalg.* cross", "order", lambda found: True, "Matrices and vectors are row-major"),
+    ("fft.* *matrix_power histogram* diff polyint", "view", _is_copy, "NumPy hands back an argument as it is"),
+    ("fft.*n fft.*2 fft.hfft", "view refused values dtype", _has_ignored_out, "NumPy ignores `out` here"),
+    ("trace", "refused", _has_empty_operand, "NumPy checks the type of `out` only if there are elements"),
+    ("unwrap", "accepted", _they_say("out of bounds for uint"), "Differences of unsigned integers wrap around"),
+    ("*hypergeometric", "accepted", _they_say("nsample < 1"), "A sample may be empty, as a `Generator`'s may"),
+    ("*random_integers", "accepted exception", _they_say("not 'list'"), "The bounds may be arrays"),
+    ("*.ranf *.sample", "accepted", _they_say("'dtype'"), "They are other names of `random`"),
+    ("*.bytes", "refused", _says("negative extent"), "NumPy gives some bytes for a negative length"),
+    ("*quantile *percentile", "scalar", _gives("weights", lambda weights: True), "One quantile is a scalar"),
+    ("*.reduceat", "exception", _they_say("out-of-bounds"), "Either of two faults may be named"),
+    ("*dot", "accepted exception", _they_say("not acceptable"), "`out` may have any layout"),
+    ("linalg.* cross unique *.reduceat", "order", lambda found: True, "Matrices, vectors and rows are row-major"),
     ("einsum", "order", _gives("optimize", bool), "NumPy's order depends on the products that it chooses"),
     ("trapezoid", "order", lambda found: 1 in found.call.operands[0].shape, "NumPy sums an empty array"),
     ("*", "exception", _has_two_faults, "Either of two faults may be named"),
