@@ -125,8 +125,8 @@ def _defer_in(ours: ModuleType, theirs: ModuleType) -> None:
     """Wraps the functions of a namespace that NumPy's has too. An alias stays the same object as its function."""
     wrappers: dict[object, function] = {}
     for name, member in sorted(vars(ours).items(), key=lambda item: item[0] != getattr(item[1], "__name__", None)):
-        is_shared = name in theirs.__all__ and member is not getattr(theirs, name)
-        if is_shared and inspect.isfunction(member):
+        # Asking NumPy for one of its modules would import that.
+        if inspect.isfunction(member) and name in theirs.__all__ and member is not getattr(theirs, name):
             setattr(ours, name, wrappers.setdefault(member, function(member, ours.__name__, name)))
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 import importlib
 import os
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
@@ -15,11 +17,18 @@ import numpy as np
 from ._host_calls import call_on_copies
 
 _ABOUT_NUMPY = ("core", "f2py", "get_include", "show_config", "show_runtime", "test")
+_PACKAGE = os.path.dirname(__file__) + os.sep
 _SETTINGS = ("allow", "warn", "error")
 
 
-def admit(name: str, stacklevel: int) -> None:
-    """Returns if the call may go to NumPy. A warning's `stacklevel` counts from the caller."""
+def _level_of_user() -> int:
+    """The `stacklevel`, for our caller, of the nearest code outside the package."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return next((level for level, file in enumerate(files, 1) if not file.startswith(_PACKAGE)), 1)
+
+
+def admit(name: str) -> None:
+    """Returns if the call may go to NumPy."""
     setting = os.environ.get("LAZY_ARRAY_FALLBACK") or "allow"
     if setting not in _SETTINGS:
         raise ValueError(f"LAZY_ARRAY_FALLBACK can be allow, warn or error, not {setting!r}")
@@ -27,12 +36,11 @@ def admit(name: str, stacklevel: int) -> None:
         raise TypeError(f"lazy_array has no {name}, and LAZY_ARRAY_FALLBACK=error keeps it from NumPy")
     if setting == "warn":
         message = f"lazy_array has no {name}, so NumPy runs it on the host"
-        warnings.warn(message, RuntimeWarning, stacklevel=stacklevel + 1)
+        warnings.warn(message, RuntimeWarning, stacklevel=_level_of_user())
 
 
 def call(name: str, function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-    """For a caller that the user's code has called."""
-    admit(name, stacklevel=3)
+    admit(name)
     return call_on_copies(function, arguments, keywords)
 
 

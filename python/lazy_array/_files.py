@@ -78,6 +78,13 @@ def _is_stream(file: object) -> bool:
     return not isinstance(file, (str, bytes, os.PathLike))
 
 
+def _holds_strings(file: Path) -> bool:
+    try:
+        return np.lib.format.open_memmap(file, "r").dtype.kind in "SU"
+    except (ValueError, OSError):
+        return False
+
+
 def load(file: Any, mmap_mode: str | None = None, allow_pickle: bool = False, *, member: str | None = None) -> Any:
     """The array in an .npy file, one member of an .npz file, or else a mapping of all its members.
 
@@ -96,7 +103,12 @@ def load(file: Any, mmap_mode: str | None = None, allow_pickle: bool = False, *,
             f'load: mmap_mode is "r" or "c", not {mmap_mode!r}, since no write to the array reaches the file; save it,'
             " or write through asarray(numpy.load(file, 'r+'), copy=False)"
         )
-    array = _core.as_writable(_core.load(file))
+    try:
+        array = _core.as_writable(_core.load(file))
+    except OSError:
+        if not _holds_strings(file):
+            raise
+        return _fallback.call("load for strings", np.load, [file, mmap_mode], {})
     return _core.refuse_writes(array) if mmap_mode == "r" else array
 
 

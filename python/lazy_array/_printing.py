@@ -18,7 +18,9 @@ _READ_WHOLE_UP_TO = 16 << 20
 
 
 def _options(width: int | None, precision: int | None, suppress: bool | None) -> Any:
-    return np.printoptions(linewidth=width, precision=precision, suppress=suppress)
+    # Setting any option would forget the formatter.
+    formatter = np.get_printoptions()["formatter"]
+    return np.printoptions(linewidth=width, precision=precision, suppress=suppress, formatter=formatter)
 
 
 def _text(x: ndarray, separator: str, prefix: str) -> str:

@@ -143,3 +143,8 @@ xp.{save.__name__}({name!r}, values)
 """
     assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -signal.SIGXFSZ
     assert (os.listdir(tmp_path), only_array(tmp_path / name)) == ([name], [1])
+
+
+def test_a_file_of_strings_gives_numpys_array(tmp_path):
+    xp.save(tmp_path / "names.npy", xp.array(["a", "bc"]))
+    assert xp.load(tmp_path / "names.npy").tolist() == ["a", "bc"]

@@ -95,7 +95,7 @@ def test_arguments_give_numpys_results(text):
         ("np.argsort(m, kind='descending')", ValueError, "kind"),
         ("np.sum(m, out=np.zeros(3))", ValueError, "does not fit"),
         ("np.take(m, [0], out=np.zeros(3))", ValueError, "does not fit"),
-        ("np.concatenate([m, m], dtype=int)", TypeError, "same_kind"),
+        ("np.concatenate([m, m], dtype=int)", TypeError, "casting rule"),
         ("np.stack([m], out=np.zeros((1, 2, 3)), dtype=float)", TypeError, "not both"),
         ("np.arange()", TypeError, "stop"),
         ("np.digitize(m, [1, 3, 2])", ValueError, "rise or fall"),
@@ -140,3 +140,17 @@ def test_every_print_option_counts(options):
 def test_stride_tricks_holds_only_numpys_names():
     names = {name for name in dir(xp.lib.stride_tricks) if name[0] != "_"}
     assert names == {"as_strided", "sliding_window_view"}
+
+
+@pytest.mark.parametrize("call", [xp.roll, xp.linalg.matrix_power])
+def test_a_count_beyond_64_bits_is_not_taken_for_another(call):
+    with pytest.raises(OverflowError, match="63 bits"):
+        call(xp.eye(3), 2**100)
+
+
+def test_an_empty_list_serves_as_integers():
+    assert xp.bincount([], minlength=2).tolist() == [0, 0] and xp.ix_([])[0].dtype == np.intp
+
+
+def test_a_builtin_of_numpys_is_no_method_of_a_class_that_holds_it():
+    assert type("Backend", (), {"array": xp.array})().array([1, 2]).tolist() == [1, 2]

@@ -154,7 +154,6 @@ def test_a_manifest_holds_only_integers(tmp_path):
         "xp.add(days, waits, out=numbers)",
         "xp.isnat(numbers)",
         "float(waits.astype('m8[ns]')[0])",
-        "xp.arange(numpy.timedelta64(3, 'ns'))",
     ],
 )
 def test_what_has_no_meaning_is_a_type_error(statement):
@@ -179,3 +178,18 @@ def test_no_function_on_numbers_takes_dates_for_integers():
         for function, arguments in calls:
             with pytest.raises(TypeError):
                 function(*arguments)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "np.arange('2020-02-27', '2020-03-02', dtype='M8[D]')",
+        "np.arange(numpy.datetime64('2020-01'), numpy.datetime64('2020-03'), numpy.timedelta64(2, 'M'))",
+        "np.arange(numpy.timedelta64(3, 'ns'))",
+        "np.unique(np.array(['NaT', '2020-01-02', 'NaT'], 'M8[D]'))",
+    ],
+)
+def test_ranges_and_distinct_dates_are_numpys(program):
+    ours, theirs = (eval(program, {"np": each, "numpy": np}) for each in (xp, np))
+    assert isinstance(ours, xp.ndarray)
+    np.testing.assert_array_equal(np.asarray(ours), theirs, strict=True)

@@ -71,11 +71,6 @@ def test_a_function_of_another_namespace_is_not_taken_for_ours():
     assert np.emath.sqrt(-xp.ones(2)).tolist() == [1j, 1j]
 
 
-def test_a_fold_that_we_refuse_raises():
-    with pytest.raises(TypeError, match="not associative"):
-        np.subtract.reduce(xp.ones(3))
-
-
 def test_dlpack_goes_both_ways():
     host = np.arange(6.0).reshape(2, 3)
     x = xp.from_dlpack(host, copy=True)

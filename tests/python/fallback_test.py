@@ -2,7 +2,6 @@
 
 import collections
 import io
-import pickle
 
 import lazy_array as xp
 import numpy as np
@@ -32,24 +31,19 @@ def assert_same(ours, theirs):
 
 CALLS = [
     "r = np.polyfit(x, i, 2)",
-    "r = np.histogram2d(x, i, bins=[3, 2], weights=x * 2)",
-    "r = np.linalg.lstsq(m[:, :2], x[:3])",
-    "r = np.block([[m, m.T], [m * 2, m]])",
-    "r = np.insert(x, i[0], x.max())",
-    "r = np.gcd(i, 6), np.gcd.outer(i, i), np.lcm.accumulate(i), np.frexp(x)",
-    "r = np.add.reduceat(x, [0, 2, 5])",
+    "r = np.roots(x[:3]), np.poly(m)",
     "r = np.apply_along_axis(lambda row: np.sum(row * row), 1, m)",
     "r = np.array2string(x, precision=1)",
     "np.savetxt(file := io.StringIO(), m); r = file.getvalue()",
+    "r = np.subtract.reduce(m), np.divide.accumulate(x), np.subtract.reduceat(x, [0, 2, 5])",
+    # Strings and objects stay NumPy's.
+    "r = np.where(x > 1, 'big', 'small'), i.astype(str), np.zeros_like(i.astype(str))",
+    "r = i.astype(str); np.place(r, x > 1, 'a')",
     # Writes arrive, also through views that overlap.
-    "r = np.putmask(m[1], m[1] > 1, -7)",
-    "r = np.place(x[::2], x[::2] > 0, [10, 20])",
-    "r = np.put_along_axis(m.T, np.argmax(m, axis=0, keepdims=True), 0, 0)",
-    "r = np.gcd(i, 4, out=i) is i",
-    "r = np.gcd(i[:3], 4, i[1:4], where=x[:3] > 1)",
-    "x = np.sum(x, keepdims=True).reshape(()); r = np.putmask(x, True, 3)",
-    "r = np.gcd.at(i, [0, 0, 3], 6)",
-    "r = np.modf(x[:2], out=(m[0, :2], m[:2, 2]))",
+    "r = np.subtract.accumulate(i, out=i) is i",
+    "r = np.subtract.accumulate(i[:3], out=i[1:4])",
+    "r = np.floor_divide.at(i, [0, 0, 3], 2)",
+    "r = np.negative.at(m.T, ([0, 0, 1], [1, 1, 0]))",
 ]
 
 
@@ -77,6 +71,9 @@ def test_types_and_modules_are_numpys():
     xp.testing.assert_array_equal(xp.arange(3), [0, 1, 2])
     with pytest.raises(AssertionError):
         xp.testing.assert_allclose(xp.arange(3), [0, 1, 3])
+    xp.testing.assert_equal((xp.arange(3).sum(), xp.ones(2)), (3, [1, 1]))
+    with pytest.raises(AssertionError):
+        xp.testing.assert_equal(xp.arange(3).sum(), 4)
 
 
 def test_anyones_ufunc_takes_our_arrays():
@@ -93,15 +90,14 @@ def test_a_numpy_array_as_out_is_the_result():
 def test_no_write_is_lost():
     x = xp.zeros((2, 3))
     assert xp.asarray_chkfinite(x) is x
-    for view in xp.rollaxis(x, 1), xp.atleast_3d(x), xp.asmatrix(x):
-        with pytest.raises(ValueError, match="read-only"):
-            view[0] = 1
     with pytest.raises(ValueError, match="read-only"):
-        xp.putmask(xp.broadcast_to(x[0], (2, 3)), x == 0, 1)
+        xp.asmatrix(x)[0] = 1
+    with pytest.raises(ValueError, match="read-only"):
+        xp.negative.at(xp.broadcast_to(x[0], (2, 3)), 0)
     with pytest.raises(IndexError):
-        xp.put_along_axis(x, xp.array([[0], [3]]), 1, 1)
+        xp.negative.at(x, ([0, 1], [0, 3]))
     before = x + 0
-    xp.putmask(x, x == 0, -0.0)
+    xp.negative.at(x, ...)
     assert np.signbit(np.array(x)).all() and not np.signbit(np.array(before)).any()
 
 
@@ -117,21 +113,16 @@ def test_another_librarys_array_answers_for_itself():
     assert xp.kron(xp.ones(2), Answers()) == "kron"
 
 
-def test_what_a_copy_would_answer_wrongly_is_refused():
-    x = xp.zeros(3)
-    with pytest.raises(AttributeError, match="copy's memory"):
-        xp.shares_memory  # noqa: B018
-    with pytest.raises(TypeError, match="copy's memory"):
-        np.may_share_memory(x, x[1:])
-    assert not hasattr(xp, "no_such_name") and not hasattr(xp.random, "get_state") and not hasattr(xp, "__wrapped__")
+def test_a_name_that_numpy_lacks_is_an_attribute_error():
+    assert not hasattr(xp, "no_such_name") and not hasattr(xp, "__wrapped__") and not hasattr(xp.testing, "no_such")
 
 
 LACKING = [
-    lambda x: xp.unwrap(x),
-    lambda x: np.unwrap(x),
-    lambda x: np.spacing(x),
-    lambda x: xp.add.reduceat(x, [0]),
-    lambda x: xp.random.default_rng(0).zipf(x + 2),
+    lambda x: xp.poly(x),
+    lambda x: np.poly(x),
+    lambda x: xp.subtract.reduce(x),
+    lambda x: x.astype(str),
+    lambda x: xp.where(x > 1, "a", "b"),
 ]
 
 
@@ -151,30 +142,6 @@ def test_the_setting_warns_at_the_users_line_or_raises(call, monkeypatch):
         call(x)
 
 
-@pytest.mark.parametrize("make", [xp.random.default_rng, xp.random.RandomState])
-def test_other_distributions_follow_the_generators_seed(make):
-    generator = make(5)
-    first = generator.poisson(xp.array([2.0, 50.0]), (20_000, 2))
-    copy = pickle.loads(pickle.dumps(generator))  # noqa: S301
-    second = generator.gamma(3, size=9)
-    assert isinstance(first, xp.ndarray)
-    np.testing.assert_allclose(np.array(first).mean(axis=0), [2, 50], rtol=0.03)
-    assert_array_equal(make(5).poisson([2.0, 50.0], (20_000, 2)), first)
-    assert_array_equal(copy.gamma(3, size=9), second)
-    assert not np.array_equal(generator.gamma(3, size=9), second)
-
-
-def test_the_modules_other_distributions_follow_its_seed():
-    draws = []
-    for seed in 1, 1, 2:
-        xp.random.seed(seed)
-        draws.append(xp.random.binomial(100, 0.5, 8).tolist())
-    assert draws[0] == draws[1] != draws[2]
-
-
 def test_a_compiled_function_cannot_freeze_a_call():
-    generator = xp.random.default_rng(0)
     with pytest.raises((TypeError, ValueError), match="compile"):
-        xp.compile(lambda x: x + generator.poisson(3, 4))(xp.zeros(4))
-    with pytest.raises((TypeError, ValueError), match="compile"):
-        xp.compile(lambda x: xp.unwrap(x))(xp.zeros(4))
+        xp.compile(lambda x: xp.poly(x))(xp.zeros(4))

@@ -67,7 +67,7 @@ SCIPY = [
     "scipy.linalg.solve(m, m[0]), scipy.linalg.expm(m / 9), scipy.linalg.lu(m), scipy.linalg.eigh(m @ m.T)[0]",
     "scipy.fft.rfft(y), scipy.fft.dct(table, axis=0)",
     "scipy.special.jv(1, t), scipy.special.softmax(table, axis=1), scipy.special.logsumexp(table, axis=0)",
-    "scipy.stats.norm.cdf(y), scipy.stats.zscore(table), scipy.stats.ttest_ind(y, t)[:2], scipy.stats.pearsonr(t, y)[0]",
+    "scipy.stats.norm.cdf(y), scipy.stats.zscore(table), scipy.stats.ttest_ind(y, t)[:2]",
     "scipy.stats.linregress(t, y).slope, scipy.stats.rankdata(y), scipy.stats.gaussian_kde(y)(t)",
     "scipy.optimize.curve_fit(lambda x, a, b: a * np.exp(-b * x), t, 3 * np.exp(-t))[0]",
     "scipy.optimize.minimize(lambda x: np.sum((np.asarray(x) - m[0]) ** 2), np.zeros(4)).x.round(4)",
@@ -75,7 +75,7 @@ SCIPY = [
     "scipy.integrate.solve_ivp(lambda _, x: -m @ x, (0, 1), m[0], t_eval=t[:9]).y",
     "scipy.integrate.simpson(y, x=t), scipy.integrate.cumulative_trapezoid(y, t), scipy.integrate.quad(np.exp, 0, 1)[0]",
     "scipy.interpolate.CubicSpline(t, y)(t / 2), scipy.interpolate.interp1d(t, y)(t / 2)",
-    "scipy.signal.filtfilt(*scipy.signal.butter(2, 0.2), y), scipy.signal.find_peaks(y)[0], scipy.signal.welch(y, nperseg=16)",
+    "scipy.signal.filtfilt(*map(np.asarray, scipy.signal.butter(2, 0.2)), y), scipy.signal.find_peaks(y)[0], scipy.signal.welch(y, nperseg=16)",
     "scipy.signal.convolve2d(m, m), scipy.signal.fftconvolve(y, t), scipy.signal.savgol_filter(y, 7, 2)",
     "scipy.ndimage.gaussian_filter(table, 1), scipy.ndimage.label(table > 0)[0], scipy.ndimage.zoom(m, 2)",
     "scipy.sparse.csr_array(m) @ m[0], scipy.sparse.coo_array((y, (labels, labels))).toarray()",
@@ -87,11 +87,15 @@ SCIKIT_LEARN = [
     "sklearn.linear_model.LogisticRegression().fit(table, labels).predict_proba(table).round(3)",
     "sklearn.decomposition.PCA(2, svd_solver='full').fit_transform(table)",
     "sklearn.preprocessing.StandardScaler().fit_transform(table), sklearn.preprocessing.MinMaxScaler().fit_transform(table)",
-    "sklearn.cluster.KMeans(2, random_state=0).fit(table).labels_",
-    "sklearn.neighbors.KNeighborsClassifier(3).fit(table, labels).score(table, labels)",
     "sklearn.model_selection.train_test_split(table, y, random_state=0)",
     "sklearn.model_selection.cross_val_score(sklearn.linear_model.Ridge(solver='svd'), table, y, cv=3)",
     "sklearn.metrics.accuracy_score(labels, y > 0), sklearn.metrics.r2_score(t, y), sklearn.metrics.confusion_matrix(labels, labels)",
+]
+# With dispatch on, these raise: the estimators do not support it, and `pearsonr` writes to a scalar.
+WITHOUT_DISPATCH = [
+    "sklearn.cluster.KMeans(2, random_state=0).fit(table).labels_",
+    "sklearn.neighbors.KNeighborsClassifier(3).fit(table, labels).score(table, labels)",
+    "scipy.stats.pearsonr(t, y)[0]",
 ]
 OTHERS = [
     "pandas.DataFrame({'t': t, 'y': y, 'k': labels}).groupby('k').mean().to_numpy()",
@@ -100,7 +104,7 @@ OTHERS = [
     "pandas.Series(y)[np.asnumpy(y > 0) if np is xp else y > 0].to_numpy(), (pandas.Series(y) * t).to_numpy(), pandas.cut(y, 3).codes",
     "np.asarray(pandas.Series(y).abs()).sum(), np.mean(pandas.Series(y)), np.where(pandas.Series(y) > 0, t, 0)",
     "pandas.isna(np.sqrt(y[:5] ** 2)), pandas.Series([1.0, None]).fillna(y.mean().item()).to_numpy()",
-    "(pandas.Series(y) > y.mean()).to_numpy(), pandas.DataFrame({'y': y}).assign(m=y.max()).to_numpy(), pandas.Series(y).iloc[y.argmax()]",
+    "(pandas.Series(y) > y.mean()).to_numpy(), pandas.DataFrame({'y': y}).assign(m=y.max().item()).to_numpy(), pandas.Series(y).iloc[y.argmax().item()]",
     "xarray.DataArray(table, dims=('t', 'k'), coords={'t': t}).sel(t=slice(1, 3)).mean('t').values",
     "(xarray.DataArray(table, dims=('t', 'k')) * xarray.DataArray(y, dims='t')).std('k').values",
     "xarray.DataArray(y, dims='t').rolling(t=3).mean().values, xarray.DataArray(table).quantile(0.3, 'dim_0').values",
@@ -121,7 +125,7 @@ def flattened(result):
     return [leaf for each in result for leaf in flattened(each)] if isinstance(result, (tuple, list)) else [result]
 
 
-@pytest.mark.parametrize("program", SCIPY + SCIKIT_LEARN + OTHERS * (not DISPATCHES))
+@pytest.mark.parametrize("program", SCIPY + SCIKIT_LEARN + (WITHOUT_DISPATCH + OTHERS) * (not DISPATCHES))
 def test_a_program_gives_what_it_gives_with_numpy(program):
     def results(module):
         arrays = {name: module.array(values) for name, values in HOST.items()}

@@ -2,7 +2,6 @@
 #include <lazy_array/orientation.hpp>
 
 #include "lib/registry/rows/subjects.hpp"
-#include "lib/registry/rows/whole_numbers.hpp"
 
 namespace lazy::registry {
 namespace {
@@ -60,8 +59,7 @@ std::vector<row> arrangement_rows() {
         {"fliplr(m|m: array, /) -> array", "Reverses the second axis.",
          [](handle array) { return detail::flip(std::move(array), 1); }},
         {"rot90(m|m: array, /, k: int = 1, axes: shape = (0, 1)) -> array",
-         "Turns by `k` right angles, from the first of two axes toward the second.",
-         [](handle m, int64_t k, const shape& plane) { return detail::rot90(std::move(m), exact("rot90", k), plane); }},
+         "Turns by `k` right angles, from the first of two axes toward the second.", detail::rot90},
         {"atleast_1d(*arys: array) -> any",
          "The array, with an axis added if it has none; for several arrays, a tuple.", at_least<1>},
         {"atleast_2d(*arys: array) -> any",
