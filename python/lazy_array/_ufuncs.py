@@ -149,7 +149,7 @@ class ufunc(_core.op_function):
             model = getattr(np, _TYPED_LIKE.get(self.__name__, self.__name__))
             if self.nin > model.nin:
                 types = [types[0], result_type(*given)]
-            signature = (*[None] * model.nin, wanted, *[None] * (model.nout - 1))
+            signature = (*[None] * model.nin, *[wanted] * model.nout)
             # The two rules differ only in byte order, and NumPy 2.4 crashes on "equiv" beside a Python number.
             rule = "no" if casting == "equiv" else casting
             loop = [

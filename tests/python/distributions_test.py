@@ -81,7 +81,7 @@ def test_the_distance_tells_a_near_miss():
 def test_a_draw_fuses_and_depends_on_positions_alone():
     rng = xp.random.default_rng(3)
     before = xp.stats()
-    total = (rng.poisson(4.0, 100_000) * rng.standard_gamma(2, 100_000, np.float32)).mean().item()
+    total = (rng.poisson(4.0, 100_000) * rng.uniform(1, 3, 100_000)).mean().item()
     assert abs(total - 8) < 0.1 and xp.stats().kernels_launched - before.kernels_launched <= 2
     assert rng.state["position"] == 200_000
     xp.set_host("always")

@@ -92,8 +92,9 @@ def test_vectorize_refuses_a_function_whose_calls_differ():
         lambda x: x + generator.normal(),
         lambda x: (x, next(counter)),
         lambda x: xp.asarray(generator.random(3))[x],
-        lambda x: x + xp.random.rand(),
     ):
-        with pytest.raises(ValueError, match="different results|same numbers"):
+        with pytest.raises(ValueError, match="different results"):
             xp.vectorize(function)([0, 1, 2])
+    # Our own draws cannot be traced, so NumPy calls the function for each element.
+    assert len(set(xp.vectorize(lambda x: x + xp.random.rand())([0, 0, 0]).tolist())) == 3
     assert xp.vectorize(lambda i: xp.asarray([5.0, np.nan, 7.0])[i] * 2)([2, 0]).tolist() == [14, 10]

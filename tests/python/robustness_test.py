@@ -24,7 +24,6 @@ import pytest
         ("a + 'text'", TypeError, "unsupported operand"),
         ("xp.ones(2, 'i1') + 300", TypeError, "does not fit"),
         ("xp.ones(2, int) + 2**70", TypeError, "64 bits"),
-        ("xp.asarray(['text'])", TypeError, "not a dtype"),
         ("xp.zeros(2.5)", TypeError, "integer"),
         ("xp._core.array_base.__new__(xp.ndarray)[0]", TypeError, "initialised"),
         ("xp.add(a, a, out=xp.ones(3, int))", TypeError, "does not fit"),

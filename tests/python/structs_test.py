@@ -74,13 +74,13 @@ def test_a_field_with_a_shape_is_packed_traced_and_made_a_vector():
 
 
 @pytest.mark.parametrize("layout", [">u2", ">M8[s]", [("a", "u1"), ("b", ">f4", (2,))]])
-def test_another_byte_order_is_converted_but_cannot_be_asked_for(layout):
+def test_another_byte_order_is_converted_and_asking_for_it_gives_numpys_array(layout):
     host = counting(layout)
     native = host.astype(host.dtype.newbyteorder("="))
     assert_same([xp.asarray(host), xp.zeros_like(host)], [native, np.zeros_like(native)])
     for ask in (xp.asarray(native).astype, lambda t: xp.zeros(2, t), lambda t: xp.frombuffer(host.tobytes(), t)):
-        with pytest.raises(TypeError, match="byte order"):
-            ask(host.dtype)
+        assert type(answer := ask(host.dtype)) is np.ndarray and answer.dtype == host.dtype
+    assert xp.asarray(native).astype(host.dtype).tobytes() == host.tobytes()
 
 
 def test_fields_that_overlap_are_refused():

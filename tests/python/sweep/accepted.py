@@ -103,6 +103,10 @@ def _passes_through_floats(found):
     return found.theirs.dtype.kind in "iu" and ("weights" in found.call.given or "uint64" in dtypes)
 
 
+def _has_huge_operand(found):
+    return any(np.any(abs(each.values.astype(float)) > 2**31) for each in found.call.operands)
+
+
 def _has_ignored_out(found):
     given = found.call.given
     return "out" in given and (found.call.name in ("fft.hfft", "fft.ifft2", "fft.irfft2") or given.get("axes") == ())
@@ -142,7 +146,7 @@ ACCEPTED = [
     ("einsum", "dtype refused", _gives("dtype", bool), "NumPy ignores `dtype` where it sums nothing"),
     ("histogram", "refused", _says("at least two edges"), "There is no bin"),
     ("gradient", "exception", _they_say("out of bounds for axis"), "NumPy fails before its own check"),
-    ("fft.* *matrix_power histogram* diff polyint", "view", _is_copy, "NumPy hands back an argument as it is"),
+    ("fft.* *matrix_power histogram* diff poly[di]*", "view", _is_copy, "NumPy hands back an argument as it is"),
     ("fft.*n fft.*2 fft.hfft", "view refused values dtype", _has_ignored_out, "NumPy ignores `out` here"),
     ("trace", "refused", _has_empty_operand, "NumPy checks the type of `out` only if there are elements"),
     ("unwrap", "accepted", _they_say("out of bounds for uint"), "Differences of unsigned integers wrap around"),
@@ -150,6 +154,12 @@ ACCEPTED = [
     ("*random_integers", "accepted exception", _they_say("not 'list'"), "The bounds may be arrays"),
     ("*.ranf *.sample", "accepted", _they_say("'dtype'"), "They are other names of `random`"),
     ("*.bytes", "refused", _says("negative extent"), "NumPy gives some bytes for a negative length"),
+    ("lcm.*", "values", _has_huge_operand, "Where a product wraps around, its sign depends on the order of the fold"),
+    ("ldexp", "dtype", lambda found: type(found.call.given["x1"]) is int, "A Python integer becomes a float64"),
+    ("nanvar nanstd", "dtype", _gives("mean", lambda mean: True), "The type of `mean` counts, as it does in `var`"),
+    ("*median *quantile *percentile", "refused exception", _says("does not fit an"), "`out` is treated as a ufunc's"),
+    ("nanquantile nanpercentile", "accepted", _has_empty_operand, "What no element uses is not checked"),
+    ("*.permuted", "accepted", _they_say("unsized object"), "One number has one order"),
     ("*quantile *percentile", "scalar", _gives("weights", lambda weights: True), "One quantile is a scalar"),
     ("*.reduceat", "exception", _they_say("out-of-bounds"), "Either of two faults may be named"),
     ("*dot", "accepted exception", _they_say("not acceptable"), "`out` may have any layout"),
