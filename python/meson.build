@@ -49,6 +49,7 @@ binding_sources = files(
   'binding/signals.cpp',
   'binding/slicing.cpp',
   'binding/small_folds.cpp',
+  'binding/stable_abi.cpp',
   'binding/storing.cpp',
   'binding/traced_numbers.cpp',
   'binding/tracing.cpp',

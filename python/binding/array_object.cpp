@@ -10,6 +10,7 @@ namespace {
 using namespace detail;
 
 nb::handle array_converter;
+destructor free_array = nullptr;
 
 /// Each operator makes an array, and most die at the next.
 struct dead_objects {
@@ -30,7 +31,7 @@ constinit dead_objects spare_numbers;
 /// The subclass adds nothing to destroy, so this can take the place of Python's own way to its base.
 void recycle(PyObject* array) {
     array_object& state = state_of(array);
-    if (!state.is_ready) return array_class->tp_base->tp_dealloc(array);
+    if (!state.is_ready) return free_array(array);
     PyObject_ClearWeakRefs(array);
     if (state.is_number && state.is_scalar && !spare_numbers.is_full()) {
         const node& value = *handle_access::raw(state.value);
@@ -40,7 +41,7 @@ void recycle(PyObject* array) {
     }
     std::destroy_at(&state);
     new (&state) array_object;
-    spare_arrays.is_full() ? array_class->tp_base->tp_dealloc(array) : spare_arrays.keep(array);
+    spare_arrays.is_full() ? free_array(array) : spare_arrays.keep(array);
 }
 
 /// A call that meets one of NumPy's arrays of strings, as our functions give them, goes on to NumPy.
@@ -68,11 +69,7 @@ bool is_borrowed(const node& value) { return value.is_stored() && value.memory->
 /// count, and this decides only where a long graph is cut: at a value with a name, which is where a loop repeats, so
 /// that its rounds share kernels. A wrong answer changes no value, no view and no error.
 bool is_temporary(nb::handle array) {
-#if PY_VERSION_HEX >= 0x030E0000
-    return PyUnstable_Object_IsUniqueReferencedTemporary(array.ptr()) != 0;
-#else
-    return Py_REFCNT(array.ptr()) == 1;
-#endif
+    return is_unique_temporary != nullptr ? is_unique_temporary(array.ptr()) != 0 : Py_REFCNT(array.ptr()) == 1;
 }
 
 }  // namespace
@@ -86,7 +83,9 @@ void set_array_class(nb::handle subclass, nb::handle converter) {
         const nb::object probe = nb::inst_alloc(subclass);
         state_offset = nb::inst_ptr<std::byte>(probe) - reinterpret_cast<std::byte*>(probe.ptr());
     }
-    array_class->tp_dealloc = recycle;
+    auto* const base = static_cast<PyTypeObject*>(PyType_GetSlot(array_class, Py_tp_base));
+    free_array = reinterpret_cast<destructor>(PyType_GetSlot(base, Py_tp_dealloc));
+    replace_deallocator(array_class, recycle);
     array_converter = converter.inc_ref();
 }
 
@@ -120,7 +119,7 @@ nb::object blank_array() {
     if (spare_arrays.count > 0) return spare_arrays.revive();
     nb::object array = nb::inst_alloc(array_class);
     // The collector could follow nothing from an array, and must not meet a spare one.
-    if (PyObject_IS_GC(array.ptr()) != 0) PyObject_GC_UnTrack(array.ptr());
+    if (PyObject_GC_IsTracked(array.ptr()) != 0) PyObject_GC_UnTrack(array.ptr());
     new (nb::inst_ptr<array_object>(array)) array_object;
     nb::inst_mark_ready(array);
     return array;

@@ -22,10 +22,6 @@ bool is_leaf(PyObject* object) {
     return type && *type != type_id::bool_;
 }
 
-std::span<PyObject* const> members_of(nb::handle tuple) {
-    return {PySequence_Fast_ITEMS(tuple.ptr()), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
-}
-
 /// Takes arguments apart as `_take_apart` does, but only as far as it takes to know their structure again.
 struct outline {
     /// Gives false if only Python can tell: for a value without a hash, or containers that are nested deeply.
@@ -122,8 +118,8 @@ const module_part part([](nb::module_& module) {
 
 compiled_call::compiled_call(nb::handle function, nb::handle arguments, nb::handle keywords)
     : leaves(nb::borrow(arguments)) {
-    const bool has_keywords = keywords.is_valid() && PyDict_GET_SIZE(keywords.ptr()) > 0;
-    if (has_keywords || !std::ranges::all_of(members_of(arguments), is_leaf)) {
+    const bool has_keywords = keywords.is_valid() && PyDict_Size(keywords.ptr()) > 0;
+    if (has_keywords || !std::ranges::all_of(tuple_items(arguments), is_leaf)) {
         const nb::object named = has_keywords ? nb::borrow(keywords) : nb::dict();
         outline found;
         const bool is_whole = found.add(arguments) && found.add(named);
@@ -139,7 +135,7 @@ compiled_call::compiled_call(nb::handle function, nb::handle arguments, nb::hand
         structure_number = from_python<std::int64_t>(known[1]);
         leaves = checked(PySequence_Tuple(leaves.ptr()));
     }
-    for (PyObject* const each : members_of(leaves))
+    for (PyObject* const each : tuple_items(leaves))
         is_array(each) ? arrays.push_back(each) : numbers.push_back(without_symbol(from_python<scalar>(each)));
     // A sliced view gets its alias.
     for (const nb::handle each : arrays) await(each);
@@ -166,9 +162,9 @@ call_arguments compiled_call::bind() const {
 
 structural_key compiled_call::key_for(const call_arguments& given) const {
     structural_key key;
-    key.reserve(12 * members_of(leaves).size() + 4);
+    key.reserve(12 * tuple_items(leaves).size() + 4);
     key.add(structure_number);
-    for (PyObject* const each : members_of(leaves)) {
+    for (PyObject* const each : tuple_items(leaves)) {
         if (!is_array(each)) {
             key.add_address(Py_TYPE(each));
             continue;

@@ -92,7 +92,7 @@ detail::optional_integer read(nb::handle object, as<detail::optional_integer> /*
 
 scalar read(nb::handle object, as<scalar> /*unused*/) {
     PyObject* const number = object.ptr();
-    if (PyFloat_Check(number)) return PyFloat_AS_DOUBLE(number);
+    if (PyFloat_Check(number)) return PyFloat_AsDouble(number);
     if (PyComplex_Check(number)) return std::complex(PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number));
     if (PyLong_Check(number)) {
         if (const std::optional<scalar> value = integer_of(number)) return *value;
@@ -104,7 +104,7 @@ scalar read(nb::handle object, as<scalar> /*unused*/) {
     const bool is_number = nb::hasattr(object, "item") && !is_time(object);
     const nb::object item = is_number ? object.attr("item")() : nb::none();
     if (is_python_number(item.ptr())) return from_python<scalar>(item);
-    throw type_error(fmt::format("expected a number, not {}", Py_TYPE(number)->tp_name));
+    throw type_error(fmt::format("expected a number, not {}", type_name_of(number)));
 }
 
 handle read(nb::handle object, as<handle> /*unused*/) { return is_array(object) ? use(object) : use(to_array(object)); }
@@ -122,8 +122,7 @@ detail::operand read(nb::handle object, as<detail::operand> /*unused*/) {
 device read(nb::handle object, as<device> /*unused*/) {
     if (nb::isinstance<device>(object)) return nb::cast<device>(object);
     if (!nb::isinstance<nb::str>(object) && !PyLong_Check(object.ptr()))
-        throw type_error(
-            fmt::format("expected a device, its name or its index, not {}", Py_TYPE(object.ptr())->tp_name));
+        throw type_error(fmt::format("expected a device, its name or its index, not {}", type_name_of(object)));
     return without_gil([selector = from_python<std::string>(nb::str(object))] { return find_device(selector); });
 }
 
@@ -154,7 +153,7 @@ detail::operand assigned_value(nb::handle object, dtype type) {
 nb::object to_python(const shape& extents) {
     nb::object tuple = checked(PyTuple_New(std::ssize(extents)));
     for (Py_ssize_t i = 0; i < std::ssize(extents); ++i)
-        PyTuple_SET_ITEM(tuple.ptr(), i, checked(PyLong_FromLongLong(extents[i])).release().ptr());
+        PyTuple_SetItem(tuple.ptr(), i, checked(PyLong_FromLongLong(extents[i])).release().ptr());
     return tuple;
 }
 

@@ -22,18 +22,14 @@ bool is_plain(PyObject* object) {
            known_dtype(nb::handle(object).type()) || as_traced_number(object) != nullptr;
 }
 
-std::span<PyObject* const> items_of(PyObject* sequence) {
-    return {PySequence_Fast_ITEMS(sequence), static_cast<std::size_t>(PySequence_Fast_GET_SIZE(sequence))};
-}
-
 /// Like NumPy, this looks one level into a list of arrays.
 bool is_plain_argument(PyObject* object) {
     if (!PyList_Check(object) && !PyTuple_Check(object)) return is_plain(object);
-    return std::ranges::all_of(items_of(object), is_plain);
+    return std::ranges::all_of(spread_items(object), is_plain);
 }
 
 bool are_plain(PyObject* arguments, PyObject* keywords) {
-    if (!std::ranges::all_of(items_of(arguments), is_plain_argument)) return false;
+    if (!std::ranges::all_of(tuple_items(arguments), is_plain_argument)) return false;
     PyObject* value = nullptr;
     for (Py_ssize_t place = 0; keywords != nullptr && PyDict_Next(keywords, &place, nullptr, &value) != 0;) {
         if (!is_plain_argument(value)) return false;
@@ -48,7 +44,7 @@ nb::object ask(nb::handle whom, PyObject* function, PyObject* arguments, PyObjec
 }
 
 nb::object ask(nb::handle whom, PyObject* function, std::span<PyObject* const> arguments, PyObject* names) {
-    const auto keys = names != nullptr ? items_of(names) : std::span<PyObject* const>();
+    const auto keys = names != nullptr ? tuple_items(names) : std::span<PyObject* const>();
     nb::list positional;
     for (PyObject* each : arguments.first(arguments.size() - keys.size())) positional.append(nb::handle(each));
     nb::dict keywords;

@@ -42,7 +42,7 @@ bool read_typed(PyObject* object, typed_number& number) {
 bool read_weak(PyObject* object, type_id type, std::uint64_t& bits) {
     const bool holds_floats = type == type_id::float32 || type == type_id::float64;
     if (PyFloat_CheckExact(object)) {
-        const double number = PyFloat_AS_DOUBLE(object);
+        const double number = PyFloat_AsDouble(object);
         bits = type == type_id::float32 ? bits_of(number, type) : std::bit_cast<std::uint64_t>(number);
         return holds_floats;
     }

@@ -19,10 +19,13 @@ namespace {
 /// The bytes of an object that has them in one piece. They stay where they are while `view` lives.
 struct host_bytes {
     explicit host_bytes(nb::handle object) : view(checked(PyMemoryView_FromObject(object.ptr()))) {
-        const Py_buffer* const buffer = PyMemoryView_GET_BUFFER(view.ptr());
-        if (PyBuffer_IsContiguous(buffer, 'C') == 0) throw value_error("the memory has gaps");
-        bytes = {static_cast<std::byte*>(buffer->buf), static_cast<std::size_t>(buffer->len)};
-        is_writable = buffer->readonly == 0;
+        Py_buffer buffer;
+        if (PyObject_GetBuffer(view.ptr(), &buffer, PyBUF_FULL_RO) != 0) throw nb::python_error();
+        const bool has_gaps = PyBuffer_IsContiguous(&buffer, 'C') == 0;
+        bytes = {static_cast<std::byte*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
+        is_writable = buffer.readonly == 0;
+        PyBuffer_Release(&buffer);
+        if (has_gaps) throw value_error("the memory has gaps");
     }
 
     nb::object view;

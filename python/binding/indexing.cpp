@@ -37,7 +37,7 @@ index_item item_of(nb::handle object) {
     if (!is_sequence && !PyBool_Check(raw) && PyIndex_Check(raw) != 0) return from_python<std::int64_t>(object);
     if (is_sequence || PyBool_Check(raw) || nb::hasattr(object, "dtype")) return from_python<handle>(object);
     throw index_error(
-        fmt::format("an index is made of integers, slices, ..., None and arrays, not {}", Py_TYPE(raw)->tp_name));
+        fmt::format("an index is made of integers, slices, ..., None and arrays, not {}", type_name_of(raw)));
 }
 
 access_step step_of(nb::handle array, nb::handle key) {
@@ -59,7 +59,7 @@ std::ptrdiff_t count_of(const access_step& step) {
 /// The items of an index, as Python has them.
 std::span<PyObject* const> objects_in(PyObject* const& key) {
     if (!PyTuple_Check(key)) return {&key, 1};
-    return {PySequence_Fast_ITEMS(key), static_cast<std::size_t>(PyTuple_GET_SIZE(key))};
+    return tuple_items(key);
 }
 
 /// Whether the object is an integer scalar, such as an `argmax`. One of a traced function has no one position.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "python/binding/signals.hpp"
+#include "python/binding/stable_abi.hpp"
 #include "python/binding/user_line.hpp"
 
 // Living beside the interpreter: its lock, its references and its exceptions.

@@ -74,12 +74,6 @@ std::size_t place_of_picked_axes(const index_list& items, std::size_t rank) {
     return place - 1 + rank;
 }
 
-/// The items of a list or a tuple; any other object by itself.
-std::span<PyObject* const> spread(PyObject* const& object) {
-    if (!PyList_Check(object) && !PyTuple_Check(object)) return {&object, 1};
-    return {PySequence_Fast_ITEMS(object), static_cast<std::size_t>(PySequence_Fast_GET_SIZE(object))};
-}
-
 /// A copy in another type, or with None in the same.
 nb::object converted(nb::handle object, nb::handle type, nb::handle letter) {
     const nb::object array = to_array(object);
@@ -189,14 +183,15 @@ void follow_operands(nb::handle result, std::span<PyObject* const> operands) {
 
 void follow_call(nb::handle result, nb::handle ordering, bool always, std::span<PyObject* const> arguments,
                  PyObject* names) {
-    const auto reorders = [](PyObject* const& each) { return std::ranges::any_of(spread(each), may_reorder); };
+    const auto reorders = [](PyObject* const& each) { return std::ranges::any_of(spread_items(each), may_reorder); };
     const auto has_order = [](PyObject* each) { return is_array(each) && state_of(each).value.ndim() > 1; };
     PyObject* const made = result.ptr();
-    if (std::ranges::none_of(spread(made), has_order) || (!always && std::ranges::none_of(arguments, reorders))) return;
-    const std::size_t positional = arguments.size() - (names != nullptr ? PyTuple_GET_SIZE(names) : 0);
+    if (std::ranges::none_of(spread_items(made), has_order) || (!always && std::ranges::none_of(arguments, reorders)))
+        return;
+    const std::size_t positional = arguments.size() - (names != nullptr ? Py_SIZE(names) : 0);
     const auto order =
         from_python<axis_order>(checked(PyObject_Vectorcall(ordering.ptr(), arguments.data(), positional, names)));
-    for (PyObject* each : spread(made)) {
+    for (PyObject* each : spread_items(made)) {
         if (has_order(each)) set_order(each, order);
     }
 }

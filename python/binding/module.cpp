@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {
     using namespace lazy::python;
     // The classes live as long as the process does.
     nb::set_leak_warnings(false);
+    learn_layouts();
     bind_errors(module);
     watch_signals();
     for (const module_part* part = last_part; part != nullptr; part = part->next) part->add_to(module);

@@ -154,8 +154,8 @@ struct op_function {
 
 nb::object call_op(PyObject* function, PyObject* arguments, PyObject* keywords) {
     const op_function& called = *nb::inst_ptr<op_function>(function);
-    const object_span objects(PySequence_Fast_ITEMS(arguments), PyTuple_GET_SIZE(arguments));
-    if (objects.size() != called.arity || (keywords != nullptr && PyDict_GET_SIZE(keywords) > 0))
+    const object_span objects = tuple_items(arguments);
+    if (objects.size() != called.arity || (keywords != nullptr && PyDict_Size(keywords) > 0))
         return checked(PyObject_Call(nb::getattr(function, "_call_with_options").ptr(), arguments, keywords));
     if (called.composed.is_valid()) return checked(PyObject_Call(called.composed.ptr(), arguments, nullptr));
     nb::object number = try_on_numbers(called.operation, objects);

@@ -71,7 +71,7 @@ struct destination {
 
 std::string_view keyword_at(PyObject* names, std::size_t position) {
     Py_ssize_t size = 0;
-    const char* const text = PyUnicode_AsUTF8AndSize(PyTuple_GET_ITEM(names, position), &size);
+    const char* const text = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(names, position), &size);
     if (text == nullptr) throw nb::python_error();
     return {text, static_cast<std::size_t>(size)};
 }
@@ -84,7 +84,7 @@ void evaluate_all(const value& result) {
 
 registry::outcome run(const registry::function& row, object_span objects, PyObject* names, destination& target) {
     registry::arguments bound(row);
-    const std::size_t positional = objects.size() - (names != nullptr ? PyTuple_GET_SIZE(names) : 0);
+    const std::size_t positional = objects.size() - (names != nullptr ? Py_SIZE(names) : 0);
     bool blocks = false;
     for (std::size_t i = 0; i < objects.size(); ++i) {
         // A new array is ours, whatever it is to be like.
@@ -151,7 +151,7 @@ nb::object call_row(const function_object& function, object_span objects, PyObje
 
 PyObject* call_slot(PyObject* self, PyObject* const* given, std::size_t count, PyObject* names) {
     const function_object& function = *reinterpret_cast<function_object*>(self);
-    const object_span objects(given, PyVectorcall_NARGS(count) + (names != nullptr ? PyTuple_GET_SIZE(names) : 0));
+    const object_span objects(given, PyVectorcall_NARGS(count) + (names != nullptr ? Py_SIZE(names) : 0));
     const auto shortcut = [&] {
         return function.shortcut != nullptr ? function.shortcut(objects, names) : nb::object();
     };
@@ -160,7 +160,7 @@ PyObject* call_slot(PyObject* self, PyObject* const* given, std::size_t count, P
 }
 
 PyObject* get_slot(PyObject* self, PyObject* instance, PyObject* /*owner*/) {
-    return instance == nullptr || instance == Py_None ? Py_NewRef(self) : PyMethod_New(self, instance);
+    return instance == nullptr || instance == Py_None ? Py_NewRef(self) : new_method(self, instance);
 }
 
 PyObject* repr_slot(PyObject* self) {

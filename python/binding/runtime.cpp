@@ -20,7 +20,7 @@ void eval_arrays(const nb::args& arrays) {
     for (const nb::handle each : arrays) {
         if (!is_array(each)) throw type_error("eval: each argument must be an array; spread a list with *");
     }
-    store({PySequence_Fast_ITEMS(arrays.ptr()), arrays.size()});
+    store(tuple_items(arrays));
 }
 
 void add_evaluation(nb::module_& module) {
@@ -143,7 +143,7 @@ void add_files(nb::module_& module) {
         for (const nb::handle member : members) {
             auto name = from_python<std::string>(member[0]);
             if (const nb::object content = member[1]; nb::isinstance<nb::bytes>(content)) {
-                entries.emplace_back(std::move(name), std::string(PyBytes_AS_STRING(content.ptr()), nb::len(content)));
+                entries.emplace_back(std::move(name), std::string(PyBytes_AsString(content.ptr()), nb::len(content)));
             } else {
                 entries.emplace_back(std::move(name), from_python<any_array>(content));
             }

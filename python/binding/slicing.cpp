@@ -27,7 +27,7 @@ bool read_integer(PyObject* object, std::int64_t& number) {
 }
 
 /// Narrows an axis to a slice of it that is not empty, and moves the coordinate of its first element.
-bool take_slice(const PySliceObject& given, sliced_part::axis& along, std::int64_t& first) {
+bool take_slice(const slice_fields& given, sliced_part::axis& along, std::int64_t& first) {
     // The product of two steps up to this cannot overflow.
     constexpr std::int64_t longest_step = INT32_MAX;
     std::int64_t step = 1;
@@ -74,8 +74,7 @@ bool pick(const sliced_part& whole, object_span key, sliced_part& part) {
         } else if (next == whole.rank) {
             return false;
         } else if (sliced_part::axis along = whole.axes[next++]; PySlice_Check(item)) {
-            if (!take_slice(*reinterpret_cast<PySliceObject*>(item), along, part.starts[along.source]) || !add(along))
-                return false;
+            if (!take_slice(slice_fields(item), along, part.starts[along.source]) || !add(along)) return false;
         } else {
             std::int64_t position = 0;
             if (!read_integer(item, position) || position < -along.extent || position >= along.extent) return false;

@@ -80,8 +80,8 @@ struct fold_call {
     fold_call(object_span arguments, PyObject* names) {
         const bool has_axis = arguments.size() == 2 && PyLong_CheckExact(arguments[1]);
         const bool are_names_plain =
-            names == nullptr || (has_axis && PyTuple_GET_SIZE(names) == 1 &&
-                                 PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(names, 0), "axis") == 0);
+            names == nullptr || (has_axis && Py_SIZE(names) == 1 &&
+                                 PyUnicode_CompareWithASCIIString(PyTuple_GetItem(names, 0), "axis") == 0);
         if ((arguments.size() != 1 && !has_axis) || !are_names_plain || !is_array(arguments[0]) || !takes_shortcuts() ||
             !has_current_queue())
             return;

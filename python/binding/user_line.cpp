@@ -7,9 +7,6 @@
 
 #include "python/binding/bind.hpp"
 
-// This needs Python.h before it.
-#include <frameobject.h>
-
 namespace lazy::python {
 namespace {
 
@@ -31,16 +28,8 @@ struct known_site {
 /// Under the interpreter's lock. A site replaces any other with its hash.
 constinit std::array<known_site, 2048> known_sites;
 
-/// A `ContextVar` that holds an interned `str`, so that each thread and each coroutine has its own label.
-PyObject* open_label = nullptr;
-
-int instruction_of(PyFrameObject* frame) {
-#if PY_VERSION_HEX >= 0x030b0000
-    return PyFrame_GetLasti(frame);
-#else
-    return frame->f_lasti;
-#endif
-}
+/// Holds an interned `str`, so that each thread and each coroutine has its own label.
+context_variable open_label;
 
 /// As a message is decoded, so that any file's name comes back as it was.
 nb::object encoded(nb::handle text) {
@@ -49,7 +38,7 @@ nb::object encoded(nb::handle text) {
     return checked(PyUnicode_AsEncodedString(text.ptr(), "ascii", "backslashreplace"));
 }
 
-std::string_view view_of(const nb::object& bytes) { return {PyBytes_AS_STRING(bytes.ptr()), nb::len(bytes)}; }
+std::string_view view_of(const nb::object& bytes) { return {PyBytes_AsString(bytes.ptr()), nb::len(bytes)}; }
 
 bool is_in_library(nb::handle frame) {
     const nb::handle module = PyDict_GetItemString(nb::getattr(frame, "f_globals").ptr(), "__name__");
@@ -85,28 +74,26 @@ const detail::origin* origin_in(PyFrameObject* frame, nb::handle label) {
 }
 
 const detail::origin* user_origin() {
-    PyObject* given = nullptr;
-    PyContextVar_Get(open_label, Py_None, &given);
-    const nb::object label = checked(given);
+    const nb::object label = open_label.value_or_none();
     nb::object frame = nb::borrow(reinterpret_cast<PyObject*>(PyEval_GetFrame()));
     while (frame.is_valid()) {
         auto* const raw = reinterpret_cast<PyFrameObject*>(frame.ptr());
         if (const detail::origin* const found = origin_in(raw, label)) return found;
-        frame = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetBack(raw)));
+        frame = caller_of(raw);
     }
     return nullptr;
 }
 
 const module_part part([](nb::module_& module) {
-    open_label = checked(PyContextVar_New("lazy_array.label", nullptr)).release().ptr();
-    module.attr("open_label") = nb::handle(open_label);
+    open_label.create("lazy_array.label");
+    module.attr("open_label") = open_label.object();
 });
 
 }  // namespace
 
 at_user_line::at_user_line() noexcept : outer_(detail::current_origin) {
     try {
-        if (open_label != nullptr) detail::current_origin = user_origin();
+        if (open_label.object().is_valid()) detail::current_origin = user_origin();
     } catch (const std::exception&) {
         // Memory has run out, which the call itself will report if it matters.
         detail::current_origin = nullptr;

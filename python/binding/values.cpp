@@ -17,7 +17,7 @@ using registry::wide_integer;
 using object_span = std::span<PyObject* const>;
 
 [[noreturn]] void refuse(std::string_view expected, nb::handle object) {
-    throw type_error(fmt::format("expected {}, not {}", expected, Py_TYPE(object.ptr())->tp_name));
+    throw type_error(fmt::format("expected {}, not {}", expected, type_name_of(object)));
 }
 
 bool is_list_or_tuple(nb::handle object) { return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()); }
@@ -54,7 +54,7 @@ value operand_of(nb::handle object, kind takes, object_span all) {
 
 value operands_of(nb::handle object) {
     const nb::object items = checked(PySequence_Tuple(object.ptr()));
-    const object_span all(PySequence_Fast_ITEMS(items.ptr()), nb::len(items));
+    const object_span all = tuple_items(items);
     return sequence_of(items, [all](nb::handle each) { return operand_of(each, kind::operand, all); });
 }
 
