@@ -6,6 +6,11 @@ if found.returncode() != 0
 endif
 nanobind_root = found.stdout().strip()
 
+stable_abi = get_option('stable_abi')
+if stable_abi and interpreter.language_version().version_compare('<3.12')
+  error('stable_abi needs Python 3.12 or later, not ' + interpreter.language_version())
+endif
+
 # Meson refuses include_directories for an absolute path in the source tree, where a virtual environment may be.
 nanobind_headers = declare_dependency(
   compile_args: [
@@ -14,7 +19,8 @@ nanobind_headers = declare_dependency(
     '-fno-strict-aliasing',
   ]
   # Otherwise every change of a reference count checks for the interpreter's lock.
-  + (get_option('debug') ? [] : ['-DNDEBUG']),
+  + (get_option('debug') ? [] : ['-DNDEBUG'])
+  + (stable_abi ? ['-DPy_LIMITED_API=0x030c0000'] : []),
   dependencies: interpreter.dependency().as_system(),
 )
 nanobind = static_library(
@@ -59,3 +65,21 @@ binding_sources = files(
 )
 
 subdir('lazy_array')
+
+# auditwheel copies into a wheel only what something there links with. So for each library that is loaded at its first
+# use, an empty one links with it; lib/core/shared_library.cpp loads that in its place.
+if get_option('shims')
+  foreach name, version : {'clblast': '1', 'lapacke': '3', 'openblas': '0'}
+    shared_module(
+      'shim-lib@0@.so'.format(name),
+      'shim.cpp',
+      name_prefix: '',
+      name_suffix: version,
+      dependencies: optional_libraries[name],
+      link_args: '-Wl,--no-as-needed',
+      install_dir: interpreter.get_install_dir(pure: false) / 'lazy_array',
+      install_tag: 'python-runtime',
+      install: true,
+    )
+  endforeach
+endif

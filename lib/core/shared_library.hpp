@@ -4,11 +4,14 @@
 
 namespace lazy::detail {
 
+/// The folder of the shared library, extension module or program that this code is part of.
+const std::string& own_folder();
+
 /// An optional library, loaded at its first use: a program that never needs it pays for neither its start-up nor its
 /// threads, and runs where it is not installed. It is never unloaded.
 class shared_library {
 public:
-    /// Looks where the system's loader does, and then in `folder`.
+    /// Takes a wheel's own copy if there is one. Otherwise looks where the system's loader does, and then in `folder`.
     shared_library(const std::string& file, const std::string& folder);
 
     explicit operator bool() const { return handle_ != nullptr; }

@@ -105,8 +105,9 @@ device the_host() {
 }
 
 constexpr std::string_view no_device =
-    "no OpenCL device found; on Debian or Ubuntu, install pocl-opencl-icd. If PoCL is installed, set POCL_CACHE_DIR to "
-    "a writable directory";
+    "no OpenCL device found; on Debian or Ubuntu, install pocl-opencl-icd (on Fedora or Arch, pocl) for the CPU, or "
+    "the maker's driver for a GPU. For a driver from conda, set OCL_ICD_VENDORS to $CONDA_PREFIX/etc/OpenCL/vendors. "
+    "If PoCL is installed, set POCL_CACHE_DIR to a writable directory";
 
 device default_device() {
     if (detail::host_setting() == host_use::always) return the_host();

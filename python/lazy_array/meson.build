@@ -60,10 +60,13 @@ python_package = [
     cpp_args: internal_flag,
     dependencies: [lazy_array, nanobind_headers, opencl, threads],
     link_with: nanobind,
+    # Calls inside a static library then bind directly, as they do in the shared one.
+    link_args: '-Wl,--exclude-libs,ALL',
     gnu_symbol_visibility: 'hidden',
     subdir: 'lazy_array',
     install_tag: 'python-runtime',
     install: true,
+    kwargs: stable_abi ? {'limited_api': '3.12'} : {},
   ),
 ]
 
