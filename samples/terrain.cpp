@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 #include <numbers>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,13 @@ namespace {
 
 using lazy::lazy_array, lazy::newaxis, lazy::none, lazy::slice;
 
-constexpr const char* usage = "usage: terrain [FILE.npy | FILE.npz [ARRAY]] [--cell METRES] [-o IMAGE.ppm]";
+constexpr const char* usage = "usage: terrain [FILE.npy | FILE.npz [ARRAY]] [--cell METRES] [-o IMAGE.ppm] [--source]";
 
 struct settings {
     std::vector<std::string> source;
     std::string image = "terrain.ppm";
     double cell_metres = 90;
+    bool shows_source = false;
 };
 
 /// Ridges of ever finer size, each bent by the ones before it.
@@ -58,6 +60,13 @@ struct relief {
     std::vector<lazy_array<std::uint8_t>> channels;
 };
 
+constexpr const char* outline = R"(The expression, in short (all of it is in samples/terrain.cpp):
+  gx, gy   = (z(inner, slice(2, none)) - z(inner, slice(none, -2))) / 2, and likewise down
+  slope    = atan(sqrt(gx * gx + gy * gy) / cell)
+  light    = 255 * clip(((gx + gy) / (2 * cell) + sqrt2 / 2) * cos(slope), 0, 1)
+  r, g, b  = (light * (flat + (steep - flat) * minimum(slope / (pi / 4), 1))).astype<uint8_t>()
+)";
+
 relief shade(const lazy_array<float>& z, double cell_metres) {
     const slice inner(1, -1);
     const auto gx = (z(inner, slice(2, none)) - z(inner, slice(none, -2))) / 2;
@@ -75,12 +84,56 @@ relief shade(const lazy_array<float>& z, double cell_metres) {
     return {gradient, {channel(0.75, 1.3), channel(1.1, 0.85), channel(0.75, 0.6)}};
 }
 
-double seconds_to_shade(const lazy_array<float>& z, double cell_metres) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto channels = shade(z, cell_metres).channels;
-    lazy::eval(channels);
-    lazy::synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+/// The same by hand, on one thread. The channels follow one another.
+void shade_by_loop(const std::vector<float>& z, std::size_t width, float cell, std::vector<std::uint8_t>& channels) {
+    constexpr float tints[3][2] = {{0.75f, 1.3f}, {1.1f, 0.85f}, {0.75f, 0.6f}};
+    const std::size_t count = channels.size() / 3;
+    for (std::size_t row = 1, cell_number = 0; row + 1 < z.size() / width; ++row) {
+        for (std::size_t i = row * width + 1; i + 1 < (row + 1) * width; ++i, ++cell_number) {
+            const float gx = (z[i + 1] - z[i - 1]) / 2;
+            const float gy = (z[i + width] - z[i - width]) / 2;
+            const float slope = std::atan(std::sqrt(gx * gx + gy * gy) / cell);
+            const float facing = (gx + gy) / (2 * cell) + std::numbers::sqrt2_v<float> / 2;
+            const float light = 255 * std::clamp(facing * std::cos(slope), 0.0f, 1.0f);
+            const float steepness = std::min(slope / (std::numbers::pi_v<float> / 4), 1.0f);
+            for (std::size_t colour = 0; colour < 3; ++colour) {
+                const auto [flat, steep] = tints[colour];
+                const float value = light * (flat + (steep - flat) * steepness);
+                channels[colour * count + cell_number] = static_cast<std::uint8_t>(std::fmin(std::fmax(value, 0), 255));
+            }
+        }
+    }
+}
+
+template <class Work>
+double least_seconds(int rounds, const Work& work) {
+    double least = INFINITY;
+    while (rounds-- > 0) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    return least;
+}
+
+/// The statements of a kernel that define values, without their types, run together into lines.
+std::string arithmetic_of(const std::string& source) {
+    constexpr std::size_t line_width = 110;
+    constexpr std::size_t most_shown = 36;
+    std::istringstream lines(source.substr(std::min(source.rfind("\nKERNEL("), source.size())));
+    std::string text = " ";
+    for (std::string line, qualifier, type, rest; std::getline(lines, line);) {
+        std::istringstream words(line);
+        if (!(words >> qualifier >> type) || !std::getline(words, rest) || qualifier != "const" ||
+            !rest.starts_with(" v"))
+            continue;
+        for (std::size_t at = 0; (at = rest.find("(" + type + ")")) != std::string::npos;)
+            rest.erase(at, type.size() + 2);
+        if (rest.size() > most_shown) rest = rest.substr(0, rest.rfind('(', most_shown)) + "(...);";
+        if (text.size() - (text.rfind('\n') + 1) + rest.size() > line_width) text += "\n ";
+        text += rest;
+    }
+    return text;
 }
 
 void write_image(const std::string& path, const std::vector<lazy_array<std::uint8_t>>& channels) {
@@ -104,13 +157,34 @@ void run(const settings& given) {
     lazy::eval(z);
     lazy::synchronize();
     const auto channels = shade(z, given.cell_metres).channels;
-    fmt::print("{}\n", lazy::explain(channels, {.source = true}));
+    const std::string source = lazy::explain(channels, {.source = true});
+    if (given.shows_source) {
+        fmt::print("{}\n", source);
+    } else {
+        fmt::print("{}\nThe body of its kernel (--source shows all):\n{}\n\n", outline, arithmetic_of(source));
+    }
 
+    const auto shade_and_wait = [&] {
+        const auto fresh = shade(z, given.cell_metres).channels;
+        lazy::eval(fresh);
+        lazy::synchronize();
+    };
     const lazy::statistics before = lazy::stats();
-    const double first = seconds_to_shade(z, given.cell_metres);
+    const double first = least_seconds(1, shade_and_wait);
     const lazy::statistics after = lazy::stats();
-    double best = first;
-    for (int round = 0; round < 20; ++round) best = std::min(best, seconds_to_shade(z, given.cell_metres));
+    const double best = least_seconds(20, shade_and_wait);
+
+    const std::vector<float> heights = z.to_vector();
+    std::vector<std::uint8_t> by_hand(3 * channels[0].size());
+    const double loop =
+        least_seconds(3, [&] { shade_by_loop(heights, z.shape()[1], static_cast<float>(given.cell_metres), by_hand); });
+    lazy::eval(channels);
+    int difference = 0;
+    auto theirs = by_hand.begin();
+    for (const auto& channel : channels) {
+        for (const std::uint8_t ours : channel.to_vector())
+            difference = std::max(difference, std::abs(ours - *theirs++));
+    }
     const auto bytes = static_cast<double>(z.nbytes() + 3 * channels[0].nbytes());
     const float mean_gradient = mean(shade(z, given.cell_metres).gradient).item();
     write_image(given.image, channels);
@@ -122,6 +196,8 @@ void run(const settings& given) {
     fmt::print("first run      {:.2f} ms\n", first * 1e3);
     fmt::print("best of 20     {:.3f} ms, {:.0f} million cells/s, {:.1f} GB/s\n", best * 1e3,
                static_cast<double>(channels[0].size()) / best / 1e6, bytes / best / 1e9);
+    fmt::print("a plain loop   {:.3f} ms on one thread, {:.1f} times as long; colours differ by at most {}\n",
+               loop * 1e3, loop / best, difference);
     fmt::print("mean gradient  {} per cell\n", mean_gradient);
     fmt::print("image          {}\n", given.image);
 }
@@ -132,6 +208,8 @@ settings read_settings(const std::vector<std::string>& words) {
         const bool has_value = i + 1 < words.size();
         if (words[i] == "-o" && has_value) {
             given.image = words[++i];
+        } else if (words[i] == "--source") {
+            given.shows_source = true;
         } else if (words[i] == "--cell" && has_value) {
             given.cell_metres = std::strtod(words[++i].c_str(), nullptr);
             if (!(given.cell_metres > 0)) throw std::runtime_error("--cell takes a positive number, not " + words[i]);

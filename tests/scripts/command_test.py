@@ -95,8 +95,10 @@ class Demo(Case):
 
     def test_a_second_run_takes_its_kernel_from_the_cache(self):
         cache = {"LAZY_ARRAY_CACHE_DIR": self.folder / "cache"}
-        self.assertRegex(self.demo(env=cache), r"(?s)kernel.*void.*kernels +1, compiled")
-        self.assertRegex(self.demo(env=cache), r"kernels +1, from the cache")
+        self.assertRegex(self.demo("--source", env=cache), r"(?s)kernel.*void.*kernels +1, compiled")
+        brief = self.demo(env=cache)
+        self.assertRegex(brief, r"(?s)v\d+ = sqrt\(v\d+\);.*kernels +1, from the cache.*differ by at most [01]\n")
+        self.assertLessEqual(len(brief.splitlines()), 30)
         *header, pixels = (self.folder / "terrain.ppm").read_bytes().split(b"\n", 3)
         self.assertEqual((header, len(pixels)), ([b"P6", b"1022 1022", b"255"], 3 * 1022**2))
         self.assertGreater(len(set(pixels)), 100)
