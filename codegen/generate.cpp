@@ -236,12 +236,6 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
     return parts.fill(find_template("columns", kernel.device));
 }
 
-/// What the template calls its kernel.
-std::string skeleton_name(const kernel_spec& spec) {
-    if (spec.form != nullptr) return spec.form->kernel;
-    return spec.kind == skeleton::map ? "map" : spec.kind == skeleton::rows ? "reduce_rows" : "reduce_columns";
-}
-
 /// The pragmas, types and macros that every program starts with.
 std::string program_header(const kernel_spec& spec, const device_traits& device) {
     std::string fields;
@@ -271,6 +265,11 @@ std::string program_header(const kernel_spec& spec, const device_traits& device)
 int staged_rows(std::size_t bytes, const device_traits& device) {
     const int run = device.has_large_stack ? cpu_tuning.staged_run_bytes : cpu_tuning.small_stack_staged_run_bytes;
     return run / static_cast<int>(std::max(bytes, sizeof(float))) / strip_rows * strip_rows;
+}
+
+std::string skeleton_name(const kernel_spec& spec) {
+    if (spec.form != nullptr) return spec.form->kernel;
+    return spec.kind == skeleton::map ? "map" : spec.kind == skeleton::rows ? "reduce_rows" : "reduce_columns";
 }
 
 bool uses_float64(const kernel_spec& spec) {

@@ -13,6 +13,9 @@ int staged_rows(std::size_t bytes, const device_traits& device);
 
 bool uses_float64(const kernel_spec& spec);
 
+/// What the template calls its kernel.
+std::string skeleton_name(const kernel_spec& spec);
+
 struct generated_kernel {
     /// Of the kernel function: its skeleton, its main operations and a hash of its code, as in "map_exp_add_3fa9c1".
     std::string name;

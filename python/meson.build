@@ -42,6 +42,7 @@ binding_sources = files(
   'binding/memory_order.cpp',
   'binding/module.cpp',
   'binding/operators.cpp',
+  'binding/profile.cpp',
   'binding/random.cpp',
   'binding/registry.cpp',
   'binding/runtime.cpp',

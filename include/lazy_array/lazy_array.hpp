@@ -34,6 +34,7 @@
 #include <lazy_array/prewarm.hpp>
 #include <lazy_array/print.hpp>
 #include <lazy_array/products.hpp>
+#include <lazy_array/profile.hpp>
 #include <lazy_array/random.hpp>
 #include <lazy_array/record.hpp>
 #include <lazy_array/reductions.hpp>

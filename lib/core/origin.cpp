@@ -45,6 +45,17 @@ call_site::call_site(std::source_location where) noexcept : outer_(current_call)
 
 call_site::~call_site() { current_call = outer_; }
 
+const origin* calling_origin() {
+    if (current_call.line() == 0) return current_origin;
+    // A profile asks several times for each call, and interning takes a lock.
+    thread_local constinit std::pair<const char*, const origin*> latest{};
+    const origin wanted = origin_at(current_origin != nullptr ? current_origin->label : "", current_call);
+    auto& [file, known] = latest;
+    if (file != wanted.file.data() || known->line != wanted.line || known->label != wanted.label)
+        latest = {wanted.file.data(), intern_origin(wanted)};
+    return known;
+}
+
 std::string describe_evaluation(const origin* written) {
     const std::string writing = written != nullptr ? place_of(*written) : "";
     const std::string evaluating = current_call.line() != 0    ? place_of(origin_at({}, current_call))

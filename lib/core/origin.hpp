@@ -22,6 +22,9 @@ const origin* intern_origin(const origin& wanted);
 /// What this thread's new nodes carry, or null. A `label` sets it, and so does each call from Python.
 extern thread_local constinit const origin* current_origin;
 
+/// The C++ call that evaluates on this thread, under the current label; or else the current origin.
+const origin* calling_origin();
+
 /// Where an evaluation comes from, such as `written under the label "blur" at image.py:12, evaluated at image.py:30`.
 /// `written` is its root's origin, or null, and this thread is the one that evaluates. Empty if nothing is known.
 std::string describe_evaluation(const origin* written);

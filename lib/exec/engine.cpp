@@ -21,6 +21,7 @@
 #include "lib/exec/transfer.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "lib/prewarm/summary.hpp"
+#include "lib/profile/whole_run.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/devices.hpp"
 #include "lib/runtime/residence.hpp"
@@ -41,6 +42,9 @@ engine& the_engine() {
 }
 
 thread_local constinit int turns = 0;
+
+/// It is here so that every program has it, even one that links the library statically.
+[[maybe_unused]] const bool is_run_profiled = start_profile_of_run();
 
 std::unique_lock<std::mutex> lock_graph() {
     refuse_forked_child();
@@ -72,7 +76,9 @@ bool may_do_without_kernels(const cached_plan& entry) {
 
 }  // namespace
 
-engine_turn::engine_turn() : lock_(lock_graph()) { ++turns; }
+engine_turn::engine_turn() : timing_(activity::engine, turns == 0 ? "evaluate" : nullptr), lock_(lock_graph()) {
+    ++turns;
+}
 engine_turn::~engine_turn() { --turns; }
 
 int engine_turn::depth() noexcept { return turns; }

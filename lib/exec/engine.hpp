@@ -9,6 +9,7 @@
 
 #include "lib/graph/walk.hpp"
 #include "lib/runtime/queue.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy::detail {
 
@@ -57,6 +58,8 @@ private:
     void await_kernels(std::shared_ptr<cached_plan> entry, hardware& device);
     void keep_borrowed_memory();
 
+    /// Only a thread's outermost turn has a row.
+    timed timing_;
     /// Destroying borrowed memory waits for the device, so these outlast the lock.
     small_vector<std::shared_ptr<storage>, 2> borrowed_;
     std::unique_lock<std::mutex> lock_;

@@ -21,12 +21,14 @@
 #include "lib/runtime/clblast.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy::detail {
 namespace {
 
 void multiply_on_host(const node& a, const node& b, const node& result) {
     if constexpr (is_built_with(library::openblas)) {
+        const timed running(activity::host, "OpenBLAS", a.bytes() + b.bytes() + result.bytes());
         const auto left = map_to_host(a.memory, 0, a.memory->bytes, false);
         const auto right = a.memory == b.memory ? left : map_to_host(b.memory, 0, b.memory->bytes, false);
         const auto product = map_to_host(result.memory, 0, result.memory->bytes, true);
@@ -58,6 +60,7 @@ void run(queue& target, const blas_call& call, const node_list& inputs, const no
 }
 
 void run(queue& target, const lapack_call& call, const node_list& inputs, const node_list& results) {
+    const timed running(activity::host, "LAPACK");
     std::vector<host_stack> given;
     for (const node_ref& each : inputs) download(each, given.emplace_back(each->type.id(), each->extents).bytes);
     std::vector<host_stack> found;
@@ -71,6 +74,7 @@ void run(queue& target, const lapack_call& call, const node_list& inputs, const 
 void run(queue& target, const transform_spec& spec, const node_list& inputs, const node_list& results) {
     if (is_host_forced(target.device())) {
         if constexpr (is_built_with(library::kissfft)) {
+            const timed running(activity::host, "KissFFT", inputs[0]->bytes() + results[0]->bytes());
             const auto input = map_to_host(inputs[0]->memory, 0, inputs[0]->bytes(), false);
             return transform_on_host(spec, input.get(), results[0]->memory->host);
         }

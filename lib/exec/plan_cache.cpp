@@ -6,6 +6,7 @@
 #include "lib/core/settings.hpp"
 #include "lib/prewarm/recording.hpp"
 #include "lib/runtime/counters.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -44,6 +45,7 @@ const std::shared_ptr<cached_plan>& plan_cache::find(const walk& nodes, const ha
     nodes.describe(key_, offsets_);
     if (const entry* const found = find_sibling()) return found->cached;
 
+    const timed planning(activity::engine, "plan");
     auto made = std::make_shared<cached_plan>(cached_plan{{}, traits, {}, nodes.flatten()});
     made->planned = make_plan(made->graph, traits);
     record(made->graph, made->planned);

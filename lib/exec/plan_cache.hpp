@@ -13,6 +13,8 @@
 
 namespace lazy::detail {
 
+struct plan_notes;
+
 struct cached_plan {
     plan planned;
     device_traits traits;
@@ -31,6 +33,8 @@ struct cached_plan {
     std::shared_ptr<const std::vector<kernel_spec>> specs = nullptr;
     /// Whether strict mode has found no kernels for it, and leaves it to the host.
     bool is_refused = false;
+    /// What a profile has worked out about it.
+    mutable std::shared_ptr<plan_notes> notes = nullptr;
 
     bool has_kernels() const { return kernels.size() == planned.steps.size(); }
 };

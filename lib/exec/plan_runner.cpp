@@ -10,6 +10,8 @@
 #include "lib/graph/update.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
+#include "lib/runtime/timed.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 
@@ -40,6 +42,7 @@ index_checks::pointer plan_runner::tidily(const Work& work) {
         wired_ = nullptr;
         report_ = nullptr;
         reported_ = nullptr;
+        notes_ = nullptr;
         return std::exchange(crowded_, nullptr);
     };
     try {
@@ -53,6 +56,7 @@ index_checks::pointer plan_runner::tidily(const Work& work) {
 
 index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nodes, queue& target, bool on_host) {
     return tidily([&] {
+        if (is_profiling()) notes_ = note_run(ready, &nodes);
         if (tape_recorder* const recorder = tape_recorder::active()) recorder->note_plan(ready, nodes, target, on_host);
         gather_inputs(ready.planned, nodes);
         on_host_ = on_host;
@@ -70,6 +74,7 @@ index_checks::pointer plan_runner::run(const cached_plan& ready, const walk& nod
 
 index_checks::pointer plan_runner::run(const wired_plan& wired, const memory_list& memory, queue& target) {
     return tidily([&] {
+        if (is_profiling()) notes_ = note_run(wired.ready, nullptr);
         for (std::size_t i = 0; i < wired.inputs; ++i) slots_.push_back(memory[wired.slots[i].buffer]);
         slots_.resize(wired.slots.size());
         bits_ = wired.bits.data();
@@ -202,7 +207,15 @@ void plan_runner::run_step(const cached_plan& ready, std::size_t position, queue
         if (tape_recorder* const recorder = wired_ == nullptr ? tape_recorder::active() : nullptr)
             recorder->note_output(output.slot, slots_[output.slot]);
     }
-    on_host_ ? run_on_host(step, (*ready.programs)[position]) : launch(step, *ready.kernels[position], target);
+    if (const step_note* const note = notes_ ? &(*notes_)[position] : nullptr; on_host_) {
+        std::optional<timed> running;
+        if (note != nullptr) running.emplace(activity::host, note->name, note->work);
+        run_on_host(step, (*ready.programs)[position]);
+    } else {
+        std::optional<noted_launches> noted;
+        if (note != nullptr) noted.emplace(note->work);
+        launch(step, *ready.kernels[position], target);
+    }
     index_checks::pointer checks = step.spec.fault_buffer >= 0 ? reported_ : nullptr;
     for (const int slot : step.slots) {
         if (slot >= 0 && slots_[slot]->checks) checks = index_checks::join(slots_[slot]->checks, checks);

@@ -7,6 +7,7 @@
 
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/plan_cache.hpp"
+#include "lib/exec/step_notes.hpp"
 
 namespace lazy::detail {
 
@@ -79,6 +80,8 @@ private:
     index_checks::pointer reported_;
     bool shares_report_ = false;
     index_checks::pointer crowded_;
+    /// Null without a profile.
+    step_notes notes_;
 
     bool on_host_ = false;
     bool stays_from_host_ = false;

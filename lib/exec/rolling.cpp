@@ -12,6 +12,7 @@
 #include "lib/exec/loop_finder.hpp"
 #include "lib/exec/wanted_roll.hpp"
 #include "lib/prewarm/recording.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -47,8 +48,8 @@ double work_of_step(const plan_step& step, const kernel_facts& facts) {
     return static_cast<double>(step.extents.elements()) * facts.cost;
 }
 
-bool is_short_launch(const plan_step& step, const kernel_facts& facts, std::int64_t groups) {
-    if (!facts.spec || groups < 1 || groups > roll_tuning.most_groups_side_by_side) return false;
+bool is_small_launch(const plan_step& step, const kernel_facts& facts, std::int64_t groups) {
+    if (groups < 1 || groups > roll_tuning.most_groups_side_by_side) return false;
     const double work = work_of_step(step, facts);
     if (!facts.traits.gpu_schedule)
         return work <= roll_tuning.most_cpu_work && step.extents.elements() <= roll_tuning.most_cpu_elements;
@@ -156,12 +157,27 @@ private:
     queue_state& own_;
 };
 
+/// For a small launch. Null if it is rolled.
+const char* why_not_rolled(const plan_step& step, const kernel_facts& facts, bool uses_shared_memory,
+                           bool follows_use) {
+    if (uses_shared_memory) return "they use borrowed, wrapped or handed-out memory; work on a copy";
+    if (step.spec.form != nullptr) return "sorts, scans, selections and scatters never are; do many in one call";
+    if (!facts.spec) return "a kernel with OpenCL C of your own, a traced loop or very many operations never is";
+    if (follows_use) return "a read, an eval or a copy comes between them; move that out of the loop";
+    if (facts.is_rolled) return nullptr;
+    return is_strict() ? "strict mode finds no rolled kernel in the cache; record the loop and prewarm it"
+                       : "the rolled kernel is yet to be compiled, or the loop has too many different kernels";
+}
+
 /// Nothing if the launch should go to the driver at once.
 std::optional<launch_request> request_to_hold(queue& target, const plan_step& step, program& kernel,
                                               std::int64_t groups, bool uses_shared_memory) {
     watched_queue watched(target);
     const kernel_facts& facts = watched.facts_of(step, kernel);
-    const bool is_short = !uses_shared_memory && is_short_launch(step, facts, groups);
+    const bool is_short = !uses_shared_memory && facts.spec && is_small_launch(step, facts, groups);
+    if (is_profiling() && is_small_launch(step, facts, groups))
+        noted_launches::blame_on_loop(
+            why_not_rolled(step, facts, uses_shared_memory, watched.state().uses != target.uses()));
     const bool starts_run = watched.note(kernel, facts, is_short);
     // Other launches wait behind held ones, so that one table serves several rounds.
     const bool follows = target.holds_launches() && facts.spec && !uses_shared_memory;

@@ -17,6 +17,7 @@
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/devices.hpp"
 #include "lib/runtime/residence.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -291,6 +292,7 @@ attempt verdict_of(const survey& found) {
 /// Without room for a result, the planned way makes some or reports it.
 template <class Work>
 attempt carry_out_directly(const Work& work) {
+    const timed running(activity::host, "small statement");
     try {
         if (!work()) return attempt::declined;
     } catch (const out_of_memory&) {

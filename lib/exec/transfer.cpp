@@ -9,6 +9,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/growth.hpp"
 #include "lib/exec/index_checks.hpp"
+#include "lib/exec/mistakes.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/exec/tiers.hpp"
 #include "lib/graph/attributes.hpp"
@@ -91,6 +92,7 @@ void download(node_ref value, std::span<std::byte> bytes) {
         const std::uint64_t bits = stored_bits(*value);
         return void(std::memcpy(bytes.data(), &bits, bytes.size()));
     }
+    const watched_read reading(*value);
     value = evaluate_dense(std::move(value));
     if (value->memory->owner == nullptr && rehearsal::is_running()) return rehearsal::make_up(value->type, bytes);
     require_memory(*value->memory);

@@ -11,6 +11,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/core/symbols.hpp"
+#include "lib/exec/mistakes.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/ops/complex.hpp"
 #include "lib/ops/conversion.hpp"
@@ -152,6 +153,9 @@ node_ref apply_to_numbers(op operation, input_list& inputs) {
     if (row.rule == type_rule::compare && kind_of(types[0].id) < 2 && kind_of(types[1].id) < 2) {
         if (node_ref exact = compare_unlike_integers(operation, inputs, resolved.compute)) return exact;
     }
+    std::optional<watched_widening> widening;
+    if (resolved.compute == type_id::float64 && inputs.size() > 1 && is_profiling())
+        widening.emplace(inputs[inputs.size() - 2].array.get(), inputs.back().array.get());
     node_list operands;
     for (input& each : inputs) {
         const type_id type = row.rule == type_rule::select && operands.empty() ? type_id::bool_ : resolved.compute;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/exec/evaluate.hpp"
+#include "lib/exec/mistakes.hpp"
 #include "lib/exec/old_readers.hpp"
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/transfer.hpp"
@@ -50,6 +51,7 @@ void take_versions(std::span<handle* const> arrays, node_list writes, bool at_on
     small_vector<bool, 3> is_rebound;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         at_once = at_once || writes[i]->reads_shared || writes[i]->open != 0;
+        if (is_profiling()) locate_write(*writes[i]);
         queue_write(*writes[i]);
         // The user's memory holds every version in turn, so its node serves them all.
         is_rebound.push_back(!is_shared(*arrays[i]));

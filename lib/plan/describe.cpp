@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codegen/generate.hpp"
+#include "lib/core/byte_text.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -32,15 +33,6 @@ std::string_view placement_text(update_placement how) {
     }
 }
 
-std::string byte_text(std::int64_t bytes) {
-    constexpr std::string_view units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    if (bytes < 1024) return fmt::format("{} bytes", bytes);
-    auto amount = static_cast<double>(bytes) / 1024;
-    std::size_t unit = 0;
-    for (; amount >= 1024; amount /= 1024) ++unit;
-    return fmt::format("{:.1f} {}", amount, units[unit]);
-}
-
 std::string operations_of(const kernel_spec& spec) {
     const std::vector<axis_set> loops = loop_dependencies(spec.values, 0);
     std::vector<std::pair<std::string_view, int>> counts;
@@ -64,8 +56,14 @@ std::string operations_of(const kernel_spec& spec) {
     return list.empty() ? "none" : list;
 }
 
-/// Where the work of a step was written: that of its results, down to what is in memory. A step that stores no node is
-/// a write, which is the last one. `is_stored` gains the step's outputs.
+std::string launches_of(const plan_step& step) {
+    if (step.launches.size() == 1) return "";
+    return step.spec.form != nullptr ? fmt::format(", in {} launches", step.launches.size())
+                                     : ", with a finishing launch";
+}
+
+}  // namespace
+
 std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored) {
     std::vector<bool> is_used(graph.nodes.size());
     if (std::ranges::all_of(step.outputs, [](const plan_output& each) { return each.nodes.empty(); }))
@@ -86,14 +84,6 @@ std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& g
     std::ranges::reverse(origins);
     return origins;
 }
-
-std::string launches_of(const plan_step& step) {
-    if (step.launches.size() == 1) return "";
-    return step.spec.form != nullptr ? fmt::format(", in {} launches", step.launches.size())
-                                     : ", with a finishing launch";
-}
-
-}  // namespace
 
 void plan_description::add(const plan& planned, const flat_graph& graph) {
     std::vector<bool> is_stored(graph.nodes.size());

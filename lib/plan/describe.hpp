@@ -8,6 +8,10 @@
 
 namespace lazy::detail {
 
+/// Where the work of a step was written: that of its results, down to what is in memory. A step that stores no node is
+/// a write, which is the last one. `is_stored` gains the step's outputs.
+std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored);
+
 /// Plans in words, for `explain`: a line of totals, and then each kernel.
 class plan_description {
 public:

@@ -15,6 +15,7 @@
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/host_pages.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy {
 namespace {
@@ -86,6 +87,7 @@ storage::~storage() {
         // The program has just refused to wait for this work.
         destroy_after(buffer, std::make_unique<std::shared_ptr<void>>(std::move(keeper)));
     } else if (is_borrowed) {
+        const timed waiting(activity::wait, "for the device");
         clFinish(owner->open().commands.get());
     }
     clReleaseMemObject(buffer);

@@ -15,6 +15,8 @@
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/residence.hpp"
 #include "lib/runtime/signal_handlers.hpp"
+#include "lib/runtime/timed.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 #include <clblast_c.h>
 
@@ -101,8 +103,14 @@ void clblast_gemm(queue& target, const gemm_call& call, const storage& a, const 
     const std::lock_guard lock(compiled().mutex);
     std::optional<handler_guard> compiling;
     if (!compiled().keys.contains(compiled_routines::key_of(target.device(), call))) compiling.emplace();
-    check_status(launch{target, call, buffer_to_read(a), buffer_to_read(b), buffer_to_write(result)}(),
-                 "multiplying matrices with CLBlast");
+    const timed first_call(activity::compile, compiling ? "CLBlast" : nullptr);
+    const launch product{target, call, buffer_to_read(a), buffer_to_read(b), buffer_to_write(result)};
+    // CLBlast gives the event of only its last kernel.
+    target.release_launches();
+    timed_command timing(target, "CLBlast");
+    timing.mark();
+    check_status(product(), "multiplying matrices with CLBlast");
+    timing.mark();
     target.note_command();
     if (compiled().keys.insert(compiled_routines::key_of(target.device(), call)).second) ++counters.kernels_compiled;
     ++counters.kernels_launched;

@@ -20,6 +20,7 @@
 #include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy {
 namespace {
@@ -57,6 +58,7 @@ std::vector<device> start_drivers() {
 }
 
 std::vector<device> enumerate_devices() {
+    const detail::timed starting(detail::activity::engine, "start the driver");
     detail::require_room_to_start();
     detail::note_driver_starting();
     std::vector<device> found;

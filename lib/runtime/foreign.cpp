@@ -8,6 +8,8 @@
 
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/residence.hpp"
+#include "lib/runtime/timed.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -33,6 +35,7 @@ struct copied_regions {
 
 /// Mapping a buffer brings the memory that it was made over up to date.
 cl_int write_back(const storage& memory) {
+    const timed waiting(activity::wait, "for a copy from the device", memory.bytes);
     cl_command_queue commands = native_queue(*memory.owner);
     cl_int status = CL_SUCCESS;
     void* const start = clEnqueueMapBuffer(commands, memory.buffer, CL_TRUE, CL_MAP_READ, 0, memory.bytes, 0, nullptr,
@@ -142,9 +145,10 @@ void refresh_mirror(const storage& memory) {
     const copied_region region = the_copied_regions().live.at(&memory);
     lock.unlock();
     if (region.is_written) return;
-    check_status(clEnqueueWriteBuffer(native_queue(*memory.owner), memory.buffer, CL_FALSE, 0, memory.bytes,
-                                      region.start, 0, nullptr, nullptr),
-                 "copying borrowed memory to the device");
+    check_status(
+        clEnqueueWriteBuffer(native_queue(*memory.owner), memory.buffer, CL_FALSE, 0, memory.bytes, region.start, 0,
+                             nullptr, timed_command(*memory.owner, "to the device", memory.bytes).event()),
+        "copying borrowed memory to the device");
 }
 
 void finish_and_write_back(queue& owner) {
@@ -176,6 +180,7 @@ std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, s
     }
     // PoCL finds the mapping to end by its address. It may thus free another thread's, which that one has yet to read.
     static std::mutex mutex;
+    const timed waiting(activity::wait, "for a mapping", bytes);
     cl_command_queue commands = native_queue(*memory->owner);
     memory->owner->wait_interruptibly();
     cl_int status = CL_SUCCESS;
@@ -203,9 +208,11 @@ public:
 std::shared_ptr<pending_copy> start_write(const storage& target, const std::byte* from, std::int64_t bytes) {
     if (target.owner->device().is_host) return target.owner->write(target, 0, {from, from + bytes}), nullptr;
     auto copy = std::make_shared<pending_copy>();
+    timed_command timing(*target.owner, "to the device", bytes);
     check_status(clEnqueueWriteBuffer(native_queue(*target.owner), buffer_to_write(target), CL_FALSE, 0, bytes, from, 0,
                                       nullptr, &copy->done()),
                  "copying to the device");
+    timing.share(copy->done.get());
     target.owner->note_command();
     target.owner->flush();
     return copy;
@@ -215,9 +222,11 @@ std::shared_ptr<pending_copy> start_read(const storage& source, std::int64_t off
                                          std::int64_t bytes) {
     if (source.owner->device().is_host) return source.owner->read(source, offset, {to, to + bytes}), nullptr;
     auto copy = std::make_shared<pending_copy>();
+    timed_command timing(*source.owner, "from the device", bytes);
     check_status(clEnqueueReadBuffer(native_queue(*source.owner), buffer_to_read(source), CL_FALSE, offset, bytes, to,
                                      0, nullptr, &copy->done()),
                  "reading from the device");
+    timing.share(copy->done.get());
     source.owner->note_command();
     source.owner->flush();
     return copy;
@@ -225,6 +234,7 @@ std::shared_ptr<pending_copy> start_read(const storage& source, std::int64_t off
 
 void wait_for(pending_copy& copy) {
     refuse_forked_child();
+    const timed waiting(activity::wait, "for a transfer");
     check_status(copy.done.wait(), "waiting for a transfer");
 }
 

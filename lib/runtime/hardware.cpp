@@ -17,6 +17,7 @@
 #include "lib/runtime/driver_room.hpp"
 #include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/timed.hpp"
 
 namespace lazy {
 namespace {
@@ -153,6 +154,7 @@ hardware::driver_objects& hardware::driver() {
     require_usable();
     std::call_once(opened_, [this] {
         if (objects_->context.get() != nullptr) return;
+        const timed starting(activity::engine, "start the driver");
         cl_int status = CL_SUCCESS;
         const auto whole = uninterrupted();
         const auto open = [&] {
@@ -170,6 +172,7 @@ const std::string& hardware::refusal() {
     refuse_forked_child();
     const std::lock_guard lock(judging_);
     if (is_judged_) return refusal_;
+    const timed checking(activity::engine, "check the driver");
     const std::string old = outdated_version(objects_->device);
     const driver_verdict verdict =
         old.empty() ? judge_driver(*this) : driver_verdict{"it offers " + old + ", and lazy_array needs 1.2"};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <optional>
 
 #include <lazy_array/detail/small_vector.hpp>
 
@@ -12,6 +13,7 @@
 #include "lib/core/roll_tuning.hpp"
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/program.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 
@@ -35,6 +37,10 @@ bool held_launches::try_to_add(const launch_request& launch) {
     const held_command command{launch.kernel,          launch.groups,          launch.is_short,
                                launch.written,         list_.buffers.size(),   launch.buffers.size(),
                                list_.arguments.size(), launch.arguments.size()};
+    if (is_profiling()) {
+        notes_.resize(list_.commands.size());
+        notes_.push_back(noted_launches::take());
+    }
     for (cl_mem buffer : launch.buffers) list_.buffers.push_back(number_of(buffer));
     list_.arguments.insert(list_.arguments.end(), launch.arguments.begin(), launch.arguments.end());
     list_.commands.push_back(command);
@@ -53,6 +59,9 @@ void held_launches::release() {
     const roll_table table = make_roll_table(list_, started_, rolls_);
     if (!table.bytes.empty()) upload(table.bytes);
     for (const scheduled_launch& launch : table.launches) {
+        std::optional<noted_launches> noted;
+        if (started_ + launch.count <= notes_.size())
+            noted.emplace(noted_launches::join(std::span(notes_).subspan(started_, launch.count)));
         start(launch);
         started_ += launch.count;
     }
@@ -89,9 +98,10 @@ void held_launches::start(const scheduled_launch& launch) {
     filling_arguments filled{};
     std::memcpy(&filled, list_.arguments_of(first).data(), sizeof filled);
     if (filled.clears != 0) return owner_.start_clearing(buffers[0], filled.bytes);
-    check_status(clEnqueueCopyBuffer(owner_.open().commands.get(), buffers[1], buffers[0], 0, filled.offset,
-                                     filled.bytes, 0, nullptr, nullptr),
-                 "copying on the device");
+    check_status(
+        clEnqueueCopyBuffer(owner_.open().commands.get(), buffers[1], buffers[0], 0, filled.offset, filled.bytes, 0,
+                            nullptr, timed_command(owner_, "within the device", filled.bytes).event()),
+        "copying on the device");
 }
 
 void held_launches::forget_all() {
@@ -99,6 +109,7 @@ void held_launches::forget_all() {
     buffers_.clear();
     numbers_.clear();
     list_.commands.clear();
+    notes_.clear();
     list_.buffers.clear();
     list_.arguments.clear();
     list_.distinct_buffers = started_ = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lib/core/storage.hpp"
+#include "lib/runtime/profile_log.hpp"
 #include "lib/runtime/roll_table.hpp"
 
 namespace lazy::detail {
@@ -49,6 +50,8 @@ private:
     std::mutex mutex_;
     std::atomic<bool> is_empty_{true};
     command_list list_;
+    /// For its commands, up to the last that came during a profile.
+    std::vector<work_note> notes_;
     /// How many of its commands the driver has.
     std::size_t started_ = 0;
     double work_ = 0;

@@ -15,6 +15,7 @@
 #include "lib/core/interruption.hpp"
 #include "lib/runtime/driver_thread.hpp"
 #include "lib/runtime/queue.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -29,6 +30,7 @@ void finish_queues() {
         for (queue* each : queue::all()) each->finish();
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): nobody is left to read the results
     }
+    finish_timed_commands();
 }
 
 void finish_soon_or_leave(int status, void* /*unused*/) {

@@ -14,6 +14,7 @@
 #include "lib/cache/store.hpp"
 #include "lib/core/interruption.hpp"
 #include "lib/core/log.hpp"
+#include "lib/core/places.hpp"
 #include "lib/runtime/compile_progress.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/driver_check.hpp"
@@ -22,6 +23,8 @@
 #include "lib/runtime/machine_code.hpp"
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/signal_handlers.hpp"
+#include "lib/runtime/timed.hpp"
+#include "lib/runtime/timed_command.hpp"
 #include "lib/runtime/work_groups.hpp"
 
 namespace lazy::detail {
@@ -117,11 +120,12 @@ struct program::driver_objects {
 };
 
 program::program(const kernel_source& source)
-    : objects_(std::make_unique<driver_objects>()), name_(source.name), group_size_(source.group_size) {
+    : objects_(std::make_unique<driver_objects>()), name_(lasting_text(source.name)), group_size_(source.group_size) {
     if (!source.is_generated || source.text.find(directive) != std::string::npos) expect_division_by_zero();
 }
 
 std::unique_ptr<program> program::load(hardware& device, const kernel_source& source) {
+    const timed loading(activity::compile, "look in the cache");
     const auto start = std::chrono::steady_clock::now();
     const auto kernel = std::make_shared<cl::Kernel>();
     // The cache would take any failure for a miss.
@@ -150,6 +154,7 @@ std::unique_ptr<program> program::load(hardware& device, const kernel_source& so
 }
 
 std::unique_ptr<program> program::compile(hardware& device, const kernel_source& source) {
+    const timed compiling(activity::compile, lasting_text(source.name));
     device.driver();
     const auto result = std::make_shared<std::unique_ptr<program>>();
     compile_progress progress;
@@ -188,6 +193,7 @@ void program::store(hardware& device) {
 }
 
 void program::launch_idle(hardware& device, const kernel_source& source) {
+    const untimed part_of_compile;
     std::vector<std::byte> zeros(std::max<std::size_t>(source.argument_bytes, 65536));
     cl_int status = CL_SUCCESS;
     const cl::Buffer blank(device.driver().context, CL_MEM_COPY_HOST_PTR, zeros.size(), zeros.data(), &status);
@@ -210,7 +216,7 @@ cl_int program::enqueue(queue& target, std::span<const cl_mem> buffers, std::spa
     if (!arguments.empty()) {
         check_status(clSetKernelArg(kernel, position, arguments.size(), arguments.data()), "binding arguments");
     }
-    return enqueue_groups(target, kernel, groups, group_size_);
+    return enqueue_groups(target, kernel, name_, groups, group_size_);
 }
 
 void program::launch(queue& target, std::span<const cl_mem> buffers, std::span<const std::byte> arguments,
@@ -244,12 +250,14 @@ void program::launch(queue& target, std::span<const raw_argument> arguments, std
         const cl_int status = objects_->kernel.setArg(i, arguments[i].size, arguments[i].bytes);
         if (status != CL_SUCCESS) check_status(status, fmt::format("argument {} of kernel {}", i + 1, name_));
     }
-    check_status(clEnqueueNDRangeKernel(target.driver().commands.get(), objects_->kernel.get(), global.size(), nullptr,
-                                        global.data(), local.empty() ? nullptr : local.data(), 0, nullptr, nullptr),
+    cl_command_queue commands = target.driver().commands.get();
+    check_status(clEnqueueNDRangeKernel(commands, objects_->kernel.get(), global.size(), nullptr, global.data(),
+                                        local.empty() ? nullptr : local.data(), 0, nullptr,
+                                        timed_command(target, name_).event()),
                  "launching a kernel");
     target.note_command();
     ++counters.kernels_launched;
-    if (log_enabled()) log_line("launched " + name_);
+    if (log_enabled()) log_line(fmt::format("launched {}", name_));
     if (objects_->unsaved.get() == nullptr) return;
     target.finish();
     store(target.device());

@@ -65,7 +65,8 @@ private:
     void launch_idle(hardware& device, const kernel_source& source);
 
     std::unique_ptr<driver_objects> objects_;
-    std::string name_;
+    /// It outlasts a user's kernel, as a profile may.
+    const char* name_;
     std::size_t group_size_;
     bool is_from_machine_code_ = false;
     /// A kernel object holds one set of arguments.

@@ -10,6 +10,8 @@
 #include "lib/core/interruption.hpp"
 #include "lib/runtime/opencl.hpp"
 #include "lib/runtime/residence.hpp"
+#include "lib/runtime/timed.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -97,7 +99,8 @@ queue::driver_objects& queue::open() {
     std::call_once(opened_, [&] {
         if (objects_->commands.get() == nullptr) {
             cl_int status = CL_SUCCESS;
-            objects_->commands = cl::CommandQueue(place.context, place.device, 0, &status);
+            // A profile may start at any time, and OpenCL cannot turn this on later.
+            objects_->commands = cl::CommandQueue(place.context, place.device, CL_QUEUE_PROFILING_ENABLE, &status);
             check_status(status, "creating a queue");
         }
         is_open_ = true;
@@ -117,6 +120,7 @@ bool queue::try_to_hold(const launch_request& launch) {
 
 void queue::release_launches() {
     if (held_.is_empty()) return;
+    const timed rolling(activity::engine, "roll launches");
     const driver_objects& objects = open();
     try {
         held_.release();
@@ -174,31 +178,41 @@ staging_bytes queue::staging_for(std::size_t size) {
 
 void queue::write(const storage& target, std::int64_t offset, std::span<const std::byte> bytes) {
     if (is_on_host(target)) {
+        const timed copying(activity::transfer, "from the program", std::ssize(bytes));
         std::ranges::copy(bytes, host_bytes(target) + offset);
         return note_host_write(target);
     }
+    const timed waiting(activity::wait, "for a copy to the device");
     const staging_bytes staging = staging_for(bytes.size());
     if (staging) std::ranges::copy(bytes, staging->begin());
     const std::uint32_t launches = launches_;
     cl::Event copied;
+    timed_command copy(*this, "to the device", bytes.size());
     enqueue("copying to the device", [&] {
         return clEnqueueWriteBuffer(driver().commands.get(), target.buffer, staging ? CL_FALSE : CL_TRUE, offset,
                                     bytes.size(), staging ? staging->data() : bytes.data(), 0, nullptr,
-                                    staging ? &copied() : nullptr);
+                                    staging ? &copied() : copy.event());
     });
+    copy.share(copied.get());
     if (staging) wait_for(copied.get(), launches, staging);
 }
 
 void queue::read(const storage& source, std::int64_t offset, std::span<std::byte> bytes) {
-    if (is_on_host(source)) return void(std::copy_n(host_bytes(source) + offset, bytes.size(), bytes.begin()));
+    if (is_on_host(source)) {
+        const timed copying(activity::transfer, "to the program", std::ssize(bytes));
+        return void(std::copy_n(host_bytes(source) + offset, bytes.size(), bytes.begin()));
+    }
+    const timed waiting(activity::wait, "for a copy from the device");
     const staging_bytes staging = staging_for(bytes.size());
     const std::uint32_t launches = launches_;
     cl::Event copied;
+    timed_command copy(*this, "from the device", bytes.size());
     enqueue("reading from the device", [&] {
         return clEnqueueReadBuffer(driver().commands.get(), source.buffer, staging ? CL_FALSE : CL_TRUE, offset,
                                    bytes.size(), staging ? staging->data() : bytes.data(), 0, nullptr,
-                                   staging ? &copied() : nullptr);
+                                   staging ? &copied() : copy.event());
     });
+    copy.share(copied.get());
     if (!staging) return;
     wait_for(copied.get(), launches, staging);
     std::ranges::copy(*staging, bytes.begin());
@@ -217,10 +231,12 @@ void queue::start_upload(cl_mem target, std::span<const std::byte> bytes) {
         uploads.pop_front();
     std::vector<std::byte> staged(bytes.begin(), bytes.end());
     cl::Event copied;
+    timed_command copy(*this, "to the device", bytes.size());
     enqueue("copying to the device", [&] {
         return clEnqueueWriteBuffer(objects.commands.get(), target, CL_FALSE, 0, staged.size(), staged.data(), 0,
                                     nullptr, &copied());
     });
+    copy.share(copied.get());
     uploads.emplace_back(std::move(copied), std::move(staged));
     note_command();
 }
@@ -256,7 +272,8 @@ void queue::start_clearing(cl_mem target, std::size_t bytes) {
     if (device_.platform == "Oclgrind") return start_upload(target, std::vector<std::byte>(bytes));
     const cl_uint zero = 0;
     enqueue("clearing a buffer", [&] {
-        return clEnqueueFillBuffer(open().commands.get(), target, &zero, sizeof zero, 0, bytes, 0, nullptr, nullptr);
+        return clEnqueueFillBuffer(open().commands.get(), target, &zero, sizeof zero, 0, bytes, 0, nullptr,
+                                   timed_command(*this, "clear", bytes).event());
     });
     note_command();
 }
@@ -274,12 +291,14 @@ void queue::follow(queue& other) {
 
 void queue::flush() {
     if (!is_open_) return;
+    const timed starting(activity::engine, "start queued work");
     unflushed_work_.store(0, std::memory_order_relaxed);
     check_status(driver().commands.flush(), "starting queued work");
 }
 
 void queue::finish() {
     if (!is_open_) return;
+    const timed waiting(activity::wait, "for the device");
     release_launches();
     const std::uint64_t commands = commands_;
     wait_interruptibly();
@@ -321,6 +340,7 @@ bool queue::has_much_work() const {
 bool queue::is_behind() const { return has_overdue_batch_ || has_much_work(); }
 
 void queue::catch_up() {
+    const timed waiting(activity::wait, "for the device to catch up");
     if (!has_overdue_batch_) {
         // Releasing may end the batch by itself.
         const std::uint32_t start = batch_start_;

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "lib/runtime/opencl.hpp"
+#include "lib/runtime/timed_command.hpp"
 
 namespace lazy::detail {
 
@@ -23,15 +24,16 @@ void require_group_fits(hardware& device, cl_kernel kernel, const std::string& n
                          static_cast<int>(widest));
 }
 
-cl_int enqueue_groups(queue& target, cl_kernel kernel, std::int64_t groups, std::size_t group_size) {
+cl_int enqueue_groups(queue& target, cl_kernel kernel, const char* name, std::int64_t groups, std::size_t group_size) {
     const std::size_t items = static_cast<std::size_t>(groups) * group_size;
     const std::uint64_t most = target.device().most_work_items;
     const std::size_t share = items <= most ? items : most / group_size * group_size;
+    timed_command launch(target, name);
     cl_int status = CL_SUCCESS;
     for (std::size_t first = 0; first < items && status == CL_SUCCESS; first += share) {
         const std::size_t count = std::min(share, items - first);
         status = clEnqueueNDRangeKernel(target.open().commands.get(), kernel, 1, first > 0 ? &first : nullptr, &count,
-                                        &group_size, 0, nullptr, nullptr);
+                                        &group_size, 0, nullptr, launch.event());
     }
     target.note_command();
     return status;

@@ -25,6 +25,7 @@ public:
 void require_group_fits(hardware& device, _cl_kernel* kernel, const std::string& name, std::size_t group_size);
 
 /// Queues the groups, in several launches if they are too many for one, and gives OpenCL's status.
-std::int32_t enqueue_groups(queue& target, _cl_kernel* kernel, std::int64_t groups, std::size_t group_size);
+std::int32_t enqueue_groups(queue& target, _cl_kernel* kernel, const char* name, std::int64_t groups,
+                            std::size_t group_size);
 
 }  // namespace lazy::detail

@@ -4,6 +4,7 @@
 #include <lazy_array/evaluation.hpp>
 #include <lazy_array/memory.hpp>
 
+#include "lib/exec/mistakes.hpp"
 #include "lib/exec/transfer.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/runtime/process_life.hpp"
@@ -100,6 +101,7 @@ nb::object map(nb::handle array, bool insists) {
     const layout place = layout_of(array);
     const layout whole = layout_of(base_of(array));
     if (is_packed(whole.type) || (!insists && (!place.offset || is_small_part(place, whole)))) return nb::none();
+    const detail::watched_read reading(*detail::peek(snapshot(base_of(array))));
     const std::optional<handle> memory =
         memory_of(base_of(array), insists || place.extents.elements() >= whole.extents.elements());
     if (!memory) return nb::none();

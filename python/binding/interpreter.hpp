@@ -3,8 +3,10 @@
 #include <nanobind/nanobind.h>
 
 #include <memory>
+#include <optional>
 #include <utility>
 
+#include "lib/runtime/profile_log.hpp"
 #include "python/binding/signals.hpp"
 #include "python/binding/user_line.hpp"
 
@@ -52,10 +54,12 @@ PyObject* in_slot(const Body& body) noexcept {
     }
 }
 
-/// The same, after a `shortcut` that may give nothing. That makes no pending node, and so needs no line.
+/// The same, after a `shortcut` that may give nothing. That makes no pending node, so only a profile needs its line.
 template <class Shortcut, class Body>
 PyObject* in_slot(const Shortcut& shortcut, const Body& body) noexcept {
     try {
+        std::optional<at_user_line> line;
+        if (detail::is_profiling()) line.emplace();
         if (nb::object result = shortcut(); result.is_valid()) return result.release().ptr();
     } catch (...) {
         raise_in_python();

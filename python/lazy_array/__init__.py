@@ -38,6 +38,7 @@ from ._info import __array_namespace_info__ as __array_namespace_info__
 from ._numpy_names import *
 from ._operators import *
 from ._printing import *
+from ._profile import *
 from ._runtime import *
 from ._ufuncs import ufunc as ufunc
 from ._views import *

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._host_calls import call_on_copies
 
 _REFUSED = {
@@ -37,7 +38,7 @@ def admit(name: str, stacklevel: int) -> None:
 def call(name: str, function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     """For a caller that the user's code has called."""
     admit(name, stacklevel=3)
-    return call_on_copies(function, arguments, keywords)
+    return _core.call_in_numpy(name, call_on_copies, function, arguments, keywords)
 
 
 class OnHost:

@@ -25,6 +25,7 @@ package_files = [
   '_numpy_names.py',
   '_operators.py',
   '_printing.py',
+  '_profile.py',
   '_registry.py',
   '_runtime.py',
   '_stride_tricks.py',

@@ -7,6 +7,7 @@
 #include <lazy_array/prewarm.hpp>
 #include <lazy_array/settings.hpp>
 
+#include "lib/profile/whole_run.hpp"
 #include "tools/helper/commands.hpp"
 
 namespace {
@@ -18,6 +19,7 @@ void drop_settings() {
     unsetenv("LAZY_ARRAY_HOST");
     lazy::set_host(lazy::host_use::never);
     lazy::set_record("");
+    lazy::detail::discard_profile_of_run();
     lazy::set_strict(false);
     lazy::set_cache_dir("");
     lazy::set_read_only_cache_dirs({});
