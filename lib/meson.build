@@ -38,6 +38,7 @@ library_sources = [
   'core/time_type.cpp',
   'core/transform_spec.cpp',
   'exec/device_executor.cpp',
+  'exec/drawing.cpp',
   'exec/earned_kernels.cpp',
   'exec/engine.cpp',
   'exec/evaluate.cpp',

@@ -15,6 +15,7 @@ suites = [
   'cache/processes_test.cpp',
   'cache/store_test.cpp',
   'engine/operators_test.cpp',
+  'engine/advice_test.cpp',
   'engine/arithmetic_test.cpp',
   'engine/compile_test.cpp',
   'engine/fusion_test.cpp',
@@ -27,6 +28,7 @@ suites = [
   'engine/memory_test.cpp',
   'engine/plans_test.cpp',
   'engine/pool_test.cpp',
+  'engine/profile_test.cpp',
   'engine/reductions_test.cpp',
   'engine/replay_test.cpp',
   'engine/roll_table_test.cpp',
@@ -191,7 +193,7 @@ if get_option('python').enabled()
   folder = meson.current_source_dir() / 'python'
   interface_files = []
   other_files = [folder, '--ignore', folder / 'sweep']
-  foreach name : ['archives', 'arguments', 'array_arguments', 'dates', 'deferral', 'errors', 'exchange', 'fallback', 'labels', 'linalg', 'memory_order', 'pickles', 'registry', 'scalars']
+  foreach name : ['archives', 'arguments', 'array_arguments', 'dates', 'deferral', 'errors', 'exchange', 'fallback', 'labels', 'linalg', 'memory_order', 'pickles', 'profile', 'registry', 'scalars']
     interface_files += folder / (name + '_test.py')
     other_files += ['--ignore', interface_files[-1]]
   endforeach

@@ -14,6 +14,8 @@ struct explain_options {
     detail::designated_only tag = {};
     /// Also give each kernel's OpenCL C.
     bool source = false;
+    /// Give a drawing of the graph, its kernels and its cuts instead, in Graphviz's DOT language. It has no source.
+    bool dot = false;
 };
 
 namespace detail {

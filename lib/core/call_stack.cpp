@@ -93,7 +93,7 @@ bool is_system_library(const std::string& path) {
 }
 
 bool is_library_symbol(std::string_view symbol) {
-    if (!symbol.starts_with("_Z")) return false;
+    if (!symbol.starts_with("_Z")) return symbol == "_start";
     // Past the marks for local and nested names, and for a method's qualifiers, comes the outermost namespace.
     symbol.remove_prefix(std::min(symbol.find_first_not_of("ZNKRO", 1), symbol.size()));
     return symbol.starts_with("4lazy") || symbol.starts_with("St");

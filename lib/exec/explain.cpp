@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lib/core/settings.hpp"
+#include "lib/exec/drawing.hpp"
 #include "lib/exec/engine.hpp"
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/plan_cache.hpp"
@@ -56,9 +57,17 @@ struct host_share {
     host::fitness fitness = host::fitness::exact;
 };
 
+std::string drawing_of(const dry_executor& dry) {
+    plan_drawing drawing(dry.traits());
+    for (const dry_executor::lowered_primitive& each : dry.primitives()) drawing.add_note(heading_of(each));
+    for (const flat_graph& graph : dry.graphs()) drawing.add(make_plan(graph, dry.traits()), graph);
+    return drawing.text();
+}
+
 }  // namespace
 
-std::string explain(const node_list& roots, bool with_source) {
+std::string explain(const node_list& roots, const explain_options& options) {
+    if (options.dot && options.source) throw value_error("explain: a drawing has no source; ask for one of the two");
     node_list wanted;
     for (const node_ref& each : roots) {
         if (each->extents.elements() > 0) wanted.push_back(each);
@@ -66,11 +75,12 @@ std::string explain(const node_list& roots, bool with_source) {
     const hardware& device = queue_for(addresses_of(wanted)).device();
     dry_executor dry(device.traits());
     dry.launch(dry.copies_of(wanted), keep_held::when_repeated);
+    if (options.dot) return drawing_of(dry);
 
     std::size_t next = 0;
     host_share share;
     const auto kernels_up_to = [&](std::size_t end) {
-        plan_description kernels(dry.traits(), with_source);
+        plan_description kernels(dry.traits(), options.source);
         for (; next < end; ++next) {
             const plan planned = make_plan(dry.graphs()[next], dry.traits());
             kernels.add(planned, dry.graphs()[next]);

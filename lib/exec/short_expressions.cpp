@@ -9,6 +9,7 @@
 #include "lib/exec/engine.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/exec/small_work.hpp"
+#include "lib/exec/step_notes.hpp"
 #include "lib/graph/build.hpp"
 #include "lib/host/loops.hpp"
 #include "lib/host/strided_folds.hpp"
@@ -291,8 +292,9 @@ attempt verdict_of(const survey& found) {
 
 /// Without room for a result, the planned way makes some or reports it.
 template <class Work>
-attempt carry_out_directly(const Work& work) {
-    const timed running(activity::host, "small statement");
+attempt carry_out_directly(const node& root, const Work& work) {
+    std::optional<timed> running;
+    if (is_profiling()) running.emplace(activity::host, "small statement", note_short_run(root));
     try {
         if (!work()) return attempt::declined;
     } catch (const out_of_memory&) {
@@ -324,7 +326,7 @@ attempt try_pass_over(node& values, const Work& work) {
     if (verdict_of(found) != attempt::done) return attempt::must_wait;
     found.note_size();
     short_expression expression(found.target, &values);
-    return carry_out_directly([&] { return work(expression, found.target), count_evaluation(), true; });
+    return carry_out_directly(values, [&] { return work(expression, found.target), count_evaluation(), true; });
 }
 
 }  // namespace
@@ -350,7 +352,8 @@ bool try_to_compute_at_once(node& root, engine_turn& turn) {
             continue;
         }
         short_expression expression(found.target, nullptr);
-        return carry_out_directly([&] { return expression.store(root), count_evaluation(), true; }) == attempt::done;
+        return carry_out_directly(root, [&] { return expression.store(root), count_evaluation(), true; }) ==
+               attempt::done;
     }
     return root.is_stored();
 }
@@ -363,7 +366,7 @@ attempt try_to_write(const written_part& part, node& value, std::optional<op> up
     found.take(value);
     if (const attempt verdict = verdict_of(found); verdict != attempt::done) return verdict;
     short_expression expression(found.target, &value, &part.array);
-    return carry_out_directly([&] {
+    return carry_out_directly(value, [&] {
         const bool is_counted = update || computes(value);
         // Storing a product costs little beside computing it again, as `a[i] = b[i] = value` would.
         if (found.reduces && !update) expression.store_if_held();
@@ -390,7 +393,7 @@ attempt try_to_compute_number(node& value, const node* operand, std::uint64_t& b
         return attempt::declined;
     if (verdict_of(found) != attempt::done) return attempt::must_wait;
     short_expression expression(found.target, operand);
-    return carry_out_directly([&] {
+    return carry_out_directly(value, [&] {
         std::uint64_t element = 0;
         expression.compute(value, fate::passes, reinterpret_cast<std::byte*>(&element));
         bits = loaded_bits(value.type.id(), &element);

@@ -24,6 +24,22 @@ struct plan_notes {
 namespace {
 
 constexpr std::size_t most_note_variants = 64;
+/// Below this, looking through an expression would take longer than computing it.
+constexpr std::int64_t least_noted_bytes = 16 << 10;
+constexpr std::size_t most_noted_nodes = 64;
+
+/// Gives the note the place of work with these origins, and the first widening among them.
+void note_origins(work_note& work, std::vector<const origin*> origins) {
+    origins.erase(std::unique(origins.begin(), origins.end()), origins.end());
+    const mistake*& widening = work.blamed[static_cast<std::size_t>(mistake::kind::float64)];
+    for (const origin*& each : origins) {
+        const mistake* const made = each != nullptr ? watched_widening::mistake_at(each) : nullptr;
+        if (made == nullptr) continue;
+        if (widening == nullptr) widening = made;
+        each = made->place;
+    }
+    work.place = joined_place(std::move(origins));
+}
 
 /// Whether the program still holds some of the work, which is thus stored or done again rather than fused with its use.
 bool interrupts_other_work(const walk& nodes) {
@@ -49,17 +65,7 @@ std::vector<step_note> make_notes(const plan& planned, const walk* nodes, const 
     for (const plan_step& step : planned.steps) {
         const bytes_moved bytes = total_of(step.traffic, planned.offsets);
         work_note work{nullptr, bytes.read + bytes.written, of_all};
-        std::vector<const origin*> origins;
-        if (nodes != nullptr) origins = origins_of(step, graph, is_stored);
-        origins.erase(std::unique(origins.begin(), origins.end()), origins.end());
-        const mistake*& widening = work.blamed[static_cast<std::size_t>(mistake::kind::float64)];
-        for (const origin*& each : origins) {
-            const mistake* const made = each != nullptr ? watched_widening::mistake_at(each) : nullptr;
-            if (made == nullptr) continue;
-            if (widening == nullptr) widening = made;
-            each = made->place;
-        }
-        work.place = joined_place(std::move(origins));
+        if (nodes != nullptr) note_origins(work, origins_of(nodes_of(step, graph, is_stored), graph));
         notes.push_back({lasting_text(skeleton_name(step.spec) + main_operations(step.spec)), work});
     }
     return notes;
@@ -97,6 +103,30 @@ step_notes note_run(const cached_plan& ready, const walk* nodes) {
         }
     }
     return known.latest;
+}
+
+work_note note_short_run(const node& root) {
+    if (root.is_stored() || std::max(root.bytes(), root.largest_source) < least_noted_bytes) return {};
+    work_note work{nullptr, root.bytes()};
+    small_vector<const node*, 16> found{&root};
+    std::vector<const origin*> origins;
+    for (std::size_t next = 0; next < found.size() && next < most_noted_nodes; ++next) {
+        const node& each = *found[next];
+        if (each.is_stored()) continue;
+        origins.push_back(each.written_at);
+        const bool takes_part = each.kind() == node_kind::view || each.kind() == node_kind::gather;
+        for (const node_ref& input : each.inputs) {
+            if (input->is_stored() && takes_part) work.bytes += std::min(input->bytes(), each.bytes());
+            if (std::ranges::count(found, input.get()) > 0) continue;
+            if (input->is_stored() && !takes_part) work.bytes += input->bytes();
+            found.push_back(input.get());
+        }
+    }
+    if (work.bytes < least_noted_bytes) return {};
+    note_origins(work, std::move(origins));
+    if (const mistake* const widening = work.blamed[static_cast<std::size_t>(mistake::kind::float64)])
+        log_mistake(widening);
+    return work;
 }
 
 }  // namespace lazy::detail

@@ -21,4 +21,7 @@ using step_notes = std::shared_ptr<const std::vector<step_note>>;
 /// The notes for running the plan on the graph of `nodes`, or without a graph, for a tape. It logs the run's mistakes.
 step_notes note_run(const cached_plan& ready, const walk* nodes);
 
+/// The note for computing `root` without a plan. It logs the mistakes too.
+work_note note_short_run(const node& root);
+
 }  // namespace lazy::detail

@@ -46,7 +46,7 @@ std::string explain(std::span<const handle* const> arrays, const explain_options
         const node_list parts = value->kind() == node_kind::masked ? inputs_of(*value) : node_list{};
         roots.push_back(parts.empty() ? value : make_selection(parts[0], parts[1]));
     }
-    return explain(roots, options.source);
+    return explain(roots, options);
 }
 
 void read_bytes(const handle& array, std::span<std::byte> bytes, order layout) {

@@ -10,29 +10,6 @@
 namespace lazy::detail {
 namespace {
 
-std::string_view reason_text(store_reason reason) {
-    switch (reason) {
-        case store_reason::reduction: return "a cut: its users do not run over the same loops as this reduction";
-        case store_reason::repeated_work: return "a cut: its users would repeat costly work";
-        case store_reason::kernel_size: return "a cut: the kernel that uses it is full";
-        case store_reason::staged: return "a cut: the write needs it before its first store";
-        case store_reason::overhang:
-            return "a cut: it is joined to other arrays, but not safe to compute past its ends";
-        case store_reason::nested_loop: return "a cut: another loop indexes the result of this one";
-        default: return "a result";
-    }
-}
-
-std::string_view placement_text(update_placement how) {
-    switch (how) {
-        case update_placement::in_place: return "in place";
-        case update_placement::parts_staged: return "in place, after the small parts of it that it reads are stored";
-        case update_placement::staged: return "staged: its values are stored, and then copied into the array";
-        case update_placement::swapped: return "swapped: the array is made anew in one pass";
-        default: return "copied: something else still reads the array, or its layout cannot take the write";
-    }
-}
-
 std::string operations_of(const kernel_spec& spec) {
     const std::vector<axis_set> loops = loop_dependencies(spec.values, 0);
     std::vector<std::pair<std::string_view, int>> counts;
@@ -64,24 +41,53 @@ std::string launches_of(const plan_step& step) {
 
 }  // namespace
 
-std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored) {
+std::string_view reason_text(store_reason reason) {
+    switch (reason) {
+        case store_reason::reduction: return "a cut: its users do not run over the same loops as this reduction";
+        case store_reason::repeated_work: return "a cut: its users would repeat costly work";
+        case store_reason::kernel_size: return "a cut: the kernel that uses it is full";
+        case store_reason::staged: return "a cut: the write needs it before its first store";
+        case store_reason::overhang:
+            return "a cut: it is joined to other arrays, but not safe to compute past its ends";
+        case store_reason::nested_loop: return "a cut: another loop indexes the result of this one";
+        default: return "a result";
+    }
+}
+
+std::string_view placement_text(update_placement how) {
+    switch (how) {
+        case update_placement::in_place: return "in place";
+        case update_placement::parts_staged: return "in place, after the small parts of it that it reads are stored";
+        case update_placement::staged: return "staged: its values are stored, and then copied into the array";
+        case update_placement::swapped: return "swapped: the array is made anew in one pass";
+        default: return "copied: something else still reads the array, or its layout cannot take the write";
+    }
+}
+
+std::vector<int> nodes_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored) {
     std::vector<bool> is_used(graph.nodes.size());
     if (std::ranges::all_of(step.outputs, [](const plan_output& each) { return each.nodes.empty(); }))
         is_used.back() = true;
     for (const plan_output& output : step.outputs) {
         for (const int id : output.nodes) is_used[id] = true;
     }
-    std::vector<const origin*> origins;
+    std::vector<int> computed;
     for (std::size_t id = graph.nodes.size(); id-- > 0;) {
         const flat_node& each = graph.nodes[id];
         if (!is_used[id] || is_stored[id] || each.kind == node_kind::stored) continue;
-        origins.push_back(each.written_at);
+        computed.push_back(static_cast<int>(id));
         for (const int input : each.inputs) is_used[input] = true;
     }
     for (const plan_output& output : step.outputs) {
         for (const int id : output.nodes) is_stored[id] = true;
     }
-    std::ranges::reverse(origins);
+    std::ranges::reverse(computed);
+    return computed;
+}
+
+std::vector<const origin*> origins_of(std::span<const int> nodes, const flat_graph& graph) {
+    std::vector<const origin*> origins;
+    for (const int id : nodes) origins.push_back(graph.nodes[id].written_at);
     return origins;
 }
 
@@ -106,7 +112,7 @@ void plan_description::add(const plan& planned, const flat_graph& graph) {
             text_ += fmt::format("  ends a write to {} {}, {}\n", graph.nodes.back().type.name(),
                                  to_string(graph.nodes.back().extents), placement_text(planned.update->how));
         }
-        for (const std::string& phrase : describe_origins(origins_of(step, graph, is_stored)))
+        for (const std::string& phrase : describe_origins(origins_of(nodes_of(step, graph, is_stored), graph)))
             text_ += fmt::format("  {}\n", phrase);
         if (with_source_ && shown_.insert(kernel.name).second) text_ += fmt::format("\n{}\n", kernel.source);
     }

@@ -8,9 +8,13 @@
 
 namespace lazy::detail {
 
-/// Where the work of a step was written: that of its results, down to what is in memory. A step that stores no node is
+std::string_view reason_text(store_reason reason);
+std::string_view placement_text(update_placement how);
+
+/// The nodes that a step computes, inputs first: its results, down to what is in memory. A step that stores no node is
 /// a write, which is the last one. `is_stored` gains the step's outputs.
-std::vector<const origin*> origins_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored);
+std::vector<int> nodes_of(const plan_step& step, const flat_graph& graph, std::vector<bool>& is_stored);
+std::vector<const origin*> origins_of(std::span<const int> nodes, const flat_graph& graph);
 
 /// Plans in words, for `explain`: a line of totals, and then each kernel.
 class plan_description {

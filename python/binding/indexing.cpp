@@ -116,6 +116,7 @@ PyObject* get_slot(PyObject* array, PyObject* key) {
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     try {
         if (value == nullptr) throw value_error("the elements of an array cannot be deleted");
+        const at_profiled_line line;
         if (!try_to_set_part(array, objects_in(key), value)) set_item(array, with_traced_positions(key), value);
         return 0;
     } catch (...) {

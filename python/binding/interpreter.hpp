@@ -3,10 +3,8 @@
 #include <nanobind/nanobind.h>
 
 #include <memory>
-#include <optional>
 #include <utility>
 
-#include "lib/runtime/profile_log.hpp"
 #include "python/binding/signals.hpp"
 #include "python/binding/user_line.hpp"
 
@@ -54,12 +52,11 @@ PyObject* in_slot(const Body& body) noexcept {
     }
 }
 
-/// The same, after a `shortcut` that may give nothing. That makes no pending node, so only a profile needs its line.
+/// The same, after a `shortcut` that may give nothing. That makes no pending node, and so needs no line.
 template <class Shortcut, class Body>
 PyObject* in_slot(const Shortcut& shortcut, const Body& body) noexcept {
     try {
-        std::optional<at_user_line> line;
-        if (detail::is_profiling()) line.emplace();
+        const at_profiled_line line;
         if (nb::object result = shortcut(); result.is_valid()) return result.release().ptr();
     } catch (...) {
         raise_in_python();

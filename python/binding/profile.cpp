@@ -1,4 +1,5 @@
-// The profile, and the timing of calls that go to NumPy.
+// The profile, the timing of calls that go to NumPy, and the drawing of a plan.
+#include <lazy_array/evaluation.hpp>
 #include <lazy_array/profile.hpp>
 
 #include "lib/core/places.hpp"
@@ -42,6 +43,9 @@ const module_part part([](nb::module_& module) {
         .def("save_trace", [](const profile& self, nb::handle path) {
             without_gil([&self, name = from_python<std::string>(path)] { self.save_trace(name); });
         });
+    bind(module, "draw", [](const std::vector<handle>& arrays, bool source) {
+        return explain(arrays, {.source = source, .dot = true});
+    });
     module.def("call_in_numpy", call_in_numpy);
 });
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "lib/core/origin.hpp"
+#include "lib/runtime/profile_log.hpp"
 
 namespace lazy::python {
 
@@ -15,6 +18,17 @@ public:
 
 private:
     const detail::origin* outer_;
+};
+
+/// The same for a shortcut that makes no pending node, whose line only a profile needs.
+class at_profiled_line {
+public:
+    at_profiled_line() noexcept {
+        if (detail::is_profiling()) line_.emplace();
+    }
+
+private:
+    std::optional<at_user_line> line_;
 };
 
 }  // namespace lazy::python

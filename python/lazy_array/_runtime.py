@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from . import _core
 from ._core import Device
+from ._drawing import Drawing
 from ._typing import DeviceLike, ndarray
 
 __all__ = [
@@ -31,9 +32,12 @@ def synchronize() -> None:
     _core.synchronize()
 
 
-def explain(*arrays: ndarray, source: bool = False) -> str:
-    """What `eval` would do: the kernels, the bytes each moves, and why anything else is stored. Runs nothing."""
-    return _core.explain(arrays, source)
+def explain(*arrays: ndarray, source: bool = False, dot: bool = False) -> str:
+    """What `eval` would do: the kernels, the bytes each moves, and why anything else is stored. Runs nothing.
+
+    With `dot`, it gives a drawing in Graphviz's DOT language, which Jupyter shows as a picture.
+    """
+    return Drawing(_core.draw(arrays, source)) if dot else _core.explain(arrays, source)
 
 
 @dataclasses.dataclass(frozen=True)

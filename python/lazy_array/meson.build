@@ -8,6 +8,7 @@ package_files = [
   '_creation.py',
   '_deferral.py',
   '_dispatch.py',
+  '_drawing.py',
   '_dtypes.py',
   '_einsum.py',
   '_errors.py',
