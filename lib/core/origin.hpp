@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ const origin* intern_origin(const origin& wanted);
 
 /// What this thread's new nodes carry, or null. A `label` sets it, and so does each call from Python.
 extern thread_local constinit const origin* current_origin;
+/// How many nodes this thread has made. It wraps.
+inline thread_local constinit std::uint32_t nodes_made = 0;
 
 /// The C++ call that evaluates on this thread, under the current label; or else the current origin.
 const origin* calling_origin();

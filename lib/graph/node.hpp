@@ -93,8 +93,6 @@ inline constexpr int deepest_loop = 4;
 
 struct node;
 
-inline thread_local constinit std::uint32_t nodes_made = 0;
-
 /// A counted reference to a node.
 class node_ref {
 public:

@@ -94,11 +94,9 @@ std::string lines_by_place(const std::vector<profile_row>& rows) {
 std::string profile_heading(const profile_log& log, const std::vector<profile_row>& rows) {
     const job_rank own = own_rank();
     const std::int64_t time = std::max<std::int64_t>(log.end - log.start, 1);
-    std::string text = fmt::format(
-        "profile{}: {}, of which the calling thread spent {:.0f}% in these rows,\n"
-        "and the rest in the program's own code and in writing expressions\n",
-        own.ranks > 1 ? fmt::format(" of rank {}", own.rank) : "", time_text(seconds_of(time)),
-        100 * seconds_of(log.thread_time) / seconds_of(time));
+    std::string text = fmt::format("profile{}: {}, of which the calling thread spent {:.0f}% in these rows\n",
+                                   own.ranks > 1 ? fmt::format(" of rank {}", own.rank) : "",
+                                   time_text(seconds_of(time)), 100 * seconds_of(log.thread_time) / seconds_of(time));
     std::int64_t untimed = 0;
     for (const profile_row& row : rows) untimed += row.untimed_calls;
     if (untimed == 0) return text;

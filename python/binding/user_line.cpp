@@ -104,13 +104,15 @@ const module_part part([](nb::module_& module) {
 
 }  // namespace
 
-at_user_line::at_user_line() noexcept : outer_(detail::current_origin) {
+const detail::origin* enter_user_line() noexcept {
+    const detail::origin* const outer = detail::current_origin;
     try {
         if (open_label != nullptr) detail::current_origin = user_origin();
     } catch (const std::exception&) {
         // Memory has run out, which the call itself will report if it matters.
         detail::current_origin = nullptr;
     }
+    return outer;
 }
 
 }  // namespace lazy::python

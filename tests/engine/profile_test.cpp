@@ -130,25 +130,30 @@ TEST_SUITE("profile") {
     TEST_CASE("a compiled function's replays count, also if it was traced before the profile") {
         auto step = compile([](auto& u) { u = u * 2; });
         auto x = stored_ones();
-        step.repeat(5, x);
+        for (int round = 0; round < 3; ++round) step(x);
         const std::int64_t before = stats().kernels_launched;
         const profile measured;
-        step.repeat(4, x);
+        for (int round = 0; round < 4; ++round) {
+            step(x);
+            synchronize();
+        }
         CHECK(calls_of_kind(measured, "kernel") == 4);
         CHECK(stats().kernels_launched - before == 4);
     }
 
-    TEST_CASE("the host's work has rows of its own") {
+    TEST_CASE("the host's work has rows of its own, with a plan and without") {
         const tier_scope scope(host_use::always);
-        const auto x = stored_ones();
-        const profile measured;
-        eval(x * 2);
-        const auto rows = rows_of_kind(measured, "host");
-        REQUIRE(rows.size() == 1);
-        CHECK(rows[0].name == "map_multiply");
-        CHECK(rows[0].bytes == 2 * element_count * 4);
-        CHECK(rows[0].device.empty());
-        CHECK(calls_of_kind(measured, "kernel") == 0);
+        for (const auto& [count, name] : {std::pair(10'000, "small statement"), {2'000'000, "map_multiply"}}) {
+            const auto x = from_host(std::vector<float>(count, 1));
+            const profile measured;
+            eval(x * 2);
+            const auto rows = rows_of_kind(measured, "host");
+            REQUIRE(rows.size() == 1);
+            CHECK(rows[0].name == name);
+            CHECK(rows[0].bytes == 2 * count * 4);
+            CHECK(rows[0].device.empty());
+            CHECK(calls_of_kind(measured, "kernel") == 0);
+        }
     }
 
     TEST_CASE("profiles nest, and each covers only its own time") {
