@@ -106,7 +106,9 @@ step_notes note_run(const cached_plan& ready, const walk* nodes) {
 }
 
 work_note note_short_run(const node& root) {
-    if (root.is_stored() || std::max(root.bytes(), root.largest_source) < least_noted_bytes) return {};
+    // A small result of a large array is listed, and no longer counts that as its source.
+    const bool may_be_large = root.is_listed || std::max(root.bytes(), root.largest_source) >= least_noted_bytes;
+    if (root.is_stored() || !may_be_large) return {};
     work_note work{nullptr, root.bytes()};
     small_vector<const node*, 16> found{&root};
     std::vector<const origin*> origins;
