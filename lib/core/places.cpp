@@ -115,7 +115,7 @@ const origin* joined_place(std::vector<const origin*> parts) {
     std::ranges::sort(parts);
     parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
     if (parts.size() <= 1) return parts.empty() ? nullptr : parts[0];
-    return blank_places::get().intern({{}, std::move(parts)});
+    return blank_places::get().intern({call_stack(), std::move(parts)});
 }
 
 std::map<const origin*, place_text> describe_places(std::span<const origin* const> places) {

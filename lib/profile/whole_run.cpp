@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "lib/core/log.hpp"
 #include "lib/core/settings.hpp"
