@@ -216,3 +216,12 @@ def test_a_gpu_refuses_a_write_that_another_copy_of_the_memory_would_undo(run):
         assert (first.tolist(), last.tolist()) == ([2] * 8, [1] * 4)
     """
     assert "another array borrows" in run(program, LAZY_ARRAY_TRUST_DRIVER=1).stdout
+
+
+def test_a_profile_of_a_gpu_has_its_copies_and_measures_its_bandwidth_before_the_driver_ends(run, tmp_path):
+    program = "xp.asnumpy(xp.asarray(np.ones(100_000, np.float32)) * 2)"
+    table = run(program, LAZY_ARRAY_TRUST_DRIVER=1, LAZY_ARRAY_PROFILE="trace.json").stderr
+    assert "%  kernel   map_multiply_" in table
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    copies = [(event["name"], event["args"]["bytes"]) for event in events if event.get("cat") == "transfer"]
+    assert copies == [("to the device", 400_000), ("from the device", 400_000)]
