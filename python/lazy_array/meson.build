@@ -51,6 +51,7 @@ package_files = [
   'py.typed',
   'random.py',
   'special.py',
+  'testing.py',
 ]
 
 python_package = [
