@@ -49,6 +49,7 @@ binding_sources = files(
   'binding/module.cpp',
   'binding/opencl.cpp',
   'binding/operators.cpp',
+  'binding/profile.cpp',
   'binding/random.cpp',
   'binding/registry.cpp',
   'binding/runtime.cpp',

@@ -123,6 +123,7 @@ PyObject* item_slot(PyObject* array, Py_ssize_t position) {
 int set_slot(PyObject* array, PyObject* key, PyObject* value) {
     try {
         if (value == nullptr) throw value_error("the elements of an array cannot be deleted");
+        const at_profiled_line line;
         if (!try_to_set_part(array, objects_in(key), value)) set_item(array, with_traced_positions(key), value);
         return 0;
     } catch (...) {

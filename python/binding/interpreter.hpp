@@ -57,6 +57,7 @@ PyObject* in_slot(const Body& body) noexcept {
 template <class Shortcut, class Body>
 PyObject* in_slot(const Shortcut& shortcut, const Body& body) noexcept {
     try {
+        const at_profiled_line line;
         if (nb::object result = shortcut(); result.is_valid()) return result.release().ptr();
     } catch (...) {
         raise_in_python();

@@ -41,6 +41,7 @@ from ._kernels import *
 from ._numpy_names import *
 from ._operators import *
 from ._printing import *
+from ._profile import *
 from ._runtime import *
 from ._sharing import *
 from ._ufuncs import ufunc as ufunc

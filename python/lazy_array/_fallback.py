@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._host_calls import call_on_copies
 
 _ABOUT_NUMPY = ("core", "f2py", "get_include", "show_config", "show_runtime", "test")
@@ -41,7 +42,7 @@ def admit(name: str) -> None:
 
 def call(name: str, function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     admit(name)
-    return call_on_copies(function, arguments, keywords)
+    return _core.call_in_numpy(name, call_on_copies, function, arguments, keywords)
 
 
 class OnHost:
