@@ -29,7 +29,8 @@ INTRODUCTION = """\
 <!-- {notice} -->
 
 These are the functions of the [Python module](python.md), of [C](c.md) and [Tcl](tcl.md), and of the
-[command's expressions](command-line.md). C++ has them under the same names, with [its own way to pass options](numpy.md).
+[command's expressions](command-line.md). C++ has them under the same names, with
+[its own way to pass options](numpy.md).
 
 A signature reads as in Python: the parameters before `/` are given by position, and those after `*` by name. Each has
 a kind from this table, and one whose kind ends in `?` or whose default is None also takes None.

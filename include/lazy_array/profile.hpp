@@ -22,7 +22,7 @@ struct profile_row {
     /// The device whose time this is. If empty, it is time of the program's own threads.
     std::string device;
     std::int64_t calls = 0;
-    /// Those that are not in `seconds`, since they failed or an adopted queue does not time its commands.
+    /// Those that are not in `seconds`, since they failed or their queue does not time its commands.
     std::int64_t untimed_calls = 0;
     double seconds = 0;
     std::int64_t bytes = 0;

@@ -99,8 +99,10 @@ queue::driver_objects& queue::open() {
     std::call_once(opened_, [&] {
         if (objects_->commands.get() == nullptr) {
             cl_int status = CL_SUCCESS;
-            // A profile may start at any time, and OpenCL cannot turn this on later.
-            objects_->commands = cl::CommandQueue(place.context, place.device, CL_QUEUE_PROFILING_ENABLE, &status);
+            // OpenCL cannot turn timing on later. PoCL does not charge for it, but a GPU's driver may at each launch.
+            const cl_command_queue_properties timing =
+                !device_.is_gpu || is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
+            objects_->commands = cl::CommandQueue(place.context, place.device, timing, &status);
             check_status(status, "creating a queue");
         }
         is_open_ = true;

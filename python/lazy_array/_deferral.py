@@ -97,7 +97,7 @@ def _answer(ours: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         or not any(_answers_for_itself(each, ours.__name__) for each in _items((*arguments, *keywords.values())))
     ):
         return NotImplemented
-    return call_on_copies(theirs, arguments, keywords)
+    return _core.call_in_numpy(ours.__name__, call_on_copies, theirs, arguments, keywords)
 
 
 def _answer_for_lacking(ours: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -117,7 +117,7 @@ def operator_answer(name: str, left: Any, right: Any) -> Any:
     # Any other library's array has its turn next. Only `==` and `!=` would end in an answer if nobody has one.
     is_converted = isinstance(other, (np.ndarray, datetime.date, datetime.timedelta))
     if is_converted or (compares and not hasattr(other, "__array_ufunc__")):
-        return call_on_copies(_OPERATORS[name], (left, right), {})
+        return _core.call_in_numpy(name, call_on_copies, _OPERATORS[name], (left, right), {})
     return NotImplemented
 
 

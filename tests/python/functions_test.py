@@ -105,9 +105,12 @@ def test_every_public_function_has_a_docstring():
     assert [each for each in ours if not inspect.getdoc(each)] == []
 
 
+PAGES_WITH_PYTHON = ["python", "processes", "linear-algebra", "compiling", "host", "tutorial", "porting", "speed"]
+
+
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/python.md", "docs/processes.md", "docs/linear-algebra.md", "docs/compiling.md", "docs/host.md"],
+    ["README.md", *(f"docs/{name}.md" for name in PAGES_WITH_PYTHON)],
 )
 def test_the_examples_run(page):
     blocks = re.findall(r"^```python\n(.*?)^```", (SOURCE / page).read_text(), re.MULTILINE | re.DOTALL)
