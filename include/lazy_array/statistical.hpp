@@ -71,7 +71,7 @@ handle ptp(handle array, const axes& axis, bool keepdims, std::optional<dtype> t
 /// The mean; with `returned`, followed by the total weight under the mean's shape.
 std::vector<handle> average(handle array, const axes& axis, std::optional<any_array> weights, bool returned,
                             bool keepdims);
-handle cov(handle m, std::optional<any_array> y, const cov_options& options, std::optional<dtype> type = {});
+handle cov(handle m, std::optional<any_array> y, const cov_options& options, std::optional<dtype> wanted = {});
 handle corrcoef(handle x, std::optional<any_array> y, bool rowvar, std::optional<dtype> type = {});
 handle histogram_density(handle counts, handle edges);
 handle cumulative(op operation, handle array, const cumulative_options& options, std::optional<dtype> type);

@@ -90,7 +90,9 @@ std::optional<value> call_function(std::string_view name, std::vector<value> arg
         *first = make_sequence({first, last}, false);
         arguments.erase(first + 1, last);
     }
-    if (const registry::function* const called = find_function(name == "flatten" ? "ravel" : name == "view" ? "reinterpret" : name))
+    if (const registry::function* const called = find_function(name == "flatten" ? "ravel"
+                                                               : name == "view"  ? "reinterpret"
+                                                                                 : name))
         return registry::call(*called, std::move(arguments), keywords);
     if (const auto* const row = std::ranges::find(built_ins, name, &built_in::name); row != std::end(built_ins))
         return row->body(only_argument(name, arguments, keywords));

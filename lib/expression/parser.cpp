@@ -167,8 +167,8 @@ private:
             emit(step::number, first, advance().text);
         } else if (first.is == token::kind::string) {
             emit(step::string, first, advance().text.substr(1, first.text.size() - 2));
-        } else if ((at("linalg") || at("fft") || at("special") || at("random")) && peek(1).text == "." && peek(2).is == token::kind::name &&
-                   peek(3).text == "(") {
+        } else if ((at("linalg") || at("fft") || at("special") || at("random")) && peek(1).text == "." &&
+                   peek(2).is == token::kind::name && peek(3).text == "(") {
             next_ += 2;
             call(step::call, 0, std::string(first.text) + ".");
         } else if (first.is == token::kind::name && peek(1).text == "(") {

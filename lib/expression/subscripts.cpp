@@ -64,11 +64,13 @@ value subscript(const value& object, const value& index) {
 
 void assign(value& array, const shape& positions, const value& given) {
     auto* const target = std::get_if<any_array>(&array);
-    if (target == nullptr) throw type_error(fmt::format("only an array can be written to, not {}", array.description()));
+    if (target == nullptr)
+        throw type_error(fmt::format("only an array can be written to, not {}", array.description()));
     detail::index_list items;
     for (const std::int64_t each : positions) items.push_back(each);
     detail::operand source = registry::to_operand(given);
-    detail::write_part(detail::path_from(*target, std::move(items)), detail::no_elements(target->dtype()), std::move(source));
+    detail::write_part(detail::path_from(*target, std::move(items)), detail::no_elements(target->dtype()),
+                       std::move(source));
 }
 
 value attribute(const value& object, std::string_view name) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <lazy_array/editing.hpp>
+#include <lazy_array/manipulation.hpp>
 #include <lazy_array/reductions.hpp>
 #include <lazy_array/sorting.hpp>
 #include <lazy_array/spacing.hpp>

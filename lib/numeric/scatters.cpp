@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <lazy_array/assembly.hpp>
+#include <lazy_array/manipulation.hpp>
 #include <lazy_array/scan.hpp>
 #include <lazy_array/scatter.hpp>
 #include <lazy_array/segments.hpp>

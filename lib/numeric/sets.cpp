@@ -1,5 +1,6 @@
 // Arrays as sets. Sorted together, equal values of two arrays become neighbours.
 #include <lazy_array/assembly.hpp>
+#include <lazy_array/manipulation.hpp>
 #include <lazy_array/ordering.hpp>
 #include <lazy_array/scan.hpp>
 #include <lazy_array/selecting.hpp>

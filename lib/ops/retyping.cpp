@@ -11,6 +11,7 @@
 
 #include "lib/core/calls.hpp"
 #include "lib/core/leaves.hpp"
+#include "lib/core/storage.hpp"
 #include "lib/graph/attributes.hpp"
 #include "lib/ops/masks.hpp"
 

@@ -99,7 +99,7 @@ queue::driver_objects& queue::open() {
     std::call_once(opened_, [&] {
         if (objects_->commands.get() == nullptr) {
             cl_int status = CL_SUCCESS;
-            // OpenCL cannot turn timing on later. PoCL does not charge for it, but a GPU's driver may at each launch.
+            // OpenCL cannot turn timing on later. A GPU goes without unless asked, lest each launch pay for it.
             const cl_command_queue_properties timing =
                 !device_.is_gpu || is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
             objects_->commands = cl::CommandQueue(place.context, place.device, timing, &status);

@@ -165,7 +165,7 @@ traced_function trace(const F& function, std::conditional_t<true, dtype, T>... t
 /// As `std::apply`, which would put ten lines of the standard library's in front of each error in a user's lambda.
 template <class F, class Tuple, std::size_t... I>
 auto call_with(const F& function, Tuple arguments, std::index_sequence<I...> /*positions*/) {
-    return function(std::get<I>(std::move(arguments))...);
+    return function(std::forward<std::tuple_element_t<I, Tuple>>(std::get<I>(arguments))...);
 }
 
 /// Applies an operator to arrays, element by element. An operator that gives a tuple gives a tuple of arrays.
