@@ -33,13 +33,13 @@ def _counterpart(module: str, name: str) -> Any:
     return None if ours is None or "scimath" in module else vars(ours).get(name)
 
 
-@functools.lru_cache(maxsize=256)
 def _ufunc_counterpart(ufunc: np.ufunc) -> Any:
     """Anyone's ufunc may have any name, so only NumPy's own and SciPy's special functions count as ours."""
     name = ufunc.__name__
-    if getattr(sys.modules.get("scipy.special"), name, None) is ufunc:
-        return vars(namespace().special).get(name)
-    return _counterpart("numpy", name) if getattr(np, name, None) is ufunc else None
+    if vars(np).get(name) is ufunc:
+        return _counterpart("numpy", name)
+    is_scipys = getattr(sys.modules.get("scipy.special"), name, None) is ufunc
+    return vars(namespace().special).get(name) if is_scipys else None
 
 
 def _are_known(types: Iterable[type]) -> bool:

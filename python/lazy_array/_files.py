@@ -85,14 +85,16 @@ def _holds_strings(file: Path) -> bool:
         return False
 
 
-def load(file: Any, mmap_mode: str | None = None, allow_pickle: bool = False, *, member: str | None = None) -> Any:
+def load(
+    file: Any, mmap_mode: str | None = None, allow_pickle: bool = False, *, member: str | None = None, **options: Any
+) -> Any:
     """The array in an .npy file, one member of an .npz file, or else a mapping of all its members.
 
     An array is always read whole. With `mmap_mode="r"` it refuses writes, and with "c" they stay out of the file.
-    NumPy reads an open file, and one that may hold pickles.
+    NumPy reads an open file, one that may hold pickles, and any with its further options, such as `encoding`.
     """
-    if (_is_stream(file) or allow_pickle) and member is None:
-        return _fallback.call("load for streams or pickles", np.load, [file, mmap_mode, allow_pickle], {})
+    if (_is_stream(file) or allow_pickle or options) and member is None:
+        return _fallback.call("load for streams or pickles", np.load, [file, mmap_mode, allow_pickle], options)
     if member is not None:
         return _decoded(_core.npz_file(file).load(member))
     with open(file, "rb") as stream:

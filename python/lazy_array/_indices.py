@@ -53,8 +53,8 @@ class _Grid:
                 return _functions.linspace(key.start or 0, key.stop, int(abs(complex(key.step))))
             return _functions.arange(key.start or 0, key.stop, 1 if key.step is None else key.step)
         lines = [self[each] for each in key]
-        bounds = [part for each in key for part in (each.start or 0, each.stop, abs(each.step or 1))]
-        common = result_type(*bounds)
+        steps = [1.0 if isinstance(each.step, (complex, np.complexfloating)) else each.step or 1 for each in key]
+        common = result_type(*steps, *(end for each in key for end in (each.start or 0, each.stop)))
         grids = _functions.meshgrid(*(line.astype(common) for line in lines), indexing="ij", sparse=self._sparse)
         return grids if self._sparse else _functions.stack(grids)
 

@@ -148,3 +148,4 @@ xp.{save.__name__}({name!r}, values)
 def test_a_file_of_strings_gives_numpys_array(tmp_path):
     xp.save(tmp_path / "names.npy", xp.array(["a", "bc"]))
     assert xp.load(tmp_path / "names.npy").tolist() == ["a", "bc"]
+    assert xp.load(tmp_path / "names.npy", encoding="latin1").tolist() == ["a", "bc"]

@@ -2,6 +2,7 @@
 
 import collections
 import io
+import weakref
 
 import lazy_array as xp
 import numpy as np
@@ -79,6 +80,16 @@ def test_types_and_modules_are_numpys():
 def test_anyones_ufunc_takes_our_arrays():
     halve = np.frompyfunc(lambda each: each / 2, 1, 1)
     assert halve(xp.arange(3)).tolist() == [0, 0.5, 1]
+
+
+def test_a_call_does_not_keep_a_ufunc_alive():
+    def halve(each):
+        return each / 2
+
+    np.frompyfunc(halve, 1, 1)(xp.arange(3))
+    watched = weakref.ref(halve)
+    del halve
+    assert watched() is None
 
 
 def test_a_numpy_array_as_out_is_the_result():
