@@ -34,7 +34,7 @@ ALLOWED = {
     "lib/numeric": {"lib/core", "lib/ops"},
     "lib/registry": {"lib/core", "lib/ops", "lib/numeric"},
     "lib/expression": {"lib/registry"},
-    "lib/c": {"lib/core", "lib/registry", "lib/expression"},
+    "lib/c": {"lib/core", "lib/io", "lib/registry", "lib/expression"},
     "lib/io": {"lib/core", "lib/graph", "lib/exec", "lib/ops"},
     "lib/mpi": {"lib/core", "lib/ops", "lib/io"},
 }

@@ -212,7 +212,7 @@ class Factorisations(Compared):
             ("svdvals([[1.0, nan]])", "holds a NaN"),
             ("det(ones((2, 3)))", "takes square matrices, not shape (2, 3)"),
             ("solve(eye(2), ones(3))", "differ in the number of equations"),
-            ("qr(eye(2), 'raw')", "'reduced' or 'complete'"),
+            ("qr(eye(2), 'raw')", "'reduced', 'complete' or 'r'"),
         ]:
             self.assertIn(cause, self.refusal("eval", text))
 

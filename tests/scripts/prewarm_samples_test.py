@@ -14,11 +14,12 @@ class Samples(Case):
 
     def test_no_sample_compiles_after_prewarming(self):
         programs = {path.name for path in (BUILD / "samples").iterdir() if path.is_file()}
-        self.assertEqual(programs, {*SIZES, "terrain", *APPLICATIONS})
+        self.assertEqual(programs, {*SIZES, "terrain", "line_fit", *APPLICATIONS})
         runs = [
             [[BUILD / "samples" / name, str(n)] for n in (size, size // 10, size * 10)] for name, size in SIZES.items()
         ]
         runs += [[self.terrain_of(side) for side in TERRAIN_SIDES], [[BUILD / "samples/terrain"]]]
+        runs += [[[BUILD / "samples/line_fit"]]]
         for recorded, *_ in runs:
             self.execute(*recorded, env={"LAZY_ARRAY_RECORD": "samples.manifest", "LAZY_ARRAY_DEVICE": "cpu"})
 

@@ -155,7 +155,7 @@ ACCEPTED = [
     ("*.ranf *.sample", "accepted", _they_say("'dtype'"), "They are other names of `random`"),
     ("*.bytes", "refused", _says("negative extent"), "NumPy gives some bytes for a negative length"),
     ("lcm.*", "values", _has_huge_operand, "Where a product wraps around, its sign depends on the order of the fold"),
-    ("ldexp", "dtype", lambda found: type(found.call.given["x1"]) is int, "A Python integer becomes a float64"),
+    ("ldexp", "dtype", _gives("x1", lambda x1: re.fullmatch(r"-?\d+", repr(x1))), "A Python integer is a float64"),
     ("nanvar nanstd", "dtype", _gives("mean", lambda mean: True), "The type of `mean` counts, as it does in `var`"),
     ("*median *quantile *percentile", "refused exception", _says("does not fit an"), "`out` is treated as a ufunc's"),
     ("nanquantile nanpercentile", "accepted", _has_empty_operand, "What no element uses is not checked"),
