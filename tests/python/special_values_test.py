@@ -34,6 +34,10 @@ def test_unique_merges_the_complex_nans():
 
 
 @pytest.mark.filterwarnings("ignore:Degrees of freedom")
+def test_nanvar_of_integers_is_var():
+    assert xp.nanvar(xp.array([7]), ddof=9, mean=xp.array([6])) == np.inf
+
+
 def test_nanvar_without_a_degree_of_freedom_is_nan():
     assert_program_agrees(lambda np: np.nanvar(np.array([1, 3, nan]), ddof=2))
 

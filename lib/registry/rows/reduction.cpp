@@ -113,8 +113,9 @@ handle spread(handle array, const value& axis, optional_type type, double ddof, 
     reduce_options options{.keepdims = keepdims, .ddof = correction.value_or(ddof), .where = mask_of(where)};
     if (!mean) return reduced(Kind, std::move(array), axis, std::move(options), type, out);
     options.axis = axes_for(Kind, array, axis);
-    const any_array variance = untyped(
-        detail::spread_around(std::move(array), std::move(*mean), options, info(Kind).name.starts_with("nan"), type));
+    const bool skips_nans = info(Kind).name.starts_with("nan") && is_inexact(array.dtype());
+    const any_array variance =
+        untyped(detail::spread_around(std::move(array), std::move(*mean), options, skips_nans, type));
     return Kind == reduction::std || Kind == reduction::nanstd ? sqrt(variance) : variance;
 }
 
