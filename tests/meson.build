@@ -134,7 +134,7 @@ test_program = executable(
   support_sources + files(suites),
   include_directories: private_include,
   cpp_args: compiler.get_supported_arguments('-ffp-contract=off'),
-  cpp_pch: 'pch/standard_headers.hpp',
+  cpp_pch: 'pch/precompiled.hpp',
   dependencies: [lazy_array, doctest, opencl, threads, dependency('eigen3', required: false, include_type: 'system')],
 )
 
@@ -157,7 +157,7 @@ executable(
   'lazy_array_quick_tests',
   support_sources + files('engine/threads_test.cpp', 'prewarm/manifest_test.cpp'),
   include_directories: private_include,
-  cpp_pch: 'pch/standard_headers.hpp',
+  cpp_pch: 'pch/precompiled.hpp',
   dependencies: [lazy_array, doctest, threads],
   build_by_default: false,
 )

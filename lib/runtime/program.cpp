@@ -86,6 +86,8 @@ cl::Program build_source(hardware& device, const kernel_source& source) {
 }
 
 void save_binary(const hardware& device, const cl::Program& built, std::string_view source) {
+    // To give a binary, PoCL generates the machine code a second time, for any size of group.
+    if (cache_dir().empty()) return;
     if (!has_room_for_binary(device)) {
         if (log_enabled()) log_line("the kernel is not cached, for lack of room to ask the driver for its binary");
         return;

@@ -39,6 +39,7 @@ int print_device() {
 
 int main(int count, char** words) {
     const std::string_view mode = count > 1 ? words[1] : "";
+    if (std::getenv("LAZY_ARRAY_TEST_UNCACHED") != nullptr) lazy::set_cache_dir("");
     return mpi::run([&] {
         if (mode == "--fault") return commit_fault(words[2]);
         return mode == "--device" ? print_device() : doctest::Context(count, words).run();

@@ -19,4 +19,6 @@ test(
   depends: [lazy_array_command] + mpi_programs,
   suite: 'scripts',
   timeout: 1200,
+  # Started last, it would run alone.
+  priority: 1,
 )

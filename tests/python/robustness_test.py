@@ -100,3 +100,11 @@ def test_the_process_ends_cleanly_with_work_queued():
     program = "import lazy_array as xp, numpy; a = xp.asarray(numpy.ones(9), copy=False); b = (a + 1)[1:]; xp.eval(b)"
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_without_a_cache_pocl_generates_a_kernels_code_once(tmp_path):
+    program = "import lazy_array as xp; xp.set_cache_dir(''); print(xp.arange(3).tolist())"
+    settings = {"LAZY_ARRAY_DEVICE": "cpu", "LAZY_ARRAY_HOST": "never", "POCL_CACHE_DIR": str(tmp_path)}
+    output = subprocess.check_output([sys.executable, "-c", program], env=os.environ | settings, text=True)
+    assert output == "[0, 1, 2]\n"
+    assert len(list(tmp_path.rglob("*.so"))) == 1

@@ -10,9 +10,14 @@ import lazy_array as xp
 def tier(use):
     xp.current_device()
     xp.set_host(use)
+    cache = xp.cache_dir()
+    if use == "auto":
+        # A kernel that is compiled in the background comes through the cache.
+        xp.set_cache_dir(cache or os.environ.get("LAZY_ARRAY_CACHE_DIR", ""))
     try:
         yield
     finally:
+        xp.set_cache_dir(cache)
         xp.set_host(os.environ.get("LAZY_ARRAY_HOST", "auto"))
 
 

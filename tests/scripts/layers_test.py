@@ -64,19 +64,18 @@ def violations(path, text):
 
 def symbols_by_source():
     """For each built source of a layer, the symbols that its object defines, and those that it needs."""
-    symbols = {}
+    sources = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source, built = (Path(entry["directory"], entry[key]).resolve() for key in ("file", "output"))
-        if not source.is_relative_to(SOURCE) or not built.exists():
-            continue
-        path = str(source.relative_to(SOURCE))
-        if layer_of(path) is None or source.suffix != ".cpp":
-            continue
-        listing = subprocess.run(["nm", "-gC", built], capture_output=True, text=True, check=True).stdout
-        # Inline functions and templates are weak, and the header that holds them is checked.
-        symbols[path] = [
-            set(re.findall(rf"^[0-9a-f ]+ {kind} (.+)$", listing, re.MULTILINE)) for kind in ("[TDBR]", "U")
-        ]
+        path = str(source.relative_to(SOURCE)) if source.is_relative_to(SOURCE) else ""
+        if layer_of(path) is not None and source.suffix == ".cpp" and built.exists():
+            sources[str(built)] = path
+    # One call, since nm takes longer to start than to read an object.
+    listing = subprocess.run(["nm", "-gCA", *sources], capture_output=True, text=True, check=True).stdout
+    symbols = {path: [set(), set()] for path in sources.values()}
+    # Inline functions and templates are weak, and the header that holds them is checked.
+    for built, kind, name in re.findall(r"^(.+?\.o):[0-9a-f ]{16} ([TDBRU]) (.+)$", listing, re.MULTILINE):
+        symbols[sources[built]][kind == "U"].add(name)
     return symbols
 
 

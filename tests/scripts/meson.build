@@ -31,8 +31,6 @@ foreach name : ['command', 'command_output', 'compile_errors', 'counting', 'doc_
     depends: [lazy_array_command, terrain_sample] + sample_programs + application_samples + (tcl.found() ? [tcl_package] : []),
     suite: 'scripts',
     timeout: 1200,
-    # It builds the library again, which takes longest.
-    priority: name == 'packaging' ? 1 : 0,
   )
 endforeach
 

@@ -1,10 +1,15 @@
-"""Programs outside the checkout build against the library in each documented way."""
+"""Programs outside the checkout build against the library in each documented way.
+
+`--full` builds the whole library as a subproject, and not only its lowest layers.
+"""
 
 import shlex
 import shutil
 import sys
 
 from harness import BUILD, C_COMPILER, COMPILER, SOURCE, Case, main
+
+IS_FULL = "--full" in sys.argv
 
 PROGRAM = """\
 #include <iostream>
@@ -27,6 +32,14 @@ int main() {
 }
 """
 OUTPUT = "3 [[1. 2. 3.]\n [4. 5. 6.]]\n(2, 3) float32 [3. 2. 1.]\n"
+
+CORE_PROGRAM = """\
+#include <iostream>
+#include <lazy_array/lazy_array.hpp>
+
+int main() { std::cout << fmt::format("{} ", lazy::shape{2, 3}) << lazy::dtype::of<float>(); }
+"""
+CORE_OUTPUT = "(2, 3) float32"
 
 BRACED_LISTS = """\
 #include <iostream>
@@ -130,24 +143,35 @@ class Installed(Case):
         self.assertEqual(result.stdout, "[1. 2.]\n")
 
 
+def empty_the_upper_layers(tree):
+    """Every target is still made and linked, but the sources that the other builds compile anyway take no time."""
+    for path in [*tree.glob("lib/**/*.cpp"), *tree.glob("tools/helper/*.cpp")]:
+        if path.parent != tree / "lib/core":
+            path.write_text("int main() {}" if path.name == "main.cpp" else "")
+
+
 class Subproject(Case):
     def test_by_a_git_url(self):
         # A copy of the working tree, so that what is tested need not be committed.
         origin = self.folder / "origin"
         shutil.copytree(SOURCE, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*", BUILD.name))
+        if not IS_FULL:
+            empty_the_upper_layers(origin)
         for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "Copy"]):
             self.execute("git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words)
 
-        (self.folder / "main.cpp").write_text(PROGRAM)
+        (self.folder / "main.cpp").write_text(PROGRAM if IS_FULL else CORE_PROGRAM)
         (self.folder / "meson.build").write_text(MESON_PROJECT)
         (self.folder / "subprojects").mkdir()
         (self.folder / "subprojects/lazy_array.wrap").write_text(WRAP.format(url=origin.as_uri()))
-        options = ["--buildtype=plain", "--force-fallback-for=lazy_array", "-Dlazy_array:batch=true"]
+        options = ["-Doptimization=0", "-Ddebug=false", "--force-fallback-for=lazy_array", "-Dlazy_array:batch=true"]
         self.execute("meson", "setup", "out", *options)
         self.execute("meson", "compile", "-C", "out", "-j", "2")
-        self.assertEqual(self.execute("out/user").stdout, OUTPUT)
+        self.assertEqual(self.execute("out/user").stdout, OUTPUT if IS_FULL else CORE_OUTPUT)
         self.assertEqual(list(self.folder.glob("out/**/lazy_array_tests")), [])
 
 
 if __name__ == "__main__":
+    if IS_FULL:
+        sys.argv.remove("--full")
     main()

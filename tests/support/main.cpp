@@ -5,6 +5,8 @@
 #include <iostream>
 #include <string_view>
 
+#include <lazy_array/settings.hpp>
+
 #include "tests/support/harness.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tiers.hpp"
@@ -47,6 +49,7 @@ int main(int count, char** words) {
     if (count >= 3 && std::string_view(words[1]) == "--child") {
         return child_programs().at(words[2])(arguments(words + 3, words + count));
     }
+    if (getenv("LAZY_ARRAY_TEST_UNCACHED") != nullptr) lazy::set_cache_dir("");
 
     doctest::Context context(count, words);
     if (const int status = context.run(); status != 0) return status;

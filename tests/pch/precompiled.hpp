@@ -1,4 +1,4 @@
-// Precompiled for the tests. It holds no header of the project, so that editing one does not rebuild it.
+// Precompiled for the tests. Of the project it holds only the public headers, which nearly every test includes.
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -23,3 +23,4 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <lazy_array/lazy_array.hpp>
