@@ -8,6 +8,12 @@
 namespace lazy::language {
 namespace {
 
+/// Any integer beyond 63 bits is as far outside an axis as the largest.
+std::int64_t to_position(const value& given) {
+    const auto* const integer = given.as<registry::wide_integer>();
+    return to_integer(integer != nullptr ? std::clamp<registry::wide_integer>(*integer, -INT64_MAX, INT64_MAX) : given);
+}
+
 detail::index_item to_index_item(const value& item) {
     if (const auto* range = item.as<slice>()) return *range;
     if (item.as<none_t>() != nullptr) return newaxis;
@@ -15,7 +21,7 @@ detail::index_item to_index_item(const value& item) {
     if (const auto* list = item.as<sequence>(); list != nullptr && list->items->empty())
         return lazy_array<std::int64_t>();
     if (item.as<any_array>() != nullptr || item.as<sequence>() != nullptr) return to_array(item);
-    return to_integer(item);
+    return to_position(item);
 }
 
 value slice_of_sequence(const sequence& list, const slice& range) {
@@ -38,7 +44,7 @@ value slice_of_sequence(const sequence& list, const slice& range) {
 value item_of_sequence(const sequence& list, const value& index) {
     if (const auto* range = index.as<slice>()) return slice_of_sequence(list, *range);
     const std::int64_t size = std::ssize(*list.items);
-    const std::int64_t position = to_integer(index);
+    const std::int64_t position = to_position(index);
     if (position < -size || position >= size) {
         throw index_error(fmt::format("index {} is outside a sequence of length {}", position, size));
     }
@@ -90,7 +96,7 @@ value attribute(const value& object, std::string_view name) {
 
 value make_slice(const value& start, const value& stop, const value& step) {
     const auto bound = [](const value& given) {
-        return given.as<none_t>() != nullptr ? std::nullopt : std::optional(to_integer(given));
+        return given.as<none_t>() != nullptr ? std::nullopt : std::optional(to_position(given));
     };
     return slice(bound(start), bound(stop), bound(step));
 }

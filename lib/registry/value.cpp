@@ -90,8 +90,10 @@ any_array array_of(const host_numbers& source) {
     return upload(source, type.id()).astype(type);
 }
 
-std::int64_t saturated(wide_integer integer) {
-    return static_cast<std::int64_t>(std::clamp<wide_integer>(integer, -INT64_MAX, INT64_MAX));
+/// The least int64 is refused too, so that any of these can be negated.
+std::int64_t narrowed(wide_integer integer) {
+    if (integer >= -INT64_MAX && integer <= INT64_MAX) return static_cast<std::int64_t>(integer);
+    throw detail::also<value_error>(detail::numpy_class::overflow, "expected an integer of at most 63 bits");
 }
 
 /// The integers in an array of at most `rank` axes.
@@ -102,7 +104,7 @@ shape integers_in(const any_array& array, int rank, std::string_view expected) {
     }
     shape integers;
     for (const scalar& each : download(array))
-        integers.push_back(each.id() == type_id::uint64 ? INT64_MAX : each.integer());
+        integers.push_back(narrowed(each.id() == type_id::uint64 ? UINT64_MAX : wide_integer{each.integer()}));
     return integers;
 }
 
@@ -173,7 +175,7 @@ double to_real(const value& number) {
 }
 
 std::int64_t to_integer(const value& number) {
-    if (const auto* integer = number.as<wide_integer>()) return saturated(*integer);
+    if (const auto* integer = number.as<wide_integer>()) return narrowed(*integer);
     if (const auto* array = number.as<any_array>()) return integers_in(*array, 0, "an integer")[0];
     refuse("an integer", number);
 }

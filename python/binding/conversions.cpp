@@ -51,10 +51,11 @@ bool read(nb::handle object, as<bool> /*unused*/) {
 }
 
 std::int64_t read(nb::handle object, as<std::int64_t> /*unused*/) {
-    // Values beyond 64 bits saturate, and so fail the engine's range checks.
-    const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), nullptr);
+    int overflow = 0;
+    const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
     check_pending_error();
-    return value;
+    if (overflow == 0) return value;
+    throw detail::also<value_error>(detail::numpy_class::overflow, "expected an integer of at most 63 bits");
 }
 
 std::uint64_t read(nb::handle object, as<std::uint64_t> /*unused*/) {

@@ -19,9 +19,16 @@ using detail::access_step;
 using detail::index_item;
 using detail::index_list;
 
+/// Any integer beyond 63 bits is as far outside an axis as the largest.
+std::int64_t position_of(PyObject* integer) {
+    const Py_ssize_t position = PyNumber_AsSsize_t(integer, nullptr);
+    if (position == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+    return position;
+}
+
 index_item item_of(nb::handle object) {
     PyObject* const raw = object.ptr();
-    if (PyLong_CheckExact(raw)) return from_python<std::int64_t>(object);
+    if (PyLong_CheckExact(raw)) return position_of(raw);
     if (PySlice_Check(raw)) {
         Py_ssize_t start = 0;
         Py_ssize_t stop = 0;
@@ -34,7 +41,7 @@ index_item item_of(nb::handle object) {
     if (const std::optional<std::int64_t> position = known_integer(raw)) return *position;
     if (is_array(object)) return use(object);
     const bool is_sequence = PySequence_Check(raw) != 0 && !PyUnicode_Check(raw);
-    if (!is_sequence && !PyBool_Check(raw) && PyIndex_Check(raw) != 0) return from_python<std::int64_t>(object);
+    if (!is_sequence && !PyBool_Check(raw) && PyIndex_Check(raw) != 0) return position_of(raw);
     if (is_sequence || PyBool_Check(raw) || nb::hasattr(object, "dtype")) return from_python<handle>(object);
     throw index_error(
         fmt::format("an index is made of integers, slices, ..., None and arrays, not {}", type_name_of(raw)));

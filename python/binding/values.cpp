@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "python/binding/slots.hpp"
 #include "python/binding/traced_numbers.hpp"
 #include "python/binding/tracing.hpp"
 
@@ -59,12 +60,7 @@ value operands_of(nb::handle object) {
 }
 
 value indices_of(nb::handle object) {
-    if (PySlice_Check(object.ptr())) {
-        const auto part = [object](const char* name) {
-            return from_python<detail::optional_integer>(object.attr(name));
-        };
-        return slice(part("start"), part("stop"), part("step"));
-    }
+    if (PySlice_Check(object.ptr())) return std::get<slice>(from_python<detail::index_list>(object)[0]);
     const std::optional<dtype> scalar_type = known_dtype(object.type());
     if (PyLong_Check(object.ptr()) || (scalar_type && detail::is_integer(scalar_type->id()))) return integer_of(object);
     return is_list_or_tuple(object) && nb::len(object) == 0 ? registry::make_tuple({}) : array_of(object);

@@ -142,10 +142,17 @@ def test_stride_tricks_holds_only_numpys_names():
     assert names == {"as_strided", "sliding_window_view"}
 
 
-@pytest.mark.parametrize("call", [xp.roll, xp.linalg.matrix_power])
-def test_a_count_beyond_64_bits_is_not_taken_for_another(call):
-    with pytest.raises(OverflowError, match="63 bits"):
-        call(xp.eye(3), 2**100)
+@pytest.mark.parametrize("count", [2**63, 2**100, -(2**100), np.uint64(2**63 + 1)])
+@pytest.mark.parametrize("call", [xp.roll, xp.linalg.matrix_power, xp.sum, xp.diagonal, xp.repeat, xp.triu])
+def test_a_count_beyond_63_bits_is_not_taken_for_another(call, count):
+    with pytest.raises(OverflowError, match="bits"):
+        call(xp.eye(3), count)
+
+
+def test_the_bounds_of_a_slice_may_be_of_any_size():
+    for key in np.s_[-(2**100) : 2**100], np.s_[1 :: 2**100], np.s_[2**64 :: -2], np.s_[::-1]:
+        assert xp.arange(5)[key].tolist() == [*range(5)][key]
+        assert xp.delete(xp.arange(5), key).tolist() == sorted({*range(5)} - {*range(5)[key]})
 
 
 def test_an_empty_list_serves_as_integers():

@@ -14,6 +14,7 @@ ARRAY_EXPRESSIONS = [
     "arctan2(a, b) + power(a, 2) + absolute(b)",
     "a[1:, ::-2]",
     "a[..., None, -1]",
+    "a[-(2**63) : 2**64 - 1]",
     "a.T[2]",
     "a.reshape(2, -1).transpose(1, 0)",
     "reshape(a, (a.shape[1], len(a))).astype('int16')",
@@ -104,6 +105,8 @@ class Expressions(Case):
             ("a §and a", "(a) & (b)"),
             ("1 §/ 0", "division by zero"),
             ("9 §** 9 ** 9", "too large"),
+            ("§roll(a, 2**63 + 1)", "63 bits"),
+            ("a§[2**64 - 1]", "out of range"),
             ("'é', §c", "unknown name"),
             ("§", "expected a value"),
         ]:

@@ -4,7 +4,6 @@
 #include <lazy_array/editing.hpp>
 
 #include "lib/registry/rows/subjects.hpp"
-#include "lib/registry/rows/whole_numbers.hpp"
 
 namespace lazy::registry {
 namespace {
@@ -132,7 +131,6 @@ std::vector<row> assembly_rows() {
         {"roll(x|a: array, /, shift: shape, axis: axes = None) -> ndarray",
          "Shifts elements toward higher positions, wrapping round; without axes, in row-major order.",
          [](handle array, const shape& shift, const axes& axis) {
-             for (const int64_t each : shift) exact("roll", each);
              return detail::roll(std::move(array), shift, axis);
          }},
         {"tile(x|A: array, /, reps: shape) -> ndarray",

@@ -5,7 +5,6 @@
 
 #include "lib/core/extents.hpp"
 #include "lib/registry/rows/subjects.hpp"
-#include "lib/registry/rows/whole_numbers.hpp"
 
 namespace lazy::registry {
 namespace {
@@ -133,7 +132,7 @@ std::vector<row> linalg_rows() {
         {"linalg.matrix_power(x|a: array, n|n: int, /) -> array",
          "`x` multiplied by itself, or for a negative `n` its inverse.",
          [](handle a, int64_t exponent) {
-             return fallible(detail::matrix_power(std::move(a), exact("matrix_power", exponent)), exponent < 0);
+             return fallible(detail::matrix_power(std::move(a), exponent), exponent < 0);
          }},
         {"linalg.lstsq(a: array, b: array, rcond: float = None) -> arrays",
          "The shortest `x` that brings `a @ x` nearest to `b`, the squared errors, the rank and the singular values. "
