@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core, _exchange, _functions
 from ._dtypes import can_cast
+from ._errors import LackingType
 from ._runtime import device_scope
 from ._traced_numbers import TracedNumber
 from ._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike, ndarray
@@ -194,12 +195,10 @@ def arange(
     try:
         return _functions.arange(start, stop, step, dtype, device=device)
     except TypeError:
-        ends: list[Any] = [np.asarray(each)[()] for each in (start, stop) if each is not None]
-        if not {np.dtype(dtype).kind, *(np.asarray(each).dtype.kind for each in ends)} & {"M", "m"}:
+        kinds = {np.dtype(dtype).kind, *(np.asarray(each).dtype.kind for each in (start, stop))}
+        if kinds.isdisjoint("Mm"):
             raise
-    # Only NumPy reads dates, and knows the unit that several have in common.
-    keywords: dict[str, Any] = {"step": np.asarray(step)[()], "dtype": dtype}
-    return asarray(np.arange(*ends, **keywords), device=device)
+    raise LackingType("arange: only NumPy reads dates, and knows the unit that several have in common")
 
 
 def zeros(

@@ -19,6 +19,7 @@ import numpy as np
 from . import _core, _fallback, _functions
 from ._errors import LackingType
 from ._host_calls import call_on_copies
+from ._runtime import device_scope
 from ._typing import ndarray
 from ._ufuncs import ufunc
 
@@ -102,10 +103,12 @@ def _answer(ours: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
 
 def _answer_for_lacking(ours: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """The same for a call that has met a type which no array of ours can hold, such as that of strings."""
-    theirs, arguments = _numpys(ours, given, keywords)
+    options = {key: each for key, each in keywords.items() if key not in ("device", "member")}
+    theirs, arguments = _numpys(ours, given, options)
     if theirs is None:
         return NotImplemented
-    return _fallback.call(f"{ours.__name__} for this type", theirs, arguments, keywords)
+    with device_scope(keywords.get("device")):
+        return _fallback.call(f"{ours.__name__} for this type", theirs, arguments, options)
 
 
 def operator_answer(name: str, left: Any, right: Any) -> Any:

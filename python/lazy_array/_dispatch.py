@@ -15,6 +15,8 @@ from ._traced_numbers import TracedNumber
 from ._typing import ndarray
 
 _SCALAR_TYPES = frozenset(np.sctypeDict.values())
+# A user's ufunc never enters, since it would stay alive here.
+_ufunc_counterparts: dict[np.ufunc, Any] = {}
 
 
 def namespace() -> ModuleType:
@@ -35,11 +37,16 @@ def _counterpart(module: str, name: str) -> Any:
 
 def _ufunc_counterpart(ufunc: np.ufunc) -> Any:
     """Anyone's ufunc may have any name, so only NumPy's own and SciPy's special functions count as ours."""
+    if (known := _ufunc_counterparts.get(ufunc)) is not None:
+        return known
     name = ufunc.__name__
     if vars(np).get(name) is ufunc:
-        return _counterpart("numpy", name)
-    is_scipys = getattr(sys.modules.get("scipy.special"), name, None) is ufunc
-    return vars(namespace().special).get(name) if is_scipys else None
+        ours = _counterpart("numpy", name)
+    elif getattr(sys.modules.get("scipy.special"), name, None) is ufunc:
+        ours = vars(namespace().special).get(name)
+    else:
+        return None
+    return _ufunc_counterparts.setdefault(ufunc, ours)
 
 
 def _are_known(types: Iterable[type]) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _fallback
+from ._errors import LackingType
 from ._typing import ArrayLike, ndarray
 
 __all__ = ["load", "save", "savez", "savez_compressed"]
@@ -110,7 +111,7 @@ def load(
     except OSError:
         if not _holds_strings(file):
             raise
-        return _fallback.call("load for strings", np.load, [file, mmap_mode], {})
+        raise LackingType("load: no array holds strings") from None
     return _core.refuse_writes(array) if mmap_mode == "r" else array
 
 

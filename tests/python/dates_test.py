@@ -186,6 +186,7 @@ def test_no_function_on_numbers_takes_dates_for_integers():
         "np.arange('2020-02-27', '2020-03-02', dtype='M8[D]')",
         "np.arange(numpy.datetime64('2020-01'), numpy.datetime64('2020-03'), numpy.timedelta64(2, 'M'))",
         "np.arange(numpy.timedelta64(3, 'ns'))",
+        "np.arange(np.timedelta64(3, 's'), device='cpu')",
         "np.unique(np.array(['NaT', '2020-01-02', 'NaT'], 'M8[D]'))",
     ],
 )
