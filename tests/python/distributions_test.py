@@ -70,7 +70,12 @@ def test_a_kernel_draws_the_distribution_and_the_host_the_same_numbers(name):
     for sample, given in zip(samples.T, parameters, strict=True):
         assert distance(sample, theirs(*given)) < FARTHEST, given
     xp.set_host("always")
-    np.testing.assert_array_equal(np.asarray(drawn(name)), samples)
+    from_host = np.asarray(drawn(name))
+    if xp.current_device().is_gpu:
+        # Its math functions differ from the host's in the last bits, on which a try may be accepted.
+        assert np.isclose(from_host, samples, rtol=1e-6, atol=1e-9).mean() > 0.999
+    else:
+        np.testing.assert_array_equal(from_host, samples)
 
 
 def test_the_distance_tells_a_near_miss():
