@@ -106,7 +106,9 @@ bool compare(const arguments& given) {
     const auto check = [&](const array& x) { error = std::max(error, largest_difference(x.to_vector(), expected)); };
     check(solve(by_segments, lazy::from_host(b), given));
     check(solve(by_row_loops, lazy::from_host(b), given));
-    check(solve(by_stencil, lazy::from_host(b, {side, side}), given));
+    const array plate = solve(by_stencil, lazy::from_host(b, {side, side}), given);
+    check(plate);
+    keep_result({{"plate", plate}});
     fmt::print("{0} x {0} cells, {1} iterations: within {2:.1e} of plain loops\n", side, given.rounds, error);
     return error < 1e-8;
 }

@@ -37,6 +37,7 @@ bool simulate(std::int64_t cells) {
     const double fading = std::pow(1 - 4 * rate * (1 - std::cos(wavenumber)), steps);
     const float error = max(abs(u - fading * outer(wave, wave))).item();
     fmt::print("{0} x {0} cells, {1} steps: amplitude {2:.5f}, largest error {3:.1e}\n", cells, steps, fading, error);
+    keep_result({{"plate", u}});
     return error < 1e-4;
 }
 

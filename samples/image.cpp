@@ -109,7 +109,9 @@ bool compare(const arguments& given) {
         const int y = i / width, x = i % width;
         input[i] = static_cast<byte>(100 + 60 * std::sin(0.05 * x) * std::cos(0.031 * y) + (x / 5 + y / 4) % 2 * 50);
     }
-    const std::vector<byte> result = process(lazy::from_host(input, {height, width}), given).to_vector();
+    const picture edges = process(lazy::from_host(input, {height, width}), given);
+    const std::vector<byte> result = edges.to_vector();
+    keep_result({{"edges", edges}});
     const double error = largest_difference(result, process_with_loops(input, height, width, given));
     fmt::print("{} x {} pixels, {} blurs: within {} levels of plain loops\n", width, height, given.rounds, error);
     // The two powers may round to either side of a whole level.

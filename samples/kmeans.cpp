@@ -38,6 +38,7 @@ bool cluster(std::int64_t count) {
     const float error = max(abs(centres - corners)).item();
     fmt::print("{} points, {} rounds: the centres are within {:.4f} of the true ones\n{}\n", count, rounds, error,
                centres);
+    keep_result({{"points", points}, {"centres", centres}});
     return rounds < most_rounds && error < 5 / std::sqrt(static_cast<double>(count) / clusters);
 }
 

@@ -81,7 +81,9 @@ bool compare(const arguments& given) {
     std::vector<float> f;
     for (int i = 0; i < directions; ++i)
         f.insert(f.end(), std::size_t(height) * width, weight[i] * (1 + 0.15F * static_cast<float>(right[i])));
-    const std::vector<float> result = simulate(lazy::from_host(f, {directions, height, width}), given).to_vector();
+    const array populations = simulate(lazy::from_host(f, {directions, height, width}), given);
+    const std::vector<float> result = populations.to_vector();
+    keep_result({{"populations", populations}});
     for (int step = 0; step < given.rounds; ++step) f = step_with_loops(f, given);
     const double error = largest_difference(result, f);
     fmt::print("{} x {} cells, {} steps: within {:.1e} of plain loops\n", width, height, given.rounds, error);

@@ -149,6 +149,7 @@ list train_with_loops(const problem& task, const arguments& given) {
 bool compare(const arguments& given) {
     const problem task(given);
     const list losses = train(task, given);
+    keep_result({{"losses", lazy::from_host(losses)}});
     const double error = largest_difference(losses, train_with_loops(task, given));
     fmt::print("{} examples in batches of {}: the loss goes from {:.3f} to {:.3f}, within {:.1e} of plain loops\n",
                given.size, given.batch, losses.front(), losses.back(), error);

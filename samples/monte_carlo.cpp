@@ -35,6 +35,7 @@ bool price(std::int64_t paths) {
     const double exact = black_scholes_price();
     fmt::print("{} paths: {:.4f} +- {:.4f}; Black-Scholes gives {:.4f}; {} bytes of device memory\n", paths,
                estimate.item(), standard_error.item(), exact, lazy::stats().peak_bytes);
+    keep_result({{"estimate", estimate}, {"standard_error", standard_error}});
     return std::abs(estimate.item() - exact) < 4 * standard_error.item();
 }
 

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "result_file.hpp"
+
 /// What a sample can be told, as in `mlp size=4096 batch=100 eval=0`. Each says what these mean to it.
 struct arguments {
     int size;
@@ -34,12 +36,13 @@ struct arguments {
 
 /// The body of `main` for a sample that checks its own result: `sample` says whether it holds.
 inline int run_with_arguments(int count, char** words, arguments given, bool (*sample)(const arguments&)) {
+    count = take_result_path(count, words);
     const arguments usual = given;
     if (!std::all_of(words + 1, words + count, [&](const char* word) { return given.take(word); })) {
         std::cerr << "usage: " << words[0] << " [size=" << usual.size << "]";
         if (usual.batch > 0) std::cerr << " [batch=" << usual.batch << "]";
         std::cerr << " [scalar=" << usual.scalar << "] [rounds=" << usual.rounds << "] [eval=" << usual.eval
-                  << "]\nThe size is at least 6, eval is 0 or 1, and the rest are above 0.\n";
+                  << "] [-o FILE.npz]\nThe size is at least 6, eval is 0 or 1, and the rest are above 0.\n";
         return 2;
     }
     try {

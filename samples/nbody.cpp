@@ -64,6 +64,7 @@ bool simulate(std::int64_t count) {
     const float lost = start.potential - end.potential;
     fmt::print("{} bodies, {} steps: kinetic energy rose by {:.6f}, potential energy fell by {:.6f}\n", count, steps,
                gained, lost);
+    keep_result({{"bodies", bodies}});
     return std::abs(gained - lost) < 0.01 * std::abs(gained);
 }
 
