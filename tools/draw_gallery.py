@@ -49,12 +49,13 @@ def draw_edges(axes: Axes, result: Result) -> None:
 def draw_clusters(axes: Axes, result: Result) -> None:
     points, centres = result["points"], result["centres"]
     nearest = np.square(points[:, None] - centres).sum(-1).argmin(1)
-    seen = points @ [[1, 0], [0, 1], [0.5, 0.4]]
-    axes.scatter(*seen.T, c=nearest, s=2, linewidths=0, cmap="Dark2")
+    x, y, z = points.T
+    axes.scatter(x + 0.5 * z, y + 0.4 * z, c=nearest, s=2, linewidths=0, cmap="Dark2")
 
 
 def draw_bodies(axes: Axes, result: Result) -> None:
-    axes.scatter(*result["bodies"].T[:2], c=result["bodies"][:, 2], s=3, linewidths=0, cmap="viridis")
+    x, y, z, _ = result["bodies"].T
+    axes.scatter(x, y, c=z, s=3, linewidths=0, cmap="viridis")
 
 
 # Each sample's arguments, which are smaller than its defaults, and how its result is drawn.
