@@ -8,7 +8,7 @@ executable(
 
 executable('first_result', 'first_result.cpp', dependencies: lazy_array)
 
-if has_vkfft and optional_libraries['clblast'].found() and optional_libraries['openblas'].found()
+if has_vkfft and optional_libraries['openblas'].found()
   executable(
     'linalg_bench',
     'linalg/main.cpp',
@@ -20,7 +20,7 @@ if has_vkfft and optional_libraries['clblast'].found() and optional_libraries['o
       override_options: ['optimization=0'],
       dependencies: opencl,
     ),
-    dependencies: [lazy_array, opencl, optional_libraries['clblast'], optional_libraries['openblas']],
+    dependencies: [lazy_array, opencl, optional_libraries['openblas']],
   )
 endif
 

@@ -45,12 +45,12 @@ public:
         if (declared.kind == step_form::role::buffer) {
             return fmt::format("#define {} {}\n\n", declared.name, buffer_name(kernel_.spec, stores[0].buffer));
         }
-        scope block(kernel_, declared.lanes, axis_bit(0) | depends_on_parameter);
+        scope block(kernel_, declared.lanes, axis_bit(kernel_.spec.lane_loop()) | depends_on_parameter);
         bind_parameters(declared, block);
         std::vector<int> targets(returned_.begin(),
                                  returned_.begin() + std::ptrdiff_t(form_.leaves_returned(declared)));
         for (const store& each : stores) targets.push_back(each.source);
-        std::string body = block.compute(targets);
+        std::string body = place_in_stack(declared) + block.compute(targets);
         for (const store& each : stores) body += block.write(each);
         body += return_statements(declared, block);
 
@@ -70,7 +70,15 @@ private:
         return fmt::format("{}{}", record, declared.lanes > 1 ? "_lanes" : "");
     }
 
-    static holes signature(const step_form::function& declared) {
+    /// Statements that give the loops in front of the columns their values.
+    std::string place_in_stack(const step_form::function& declared) const {
+        if (!form_.takes_matrices || declared.kind == step_form::role::function) return "";
+        const std::size_t row_loop = kernel_.spec.lane_loop() - 1;
+        return split_index(kernel_.spec, "matrix", 0, row_loop) +
+               split_index(kernel_.spec, "row", row_loop, row_loop + 1);
+    }
+
+    holes signature(const step_form::function& declared) const {
         std::vector<std::string> names;
         std::string parameters;
         const auto add = [&](const std::string& type, std::string name) {
@@ -78,6 +86,10 @@ private:
             names.push_back(std::move(name));
         };
         const bool has_position = declared.kind != step_form::role::function;
+        if (has_position && form_.takes_matrices) {
+            add("index_t", "matrix");
+            add("index_t", "row");
+        }
         if (has_position) add("index_t", "column");
         if (has_position && declared.lanes > 1) add("int", "count");
         for (std::size_t i = 0; i < declared.takes.size(); ++i) {

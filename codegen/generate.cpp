@@ -20,17 +20,6 @@
 namespace lazy::detail {
 namespace {
 
-/// Statements that split `flat` into the loops from `first` up to `end`, of which the last runs fastest.
-std::string split_index(const kernel_spec& spec, std::string flat, std::size_t first, std::size_t end) {
-    std::string statements;
-    for (std::size_t loop = end; loop-- > first;) {
-        const std::string rest = loop > first ? fmt::format(" % p.extent{}", loop) : "";
-        statements += fmt::format("const index_t {} = {}{};\n", loop_name(spec, loop), flat, rest);
-        flat += fmt::format(" / p.extent{}", loop);
-    }
-    return statements;
-}
-
 std::vector<int> stored_values(const kernel_context& kernel) {
     std::vector<int> ids;
     for (const store& each : kernel.spec.stores) add_needed_values(each, ids);

@@ -156,7 +156,7 @@ void describe(const kernel_spec& spec, structural_key& key) {
 
 void describe(const device_traits& device, structural_key& key) {
     key.add(device.gpu_schedule | device.is_cpu << 1 | device.is_nvidia << 2 | device.has_float64 << 3 |
-                device.has_large_stack << 4,
+                device.has_large_stack << 4 | device.has_tensor_cores << 5,
             device.compute_units, device.group_size, device.argument_bytes);
 }
 

@@ -29,6 +29,16 @@ std::string loop_name(const kernel_spec& spec, std::size_t loop) {
     return loop == spec.lane_loop() ? "column" : fmt::format("i{}", loop);
 }
 
+std::string split_index(const kernel_spec& spec, std::string flat, std::size_t first, std::size_t end) {
+    std::string statements;
+    for (std::size_t loop = end; loop-- > first;) {
+        const std::string rest = loop > first ? fmt::format(" % p.extent{}", loop) : "";
+        statements += fmt::format("const index_t {} = {}{};\n", loop_name(spec, loop), flat, rest);
+        flat += fmt::format(" / p.extent{}", loop);
+    }
+    return statements;
+}
+
 // NOLINTBEGIN(misc-no-recursion): as deep as a user's loops nest
 std::string scope::compute(std::span<const int> targets, axis_set allowed) {
     const std::vector<value>& values = kernel_->spec.values;

@@ -100,5 +100,7 @@ std::string argument_field(const argument& field);
 std::string buffer_name(const kernel_spec& spec, std::int64_t buffer);
 /// The lane loop is `column`; the others are `i0`, `i1`, ...
 std::string loop_name(const kernel_spec& spec, std::size_t loop);
+/// Statements that split `flat` into the loops from `first` up to `end`, of which the last runs fastest.
+std::string split_index(const kernel_spec& spec, std::string flat, std::size_t first, std::size_t end);
 
 }  // namespace lazy::detail

@@ -70,7 +70,7 @@ subdir('lazy_array')
 # auditwheel copies into a wheel only what something there links with. So for each library that is loaded at its first
 # use, an empty one links with it; lib/core/shared_library.cpp loads that in its place.
 if get_option('shims')
-  foreach name, version : {'clblast': '1', 'lapacke': '3', 'openblas': '0'}
+  foreach name, version : {'lapacke': '3', 'openblas': '0'}
     shared_module(
       'shim-lib@0@.so'.format(name),
       'shim.cpp',

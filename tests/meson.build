@@ -243,6 +243,15 @@ if get_option('python').enabled()
     timeout: 900,
   )
   test(
+    'python_products@gpu',
+    interpreter,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', folder / 'products_test.py'],
+    env: python_environment + {'LAZY_ARRAY_SCHEDULE': 'gpu'},
+    depends: [python_package, lazy_array_command],
+    suite: 'gpu_schedule',
+    timeout: 900,
+  )
+  test(
     'python_loops@gpu',
     interpreter,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', '-k', 'kernels', folder / 'step_programs_test.py'],

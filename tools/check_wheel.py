@@ -21,7 +21,7 @@ SYSTEM_LIBRARIES = {"ld", "libc", "libdl", "libgcc_s", "libm", "libpthread", "li
 
 # Uses each library in the wheel, and prints the files that this has loaded.
 LIBRARY_USER = """
-import ctypes, hashlib, uuid, zipfile  # The system's libraries that these load are Python's business.
+import hashlib, uuid, zipfile  # The system's libraries that these load are Python's business.
 from pathlib import Path
 import numpy
 
@@ -42,8 +42,6 @@ agrees(xp.fft.fft(a[0]), numpy.fft.fft(host[0]))
 xp.savez_compressed("saved.npz", a=a)
 agrees(numpy.load("saved.npz")["a"], host)
 agrees(xp.load("saved.npz")["a"], host)
-# Only a GPU would load this by itself.
-ctypes.CDLL(str(Path(xp.__file__).with_name("shim-libclblast.so.1"))).CLBlastSgemm
 print(*mapped() - before, sep="\\n")
 """
 

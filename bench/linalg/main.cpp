@@ -1,4 +1,5 @@
-// Times `matmul` and `fft` beside the library that they call, used directly on buffers that are already there.
+// Times `matmul` and `fft` beside the library that they call, used directly on buffers that are already there. A
+// GPU's products call none.
 // The arguments are cases, such as matmul:1,2048,2048,2048 (count, rows, depth, columns), dmatmul:... in double,
 // fft:65536,1024 or rfft:16,512,512 (count, then the extents that are transformed).
 #include <cblas.h>
@@ -6,11 +7,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 #include <sstream>
 
 #include <lazy_array/opencl.hpp>
-
-#include <clblast.h>
 
 #include "bench/linalg/direct_vkfft.hpp"
 
@@ -22,9 +22,10 @@ using run = std::function<void()>;
 const std::vector<std::string> cpu_cases{"matmul:1,2048,2048,2048", "dmatmul:1,2048,2048,2048", "matmul:64,256,256,256",
                                          "fft:1024,1024"};
 const std::vector<std::string> gpu_cases{
-    "matmul:1,2048,2048,2048", "matmul:1,8192,8192,8192", "dmatmul:1,4096,4096,4096",
-    "matmul:256,256,256,256",  "fft:65536,1024",          "fft:1,16777216",
-    "fft:16384,1009",          "fft:4,4096,4096",         "rfft:65536,1024"};
+    "matmul:1,2048,2048,2048",  "matmul:1,4096,4096,4096",  "matmul:1,8192,8192,8192", "dmatmul:1,2048,2048,2048",
+    "dmatmul:1,4096,4096,4096", "dmatmul:1,8192,8192,8192", "matmul:256,256,256,256",  "matmul:1,1048576,64,16",
+    "matmul:1,64,1048576,64",   "fft:65536,1024",           "fft:1,16777216",          "fft:16384,1009",
+    "fft:4,4096,4096",          "rfft:65536,1024"};
 
 /// Median milliseconds to run and wait. The two take turns, so that noise meets both alike.
 std::array<double, 2> medians(const run& first, const run& second) {
@@ -80,40 +81,17 @@ std::array<double, 2> time_on_openblas(const run& ours, const lazy_array<T>& a, 
 }
 
 template <class T>
-std::array<double, 2> time_on_clblast(const run& ours, const lazy_array<T>& a, const lazy_array<T>& b) {
-    const std::size_t count = a.shape()[0], m = a.shape()[1], k = a.shape()[2], n = b.shape()[2];
-    lazy_array<T> arrays[] = {a, b, lazy::zeros<T>({count, m, n})};
-    const cl_mem left = lazy::native_buffer(arrays[0]), right = lazy::native_buffer(arrays[1]);
-    const cl_mem result = lazy::native_buffer(arrays[2]);
-    cl_command_queue commands = lazy::native_queue(lazy::current_device());
-    constexpr auto rows = clblast::Layout::kRowMajor;
-    constexpr auto plain = clblast::Transpose::kNo;
-    std::size_t bytes = 0;
-    clblast::GemmTempBufferSize<T>(rows, plain, plain, m, n, k, 0, k, 0, n, 0, n, &commands, bytes);
-    auto scratch_array = lazy::zeros<std::uint8_t>(bytes);
-    const cl_mem scratch = lazy::native_buffer(scratch_array);
-    const run direct = [&] {
-        if (count == 1) {
-            clblast::Gemm<T>(rows, plain, plain, m, n, k, 1, left, 0, k, right, 0, n, 0, result, 0, n, &commands,
-                             nullptr, scratch);
-        } else {
-            clblast::GemmStridedBatched<T>(rows, plain, plain, m, n, k, 1, left, 0, k, m * k, right, 0, n, k * n, 0,
-                                           result, 0, n, m * n, count, &commands);
-        }
-    };
-    direct();
-    expect_close(matmul(a, b), arrays[2]);
-    return medians(ours, direct);
-}
-
-template <class T>
 std::array<double, 2> time_matmul(const lazy::shape& size) {
     if (size.size() != 4) throw std::runtime_error("a product takes four numbers");
     const auto a = noise<T>({size[0], size[1], size[2]}, 1);
     const auto b = noise<T>({size[0], size[2], size[3]}, 2);
     const run ours = [&] { lazy::eval(matmul(a, b)); };
-    ours();
-    return lazy::current_device().is_gpu() ? time_on_clblast(ours, a, b) : time_on_openblas(ours, a, b);
+    if (!lazy::current_device().is_gpu()) return time_on_openblas(ours, a, b);
+    // One row is a reduction, which shares no code with the tiles.
+    const auto product = matmul(a, b);
+    lazy::eval(product);
+    expect_close(product(-1, -1), matmul(a(-1, -1), b(-1)));
+    return {medians(ours, [] {})[0], std::numeric_limits<double>::quiet_NaN()};
 }
 
 template <class T>

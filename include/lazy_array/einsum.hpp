@@ -12,10 +12,10 @@
 // Sums of products over named axes.
 namespace lazy {
 
-/// How `einsum` contracts its operands. By default it is one fused sum over the product of them all.
+/// How `einsum` contracts its operands. By default, little work is one fused sum, and more goes in pairs.
 struct einsum_options {
     detail::designated_only tag = {};
-    /// Contract in pairs, the one that shrinks most first. Large pairs then go to a BLAS.
+    /// Always contract in pairs, the one that shrinks most first. Large pairs are matrix products.
     bool optimize = false;
     /// The order to contract in, as `numpy.einsum_path` gives it: each step takes the operands at these positions, and
     /// puts their contraction last.

@@ -7,15 +7,15 @@
 
 #include <lazy_array/array.hpp>
 
-// Products of vectors and matrices, and norms. Apart from large floating-point matrix products, which go to a BLAS,
-// each sum is a reduction that fuses with its operands.
+// Products of vectors and matrices, and norms. Apart from large floating-point matrix products, which have kernels of
+// their own, each sum is a reduction that fuses with its operands.
 namespace lazy {
 
 /// Who computes large floating-point matrix products.
 enum class matmul_method {
-    /// CLBlast on a GPU and OpenBLAS on a CPU, if they are there.
+    /// Our tiled kernels on a GPU, and on a CPU OpenBLAS, if it is there.
     automatic,
-    /// Our own reduction, which is slower but can be prewarmed.
+    /// A reduction, as for small products. It is slower, but a small run's recording covers it.
     fused,
 };
 

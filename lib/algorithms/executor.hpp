@@ -13,11 +13,7 @@
 namespace lazy::detail {
 
 /// The products of two stacks of one shape, whose matrices a BLAS can read where they lie.
-struct blas_call {
-    library by;
-    /// Whether the matrices lie one after another from the start of their buffers, and go in one call.
-    bool is_batched = false;
-};
+struct blas_call {};
 /// A factorisation of dense stacks. Its operands and results lie column by column, so they are given transposed.
 struct lapack_call {
     std::string_view name;

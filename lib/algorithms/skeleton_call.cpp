@@ -10,6 +10,13 @@ namespace lazy::detail {
 skeleton_call::skeleton_call(executor& place, std::string_view kernel, int lanes)
     : place_(place), form_{std::string(kernel), lanes} {}
 
+skeleton_call skeleton_call::for_matrices(executor& place, std::string_view kernel, int group_size) {
+    skeleton_call call(place, kernel, 1);
+    call.form_.takes_matrices = true;
+    call.form_.group_size = group_size;
+    return call;
+}
+
 void skeleton_call::option(std::string_view name, std::int64_t value) {
     form_.options.push_back({std::string(name), value});
 }
@@ -43,9 +50,11 @@ void skeleton_call::buffer(std::string_view name, const node_ref& stored) {
     inputs_.append(std::array{make_literal(0, stored->type.id()), stored});
 }
 
-void skeleton_call::load(std::string_view name, width handled, std::initializer_list<record_of> results) {
+void skeleton_call::load(std::string_view name, width handled, std::initializer_list<record_of> results,
+                         std::initializer_list<record_of> arguments) {
     start_function(step_form::role::load, name, handled, 0);
     for (const record_of& result : results) add_result(result);
+    for (const record_of& argument : arguments) add_argument(argument);
 }
 
 void skeleton_call::function(std::string_view name, width handled, record_of result,
@@ -68,7 +77,7 @@ void skeleton_call::launch(std::int64_t groups, const std::vector<number>& numbe
     for (const auto& [name, value] : numbers) {
         if (is_first) form_.numbers.emplace_back(name);
         launches_.push_back(value);
-        extent_ = std::max(extent_, value);
+        largest_number_ = std::max(largest_number_, value);
     }
 }
 
@@ -81,9 +90,19 @@ void skeleton_call::launch_units(std::int64_t units, std::int64_t elements, std:
     launch(divide_up(units, share), numbers);
 }
 
+shape skeleton_call::loop_extents() const {
+    // At least 2, because an axis of extent 1 has no loop.
+    shape extents = form_.takes_matrices ? shape{2, 2} : shape{std::max<std::int64_t>(2, largest_number_)};
+    for (const node_ref& input : inputs_) {
+        const shape& own = input->extents;
+        while (extents.size() < own.size()) extents.insert_at(0, 1);
+        std::ranges::transform(own, std::span(extents).last(own.size()), extents.end() - own.size(), std::ranges::max);
+    }
+    return extents;
+}
+
 void skeleton_call::run() {
-    for (const node_ref& input : inputs_) extent_ = std::max(extent_, input->extents.elements());
-    const node_ref call = make_step(form_, extent_, std::exchange(launches_, {}), inputs_);
+    const node_ref call = make_step(form_, loop_extents(), std::exchange(launches_, {}), inputs_);
     // The algorithm itself holds its operands, which is no reason to store them.
     place_.launch({call}, keep_held::none);
 }

@@ -23,19 +23,24 @@ struct record_of {
 enum class width { one, lanes };
 
 /// Builds a `step`: one run of a kernel from codegen/skeletons, with the expressions that it loads, computes and stores
-/// fused into it. Every node has at most one axis. The skeleton asks a function only for positions that its nodes have.
+/// fused into it. Every node has at most one axis, unless the call is `for_matrices`. The skeleton asks a function only
+/// for positions that its nodes have.
 class skeleton_call {
 public:
     using number = std::pair<std::string_view, std::int64_t>;
 
     skeleton_call(executor& place, std::string_view kernel, int lanes);
 
+    /// A call whose nodes are matrices, in stacks that broadcast together. Groups have `group_size` work-items.
+    static skeleton_call for_matrices(executor& place, std::string_view kernel, int group_size);
+
     /// A macro. Each value is another kernel.
     void option(std::string_view name, std::int64_t value);
     /// A pointer to the start of a stored node's memory.
     void buffer(std::string_view name, const node_ref& stored);
-    /// `name(position)` gives the elements there.
-    void load(std::string_view name, width handled, std::initializer_list<record_of> results);
+    /// `name(position, a, ...)` gives the elements there, which may be expressions of the parameters in `arguments`.
+    void load(std::string_view name, width handled, std::initializer_list<record_of> results,
+              std::initializer_list<record_of> arguments = {});
     /// `name(a, ...)` gives `result`, an expression of the parameter nodes in `arguments`.
     void function(std::string_view name, width handled, record_of result, std::initializer_list<record_of> arguments);
     /// `name(position, a)` writes `values`, expressions of the parameters in `argument`, to the stored `targets`.
@@ -49,6 +54,7 @@ public:
     void run();
 
 private:
+    shape loop_extents() const;
     void declare(record_of record);
     void start_function(step_form::role kind, std::string_view name, width handled, std::size_t stores);
     void add_result(record_of result);
@@ -58,8 +64,7 @@ private:
     step_form form_;
     node_list inputs_;
     number_list launches_;
-    /// At least 2, because an axis of extent 1 has no loop.
-    std::int64_t extent_ = 2;
+    std::int64_t largest_number_ = 0;
 };
 
 /// Under the CPU schedule, how many work-items should share `count` elements.

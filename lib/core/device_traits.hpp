@@ -17,6 +17,8 @@ struct device_traits {
     bool is_cpu = true;
     /// Whether inline PTX is available.
     bool is_nvidia = false;
+    /// Whether it has the tensor cores and the large local memory of NVIDIA's compute capability 9.
+    bool has_tensor_cores = false;
     bool has_float64 = true;
     /// Whether a work-item has `large_stack_bytes` to itself. OpenCL promises no amount.
     bool has_large_stack = true;

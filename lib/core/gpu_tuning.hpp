@@ -115,14 +115,6 @@ struct gpu_tuning_table {
     std::int64_t counting_groups_per_unit = 32;
     std::int64_t selecting_groups_per_unit = 16;
     std::int64_t least_counted_per_item = 16;
-
-    // Products. CLBlast gives each group a tile of the result and never splits a sum, so it needs this much.
-
-    double least_clblast_terms = 0x1p27;
-    std::int64_t least_clblast_results = 1 << 17;
-    std::int64_t least_clblast_extent = 16;
-    /// A product of more terms fills the device alone, and gains nothing from a batch.
-    double most_batched_terms = 0x1p30;
 };
 
 inline constexpr gpu_tuning_table gpu_tuning;

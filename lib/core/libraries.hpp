@@ -5,6 +5,6 @@
 namespace lazy::detail {
 
 /// The optional libraries that compute primitives.
-enum class library : std::uint8_t { openblas, clblast, lapack, vkfft, kissfft };
+enum class library : std::uint8_t { openblas, lapack, vkfft, kissfft };
 
 }  // namespace lazy::detail

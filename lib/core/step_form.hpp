@@ -68,6 +68,10 @@ struct step_form {
     std::vector<std::string> numbers = {};
     std::vector<record> records = {};
     std::vector<function> functions = {};
+    /// Whether a position is three numbers: a matrix's row-major place in a stack, a row and a column.
+    bool takes_matrices = false;
+    /// If not 0, the work-items in a group, instead of the device's usual number.
+    int group_size = 0;
 };
 
 /// The one lasting copy of `form`, so that forms compare by address.

@@ -17,7 +17,6 @@ std::string_view manner_of(std::optional<library> called) {
     if (!called) return "with kernels of its own";
     switch (*called) {
         case library::openblas: return "on the host with OpenBLAS";
-        case library::clblast: return "with CLBlast's kernels";
         case library::lapack: return "on the host with LAPACK";
         default: return "with VkFFT's kernels";
     }

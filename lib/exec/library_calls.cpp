@@ -1,8 +1,6 @@
 // A library that the build left out has no code behind its header, so each call is under `if constexpr`.
 #include "lib/exec/library_calls.hpp"
 
-#include <fmt/format.h>
-
 #include <lazy_array/error.hpp>
 
 #include "lib/exec/index_checks.hpp"
@@ -17,8 +15,6 @@
 #include "lib/linalg/gemm.hpp"
 #include "lib/linalg/host_transform.hpp"
 #include "lib/linalg/openblas.hpp"
-#include "lib/prewarm/strict.hpp"
-#include "lib/runtime/clblast.hpp"
 #include "lib/runtime/foreign.hpp"
 #include "lib/runtime/residence.hpp"
 #include "lib/runtime/timed.hpp"
@@ -26,8 +22,11 @@
 namespace lazy::detail {
 namespace {
 
-void multiply_on_host(const node& a, const node& b, const node& result) {
+void run(queue& /*target*/, const blas_call& /*call*/, const node_list& inputs, const node_list& results) {
     if constexpr (is_built_with(library::openblas)) {
+        const node& a = *inputs[0];
+        const node& b = *inputs[1];
+        const node& result = *results[0];
         const timed running(activity::host, "OpenBLAS", a.bytes() + b.bytes() + result.bytes());
         const auto left = map_to_host(a.memory, 0, a.memory->bytes, false);
         const auto right = a.memory == b.memory ? left : map_to_host(b.memory, 0, b.memory->bytes, false);
@@ -35,28 +34,6 @@ void multiply_on_host(const node& a, const node& b, const node& result) {
         for (std::int64_t i = 0; i < leading(a.extents, 2).elements(); ++i)
             openblas_gemm(product_at(a, b, i), left.get(), right.get(), product.get());
     }
-}
-
-void multiply_on_device(queue& target, const gemm_call& call, const node& a, const node& b, const node& result) {
-    if constexpr (is_built_with(library::clblast)) {
-        if (is_strict() && !is_clblast_compiled(target.device(), call)) {
-            throw compile_error(
-                fmt::format("strict mode forbids compiling CLBlast's {} matrix product for {}, and CLBlast's kernels "
-                            "cannot be cached or prewarmed. Evaluate such a product before set_strict, or record and "
-                            "run with LAZY_ARRAY_MATMUL=fused",
-                            a.type.name(), target.device().name));
-        }
-        clblast_gemm(target, call, *a.memory, *b.memory, *result.memory);
-    }
-}
-
-void run(queue& target, const blas_call& call, const node_list& inputs, const node_list& results) {
-    const node& a = *inputs[0];
-    const node& b = *inputs[1];
-    if (call.by == library::openblas) return multiply_on_host(a, b, *results[0]);
-    if (call.is_batched) return multiply_on_device(target, all_products(a, b), a, b, *results[0]);
-    for (std::int64_t i = 0; i < leading(a.extents, 2).elements(); ++i)
-        multiply_on_device(target, product_at(a, b, i), a, b, *results[0]);
 }
 
 void run(queue& target, const lapack_call& call, const node_list& inputs, const node_list& results) {

@@ -9,6 +9,7 @@
 #include "lib/core/log.hpp"
 #include "lib/core/settings.hpp"
 #include "lib/linalg/availability.hpp"
+#include "lib/linalg/products.hpp"
 #include "lib/runtime/residence.hpp"
 
 namespace lazy::detail {
@@ -58,10 +59,7 @@ std::optional<double> own_work_in(const primitive_job& job, const hardware& devi
         elements = std::max(elements, each->extents.elements());
     for (const result_spec& each : job.results)
         elements = std::max(elements, job.old_versions() > 0 ? 0 : each.extents.elements());
-    if (std::holds_alternative<product_attributes>(job.attributes)) {
-        return static_cast<double>(job.results[0].extents.elements()) *
-               static_cast<double>(job.operands[0]->extents.back()) * host_tuning.product_cost;
-    }
+    if (const std::optional<double> terms = terms_of_products(job)) return *terms * host_tuning.product_cost;
     const auto* const transform = std::get_if<transform_attributes>(&job.attributes);
     if (transform != nullptr &&
         !(is_available(library::kissfft) && has_small_factors(transform->spec.length) && device.traits().has_float64))

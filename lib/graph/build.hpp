@@ -101,7 +101,7 @@ node_ref make_reduce(const reducer& functions, const node_list& elements, axis_s
 /// What is left of `extents` after a reduction.
 shape reduced_shape(const shape& extents, axis_set axes, bool keepdims);
 /// The kernel of an algorithm; see `node_kind::step`.
-node_ref make_step(const step_form& form, std::int64_t extent, number_list launches, const node_list& inputs);
+node_ref make_step(const step_form& form, const shape& extents, number_list launches, const node_list& inputs);
 /// The value that `operation` leaves any operand of `type` unchanged with.
 scalar identity_of(op operation, type_id type);
 

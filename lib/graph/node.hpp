@@ -70,7 +70,7 @@ enum class node_kind : std::uint8_t {
     /// One result of `call`, an algorithm, product or transform that takes the inputs; see `primitive.hpp`.
     primitive,
     /// Runs the kernel of an algorithm; `form` says which, and what the inputs are. Numbers: for each launch, its
-    /// groups and then the form's numbers. Its one extent bounds every position. Only ever a root.
+    /// groups and then the form's numbers. Its extents bound every position. Only ever a root.
     step,
     /// The next version of inputs[0], with one region replaced; see `update.hpp`.
     update,

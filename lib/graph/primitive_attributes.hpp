@@ -115,9 +115,32 @@ struct scatter_add_attributes : no_attributes {
 };
 
 /// The products of two stacks of float32, float64 or complex matrices, in any shape of that size.
-/// Function: the product of two elements.
+/// Function: the product of two elements. Under fast math, it lets float32 factors be rounded to 11 bits.
 struct product_attributes : no_attributes {
     static constexpr std::string_view name = "product";
+};
+
+/// A fold of each row of a real product, in any order. The results are the parts of its state, in any shape.
+/// Functions: the product's; the elements to fold, which are elementwise in an element of the product and broadcast to
+/// its shape; and for each part the identity, then each step, then each merge, as in a `reduce` node.
+struct product_fold_attributes {
+    static constexpr std::string_view name = "product_fold";
+    std::int64_t elements = 1;
+
+    void fields(auto& visit) { visit("elements", elements); }
+};
+
+/// `normalised(applied(w) @ c, sum(w), max(s))` for real operands a, b and c, where `s = score(a @ b)` and
+/// `w = weight(s)`. The sum and the greatest are of each row, and are the second and third results. All three may have
+/// any shape. Functions: the product's, and then those four, which are elementwise and may read arrays. `weight` and
+/// `applied` only scale, and `normalised` reads no array with columns.
+struct attention_attributes {
+    static constexpr std::string_view name = "attention";
+    enum function : std::uint8_t { multiply, score, weight, applied, normalised };
+    /// Whether `w = weight(exp(s - max(s)))` instead. Otherwise the third result is arbitrary.
+    bool shifts = false;
+
+    void fields(auto& visit) { visit("shifts", shifts); }
 };
 
 /// A function of `linalg` on each matrix of a stack, or for `solve` of two stacks. The results say the rest: whether
@@ -157,6 +180,6 @@ using primitive_attributes =
     std::variant<scan_attributes, fold_attributes, fold_segments_attributes, sort_attributes,
                  select_neighbours_attributes, select_first_attributes, count_attributes, compact_attributes,
                  permute_attributes, scatter_attributes, scatter_add_attributes, product_attributes,
-                 factorisation_attributes, transform_attributes>;
+                 product_fold_attributes, attention_attributes, factorisation_attributes, transform_attributes>;
 
 }  // namespace lazy::detail

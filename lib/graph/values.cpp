@@ -243,9 +243,11 @@ node_ref make_reduce(const reducer& functions, const node_list& elements, axis_s
     return result;
 }
 
-node_ref make_step(const step_form& form, std::int64_t extent, number_list launches, const node_list& inputs) {
+node_ref make_step(const step_form& form, const shape& extents, number_list launches, const node_list& inputs) {
     const auto require = [&](bool holds, const char* rule) { require_of(form.kernel, holds, rule); };
-    require(extent > 1 && is_lane_count(form.lanes), "it needs an axis, and the lanes of a vector");
+    require(form.takes_matrices ? extents.size() >= 2 && extents[extents.size() - 2] > 1 : extents.size() == 1,
+            "its axes are not those of its positions");
+    require(extents.back() > 1 && is_lane_count(form.lanes), "it needs an axis, and the lanes of a vector");
     require(!launches.empty() && launches.size() % (form.numbers.size() + 1) == 0, "its launches are not whole");
     for (const step_form::record& each : form.records)
         require(std::ranges::none_of(each.members, is_compound), "a record has a compound member");
@@ -259,8 +261,8 @@ node_ref make_step(const step_form& form, std::int64_t extent, number_list launc
             require(next + 1 < inputs.size() && inputs[next + 1]->is_stored(), "a store has no stored target");
     }
     require(next == inputs.size(), "its inputs are not those of its functions");
-    for (const node_ref& each : inputs) require(each->extents.size() <= 1, "an input has several axes");
-    node_ref step = make_node(node_kind::step, type_id::uint8, extent);
+    for (const node_ref& each : inputs) require(each->extents.size() <= extents.size(), "an input has too many axes");
+    node_ref step = make_node(node_kind::step, type_id::uint8, extents);
     step->form = intern_form(form);
     step->numbers = std::move(launches);
     // Its functions' parameters are bound here.

@@ -8,16 +8,12 @@
 #include "lib/linalg/built_with.hpp"
 #include "lib/linalg/lapack.hpp"
 #include "lib/linalg/openblas.hpp"
-#include "lib/runtime/clblast.hpp"
 
 namespace lazy::detail {
 
 bool is_available(library wanted) {
     if constexpr (is_built_with(library::openblas)) {
         if (wanted == library::openblas) return has_openblas();
-    }
-    if constexpr (is_built_with(library::clblast)) {
-        if (wanted == library::clblast) return has_clblast();
     }
     if constexpr (is_built_with(library::lapack)) {
         if (wanted == library::lapack) return static_cast<bool>(lapacke());

@@ -1,16 +1,17 @@
 #pragma once
 
+#include "lib/algorithms/executor.hpp"
 #include "lib/core/gemm_call.hpp"
-#include "lib/graph/node.hpp"
+#include "lib/linalg/products.hpp"
 
-// Products of stacks of matrices. The operands have one type, at least two axes each, and extents that fit together.
+// Products by OpenBLAS, which reads the operands where they lie if it can.
 namespace lazy::detail {
 
-/// Whether a BLAS may be worth a node of its own. It depends on no device, but the host's own reduction is slow.
-bool suits_blas(const node& a, const node& b, bool is_for_host);
+bool can_multiply_by_blas(const executor& place, const product_size& size);
+/// The stored product, with any `extents` of its size.
+node_ref multiply_by_blas(executor& place, const node_ref& a, const node_ref& b, const shape& extents);
 
-/// For the inputs of a `blas_call`: the product at a row-major position in the stacks, and all of them as a batch.
+/// For the inputs of a `blas_call`: the product at a row-major position in the stacks.
 gemm_call product_at(const node& a, const node& b, std::int64_t position);
-gemm_call all_products(const node& a, const node& b);
 
 }  // namespace lazy::detail

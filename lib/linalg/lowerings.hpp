@@ -2,12 +2,14 @@
 
 #include "lib/algorithms/executor.hpp"
 
-// The lowerings of the primitives that other libraries compute. Each brings the operands to a layout that the library
-// reads, and calls it.
+// The lowerings of products, factorisations and transforms.
 namespace lazy::detail {
 
-/// By the device's BLAS, or by a reduction where that is faster or there is none.
+/// In tiles on a GPU and by OpenBLAS on a CPU, or by a reduction where that is faster or there is none.
 node_list lower_product(executor& place, const primitive_job& job);
+/// Each is one kernel on a GPU. Elsewhere they take blocks of rows, so that the product is never stored whole.
+node_list lower_product_fold(executor& place, const primitive_job& job);
+node_list lower_attention(executor& place, const primitive_job& job);
 node_list lower_factorisation(executor& place, const primitive_job& job);
 node_list lower_transform(executor& place, const primitive_job& job);
 

@@ -1,8 +1,7 @@
-# The sources that see an optional library's header; without it, they are left out. CLBlast, OpenBLAS and LAPACKE are
+# The sources that see an optional library's header; without it, they are left out. OpenBLAS and LAPACKE are
 # loaded at their first use, so nothing links with them.
 dl = compiler.find_library('dl', required: false)
 connector_sources = {
-  'clblast': files('../runtime/clblast.cpp'),
   'openblas': files('openblas.cpp'),
   'lapacke': files('factorise.cpp', 'lapack.cpp'),
 }

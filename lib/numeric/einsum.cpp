@@ -10,6 +10,7 @@
 #include <lazy_array/products.hpp>
 #include <lazy_array/reductions.hpp>
 
+#include "lib/graph/axes.hpp"
 #include "lib/numeric/arguments.hpp"
 #include "lib/numeric/subscripts.hpp"
 
@@ -96,19 +97,47 @@ any_array summed(factor_list factors, const std::string& kept) {
     return untyped(reduce(reduction::sum, std::move(product), {.axis = others}, type));
 }
 
-/// `tensordot`, which may go to a BLAS, if the pair keeps just the labels that it does not share, and nothing
-/// broadcasts.
-std::optional<any_array> as_matrix_product(const factor& first, const factor& second, const std::string& kept) {
-    shape first_axes, second_axes;
-    for (std::size_t axis = 0; axis < first.labels.size(); ++axis) {
-        const std::size_t other = second.labels.find(first.labels[axis]);
-        if (other == std::string::npos) continue;
-        if (has(kept, first.labels[axis]) || first.values.shape()[axis] != second.values.shape()[other]) return {};
-        first_axes.push_back(static_cast<int>(axis));
-        second_axes.push_back(static_cast<int>(other));
+/// The labels of a factor that meet a condition, and their extents.
+struct label_group {
+    label_group(const factor& source, const auto& holds) {
+        for (std::size_t axis = 0; axis < source.labels.size(); ++axis) {
+            if (!holds(source.labels[axis])) continue;
+            labels += source.labels[axis];
+            extents.push_back(source.values.shape()[axis]);
+        }
     }
-    if (kept.size() + 2 * first_axes.size() != first.labels.size() + second.labels.size()) return {};
-    return lazy::tensordot(first.values, second.values, first_axes, second_axes);
+
+    std::string labels;
+    shape extents;
+};
+
+/// A pair as a stack of matrix products, unless a label broadcasts or the matrices are too small to gain by it.
+std::optional<factor> as_matrix_product(factor first, factor second, const std::string& kept) {
+    constexpr std::int64_t least_extent = 5;
+    constexpr double least_terms = 0x1p12;
+    // The next pair is then likely to sum over the leading axis of the result, which needs no copy.
+    if (first.values.size() < second.values.size()) std::swap(first, second);
+    const label_group stack(first, [&](char label) { return has(second.labels, label) && has(kept, label); });
+    const label_group depth(first, [&](char label) { return has(second.labels, label) && !has(kept, label); });
+    const label_group rows(first, [&](char label) { return !has(second.labels, label) && has(kept, label); });
+    const label_group columns(second, [&](char label) { return !has(first.labels, label) && has(kept, label); });
+    const auto [m, k, n] = std::array{rows.extents.elements(), depth.extents.elements(), columns.extents.elements()};
+    const bool broadcasts = std::ranges::any_of(stack.labels + depth.labels, [&](char label) {
+        return first.values.shape()[first.labels.find(label)] != second.values.shape()[second.labels.find(label)];
+    });
+    if (broadcasts || std::min({m, k, n}) < least_extent ||
+        static_cast<double>(m * k) * static_cast<double>(n) < least_terms)
+        return std::nullopt;
+    const auto matrices = [&](factor given, const label_group& down, const label_group& across) {
+        const std::string order = stack.labels + down.labels + across.labels;
+        any_array values =
+            given.labels.size() == order.size() ? aligned(std::move(given), order) : summed({given}, order);
+        return std::move(values).reshape(joined(stack.extents, {down.extents.elements(), across.extents.elements()}));
+    };
+    any_array product =
+        lazy::matmul(matrices(std::move(first), rows, depth), matrices(std::move(second), depth, columns));
+    return factor{stack.labels + rows.labels + columns.labels,
+                  std::move(product).reshape(joined(joined(stack.extents, rows.extents), columns.extents))};
 }
 
 /// The labels that contracting the factors at `step` must keep, for the other factors or for the output.
@@ -139,8 +168,8 @@ void contract(factor_list& factors, const shape& step, std::string_view output) 
     for (std::int64_t place = 0; place < std::ssize(factors); ++place) {
         if (std::ranges::count(step, place) == 0) others.push_back(std::move(factors[place]));
     }
-    std::optional<any_array> product = taken.size() == 2 ? as_matrix_product(taken[0], taken[1], kept) : std::nullopt;
-    others.push_back({kept, product ? std::move(*product) : summed(std::move(taken), kept)});
+    std::optional<factor> product = taken.size() == 2 ? as_matrix_product(taken[0], taken[1], kept) : std::nullopt;
+    others.push_back(product ? std::move(*product) : factor{kept, summed(std::move(taken), kept)});
     factors = std::move(others);
 }
 
@@ -202,7 +231,12 @@ handle einsum(std::string_view subscripts, std::vector<handle> operands, const e
     }
     const label_extents extents = extents_of(factors);
     for (const shape& step : options.path) contract(factors, step, labels.output);
-    if (options.optimize) contract_greedily(factors, labels.output, extents);
+    // One fused sum is quicker for little work.
+    constexpr double least_paired_terms = 0x1p18;
+    if (options.optimize || size_of_labels(labels_of(factors), extents) >= least_paired_terms)
+        contract_greedily(factors, labels.output, extents);
+    if (factors.size() == 1 && operands.size() > 1 && factors[0].labels.size() == labels.output.size())
+        return aligned(std::move(factors[0]), labels.output).astype(common);
     return summed(std::move(factors), labels.output).astype(common);
 }
 

@@ -21,11 +21,12 @@ bool has_aligned_accesses(const draft& kernel, int lanes) {
 
 plan_step schedule_algorithm(const draft& kernel, const flat_node& call, const device_traits& device) {
     const step_form& form = *call.form;
-    const loop_layout layout{
-        .kept_loops = 1,
-        .lanes = form.lanes,
-        .interleaved = device.gpu_schedule && (kernel.is_general || !has_aligned_accesses(kernel, form.lanes))};
+    const loop_layout layout{.kept_loops = kernel.extents.size(),
+                             .lanes = form.lanes,
+                             .interleaved = device.gpu_schedule && !form.takes_matrices &&
+                                            (kernel.is_general || !has_aligned_accesses(kernel, form.lanes))};
     geometry dealt;
+    dealt.group_size = form.group_size;
     for (const std::int64_t* number = call.numbers.begin(); number != call.numbers.end();) {
         launch_shape& launch = dealt.launches.emplace_back();
         launch.groups = *number++;

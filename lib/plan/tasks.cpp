@@ -246,7 +246,11 @@ private:
                 const int returned = need_broadcast(*input++, own);
                 result_.tasks[own.task].returned.push_back(returned);
             }
-            for (std::size_t i = 0; i < each.stores; ++i, input += 2) add_store(own, input[0], source(input[1]));
+            for (std::size_t i = 0; i < each.stores; ++i, input += 2) {
+                request stored = own;
+                if (form.takes_matrices) stored.at = broadcast_location(own.at, source(input[1]).extents);
+                add_store(stored, input[0], source(input[1]));
+            }
         }
     }
 

@@ -186,8 +186,7 @@ node_list dry_executor::call(const library_call& wanted, const node_list& /*inpu
         transforms_.push_back(*transform);
         called_ = library::vkfft;
     } else {
-        const auto* const product = std::get_if<blas_call>(&wanted);
-        called_ = product != nullptr ? product->by : library::lapack;
+        called_ = std::holds_alternative<blas_call>(wanted) ? library::openblas : library::lapack;
     }
     node_list stand_ins;
     for (const result_spec& each : results) stand_ins.push_back(make_stand_in(each.type, each.extents));

@@ -4,7 +4,8 @@
 
 #include "lib/core/leaves.hpp"
 #include "lib/core/storage.hpp"
-#include "lib/primitives/fused_store.hpp"
+#include "lib/graph/update.hpp"
+#include "lib/primitives/fused_work.hpp"
 #include "lib/primitives/table.hpp"
 
 namespace lazy::detail {
@@ -21,6 +22,17 @@ public:
 private:
     const origin* outer_;
 };
+
+std::optional<fused_work> work_after(const walk& nodes, const node& result, bool may_wait) {
+    const primitive_job job = result.call->job_on(result.inputs);
+    if (!takes_store(job)) return std::nullopt;
+    const tail after(nodes, result);
+    if (std::holds_alternative<product_attributes>(job.attributes)) {
+        if (auto found = find_attention(after, job); found && (may_wait || found->awaited == nullptr)) return found;
+        if (auto found = find_fused_folds(after, job)) return found;
+    }
+    return find_fused_store(after, job);
+}
 
 }  // namespace
 
@@ -46,14 +58,26 @@ bool store_finished_results(const walk& nodes) {
 }
 
 primitive_run::primitive_run(const walk& nodes) {
-    node& first = *nodes.first_deferred();
-    call_ = first.call;
-    written_at_ = first.written_at;
-    position_ = as_result(first).position;
-    job_ = call_->job_on(first.inputs);
-    const std::optional<fused_store> fused = takes_store(job_) ? find_fused_store(nodes, first) : std::nullopt;
-    target_ = fused ? fused->root : node_ref(&first);
-    if (fused) job_.store = fused->value;
+    // Two fusions could each wait for the other's first product.
+    constexpr int most_tries = 8;
+    node* first = nodes.first_deferred();
+    std::optional<fused_work> fused = work_after(nodes, *first, true);
+    for (int tries = 1; fused && fused->awaited != nullptr; ++tries) {
+        const bool can_go_first = fused->awaited->kind() == node_kind::primitive && !is_write(*fused->awaited);
+        if (can_go_first) first = fused->awaited;
+        fused = work_after(nodes, *first, can_go_first && tries < most_tries);
+    }
+    call_ = first->call;
+    written_at_ = first->written_at;
+    is_fused_ = fused.has_value();
+    job_ = fused ? std::move(fused->job) : call_->job_on(first->inputs);
+    targets_ = fused ? std::move(fused->targets) : std::vector<node_list>(job_.results.size());
+    if (!fused) targets_[as_result(*first).position].push_back(node_ref(first));
+}
+
+bool primitive_run::is_done() const {
+    const auto are_stored = [](const node_list& list) { return std::ranges::all_of(list, &node::is_stored); };
+    return !call_->results.empty() || std::ranges::all_of(targets_, are_stored);
 }
 
 void primitive_run::run(executor& place, const std::function<node_list(const primitive_job&)>& lower) {
@@ -61,7 +85,7 @@ void primitive_run::run(executor& place, const std::function<node_list(const pri
     {
         // Another thread has run it meanwhile.
         const std::lock_guard lock(graph_mutex());
-        if (target_->is_stored() || !call_->results.empty()) return;
+        if (is_done()) return;
     }
     const written_at origin_of_steps(written_at_);
     if (call_->overwrites()) claim_old_versions(place);
@@ -91,11 +115,15 @@ void primitive_run::claim_old_versions(executor& place) {
 
 void primitive_run::finish(const node_list& results) {
     const std::lock_guard lock(graph_mutex());
-    if (!job_.store && call_->results.empty()) call_->results = results;
-    if (target_->is_stored()) return;
-    const node& result = *(job_.store ? results : call_->results)[position_];
-    if (std::holds_alternative<compact_attributes>(job_.attributes)) target_->extents = result.extents;
-    become_stored(*target_, result.memory, as_stored(result));
+    if (!is_fused_ && call_->results.empty()) call_->results = results;
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+        for (const node_ref& target : targets_[i]) {
+            if (target->is_stored()) continue;
+            const node& result = *(is_fused_ ? results : call_->results)[i];
+            if (std::holds_alternative<compact_attributes>(job_.attributes)) target->extents = result.extents;
+            become_stored(*target, result.memory, as_stored(result));
+        }
+    }
 }
 
 }  // namespace lazy::detail

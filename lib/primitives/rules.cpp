@@ -10,6 +10,7 @@
 #include "lib/algorithms/lowerings.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/primitives/table.hpp"
+#include "lib/primitives/tail.hpp"
 #include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
@@ -151,21 +152,63 @@ public:
 
     void operator()(const product_attributes& /*unused*/) const {
         counts(2, 1);
-        const shape batch = stacks();
-        const shape& a = operand(0).extents;
-        const shape& b = operand(1).extents;
-        const shape extents = joined(batch, {a[a.size() - 2], b.back()});
-        check_shape(job_.name, joined(extents, {a.back()}), 1);
-        require(a.back() > 0 && a.back() == b[b.size() - 2] && result(0).type == operand(0).type &&
-                    result(0).extents.elements() == extents.elements(),
+        require(result(0).type == operand(0).type && result(0).extents.elements() == product().elements(),
                 "matrices that fit each other");
         operator_on(operand(0).type);
+    }
+
+    void operator()(const product_fold_attributes& fold) const {
+        const std::size_t parts = job_.results.size();
+        const auto elements = static_cast<std::size_t>(fold.elements);
+        counts(2, parts);
+        require(elements > 0 && elements < job_.functions.size() && job_.functions.size() == 1 + elements + 3 * parts,
+                "the functions that it takes");
+        const shape extents = real_product();
+        type_list state;
+        for (const result_spec& each : job_.results) {
+            require(each.extents.elements() == extents.elements() / extents.back(), "a result for each row");
+            state.push_back(each.type.id());
+        }
+        type_list state_and_elements = state;
+        for (const node_ref& each : sublist(job_.functions, 1, elements)) {
+            elementwise(each, {operand(0).type.id()}, extents);
+            state_and_elements.push_back(each->type.id());
+        }
+        std::size_t first = 1 + elements;
+        for (const type_list& parameters : {type_list(), state_and_elements, twice(state)})
+            functions(sublist(job_.functions, std::exchange(first, first + parts), parts), parameters, state);
+    }
+
+    void operator()(const attention_attributes& /*unused*/) const {
+        using enum attention_attributes::function;
+        counts(3, 3);
+        require(job_.functions.size() == normalised + 1, "the functions that it takes");
+        const shape extents = real_product();
+        const shape& values = operand(2).extents;
+        const type_id type = operand(2).type.id();
+        require((type == operand(0).type || type == type_id::float64) && values.size() >= 2 && values.back() > 0 &&
+                    broadcasts_to(leading(values, 1), joined(leading(extents, 2), {extents.back()})) &&
+                    values[values.size() - 2] == extents.back(),
+                "values that fit its scores");
+        const shape rows = joined(leading(extents, 1), {1});
+        check_shape(job_.name, joined(extents, {values.back()}), 1);
+        for (std::size_t i = 0; i < 3; ++i) {
+            require(result(i).type == type &&
+                        result(i).extents.elements() == rows.elements() * (i == 0 ? values.back() : 1),
+                    "results that fit its values");
+        }
+        for (const auto each : {score, weight, applied, normalised}) {
+            require(job_.functions[each]->type == type, "one type");
+            elementwise(job_.functions[each],
+                        each == score ? type_list{operand(0).type.id()} : type_list(each == normalised ? 3 : 1, type),
+                        each == normalised ? rows : extents);
+        }
     }
 
     /// The rest is between the public function and LAPACK: a job from a manifest is never run.
     void operator()(const factorisation_attributes& how) const {
         counts(how.routine == factorisation_attributes::method::solve ? 2 : 1, job_.results.size());
-        stacks();
+        stacks(job_.operands.size());
         functions({}, {});
     }
 
@@ -180,15 +223,8 @@ public:
     }
 
     void store() const {
-        require(takes_store(job_) && !is_compound(job_.store->type.id()) &&
-                    broadcasts_to(job_.store->extents, result(0).extents),
-                "a result that fits its store");
-        for (const node* each : parameters_fit({job_.store}, {result(0).type.id()})) {
-            const node_kind kind = each->kind();
-            require(kind == node_kind::parameter || kind == node_kind::elementwise || kind == node_kind::cast ||
-                        kind == node_kind::call,
-                    "an elementwise store");
-        }
+        require(takes_store(job_), "a result that fits its store");
+        elementwise(job_.store, {result(0).type.id()}, result(0).extents);
     }
 
 private:
@@ -218,12 +254,42 @@ private:
         return open;
     }
 
-    void functions(const type_list& parameters, const type_list& results) const {
+    void functions(const node_list& given, const type_list& parameters, const type_list& results) const {
         const auto is_one = [](const node_ref& function, type_id type) {
             return function->type == type && function->extents.empty();
         };
-        require(std::ranges::equal(job_.functions, results, is_one), "the functions that it takes");
-        parameters_fit(job_.functions, parameters);
+        require(std::ranges::equal(given, results, is_one), "the functions that it takes");
+        parameters_fit(given, parameters);
+    }
+
+    void functions(const type_list& parameters, const type_list& results) const {
+        functions(job_.functions, parameters, results);
+    }
+
+    /// For a function that may read arrays.
+    void elementwise(const node_ref& function, const type_list& parameters, const shape& extents) const {
+        require(!is_compound(function->type.id()) && broadcasts_to(function->extents, extents),
+                "a result that fits its store");
+        for (const node* each : parameters_fit({function}, parameters))
+            require(each->kind() == node_kind::parameter || is_elementwise(*each), "an elementwise store");
+    }
+
+    /// Gives the shape of the product of the first two operands.
+    shape product() const {
+        const shape batch = stacks(2);
+        const shape& a = operand(0).extents;
+        const shape& b = operand(1).extents;
+        const shape extents = joined(batch, {a[a.size() - 2], b.back()});
+        check_shape(job_.name, joined(extents, {a.back()}), 1);
+        require(a.back() > 0 && a.back() == b[b.size() - 2] && extents.elements() > 0, "matrices that fit each other");
+        return extents;
+    }
+
+    shape real_product() const {
+        const type_list type{operand(0).type.id()};
+        require(!is_compound(type[0]), "real matrices");
+        functions({job_.functions[0]}, twice(type), type);
+        return product();
     }
 
     void operator_on(dtype type) const { functions(twice(leaf_types(type)), leaf_types(type)); }
@@ -256,10 +322,10 @@ private:
         functions({}, {});
     }
 
-    /// Gives the shape that the stacks broadcast to.
-    shape stacks() const {
+    /// Gives the shape that the first `count` operands' stacks broadcast to.
+    shape stacks(std::size_t count) const {
         shape batch;
-        for (const node_ref& each : job_.operands) {
+        for (const node_ref& each : sublist(job_.operands, 0, count)) {
             require(each->extents.size() >= 2 && each->type == operand(0).type && is_blas_type(each->type),
                     "matrices of one type");
             broadcast_into(job_.name, batch, leading(each->extents, 2));

@@ -31,7 +31,9 @@ constexpr row table[] = {
     {.primitive = permute_attributes::name, .lowering = lower_permute},
     {.primitive = scatter_attributes::name, .lowering = lower_scatter},
     {.primitive = scatter_add_attributes::name, .lowering = lower_scatter_add},
-    {.primitive = product_attributes::name, .lowering = lower_product},
+    {.primitive = product_attributes::name, .lowering = lower_product, .fuses_store = true},
+    {.primitive = product_fold_attributes::name, .lowering = lower_product_fold},
+    {.primitive = attention_attributes::name, .lowering = lower_attention},
     {.primitive = factorisation_attributes::name, .lowering = lower_factorisation, .needs = library::lapack},
     {.primitive = transform_attributes::name, .lowering = lower_transform, .needs = library::vkfft},
 };

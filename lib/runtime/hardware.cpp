@@ -100,6 +100,7 @@ hardware::hardware(std::unique_ptr<driver_objects> objects)
     traits_.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0 && !is_gpu;
     traits_.gpu_schedule = !traits_.is_cpu;
     traits_.is_nvidia = is_gpu && platform == "NVIDIA CUDA";
+    traits_.has_tensor_cores = traits_.is_nvidia && device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() == 9;
     traits_.has_float64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
     traits_.has_large_stack = has_large_stack(*this);
     traits_.compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());

@@ -32,9 +32,9 @@ def einsum(
     casting: Any = "safe",
     optimize: Any = False,
 ) -> ndarray:
-    """Einstein's summation, as one fused sum of products. Of one operand that it does not sum, it is a view.
+    """Einstein's summation. Of one operand that it does not sum, it is a view.
 
-    With `optimize`, operands are contracted in pairs, and large pairs by a BLAS. It takes what NumPy's does.
+    Much work is contracted in pairs, and large pairs as matrix products. With `optimize`, as NumPy's, any work is.
     """
     if out is None and dtype is None and (view := einsum_view((subscripts, *operands))) is not None:
         return view

@@ -39,7 +39,8 @@ constexpr bool holds = std::is_same_v<Array, lazy_array<T>>;
 
 TEST_SUITE("linalg") {
     TEST_CASE("a large product of transposed views copies nothing") {
-        if (lacks(lazy::current_device().is_gpu() ? "clblast" : "openblas")) return;
+        const bool is_gpu = lazy::current_device().is_gpu();
+        if (!is_gpu && lacks("openblas")) return;
         constexpr std::size_t n = 512;
         const std::vector<float> values = pattern(n * n);
         const auto a = lazy::from_host(values, {n, n});
@@ -47,10 +48,10 @@ TEST_SUITE("linalg") {
         const auto square = matmul(a.transpose(), a);
         const auto product = matmul(square.transpose(), a.transpose());
         CHECK(!square.is_evaluated());
-        CHECK(lazy::explain(product).find(lazy::current_device().is_gpu() ? "CLBlast" : "on the host with OpenBLAS") !=
-              std::string::npos);
+        CHECK(lazy::explain(product).find(is_gpu ? "product" : "on the host with OpenBLAS") != std::string::npos);
         lazy::eval(product);
-        CHECK(change.plans() == 0);
+        CHECK(change.peak_bytes() == 2 * n * n * sizeof(float));
+        CHECK(change.launches() == (is_gpu ? 2 : 0));
         std::vector<float> expected(8 * n);
         for (std::size_t i = 0; i < expected.size(); ++i) {
             for (std::size_t k = 0; k < n; ++k) expected[i] += values[k * n + i / n] * values[k * n + i % n];

@@ -86,7 +86,6 @@ def test_transforms_take_numpys_arguments():
     assert_program_agrees(lambda np: np.fft.fftshift(np.fft.fftfreq(5, d=0.1)), rtol=1e-15)
 
 
-@needs("clblast" if xp.current_device().is_gpu else "openblas")
 def test_the_method_of_large_products_can_be_chosen():
     a = xp.ones((512, 512))
     xp.set_matmul_method("fused")

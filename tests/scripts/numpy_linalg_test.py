@@ -115,14 +115,6 @@ class Products(Compared):
     def test_the_fallback(self):
         self.check("a @ a.T", env={"LAZY_ARRAY_MATMUL": "fused"}, a=normal((130, 190), "f4"))
 
-    def test_clblast_runs_under_the_gpu_schedule_but_not_in_strict_mode(self):
-        self.needs("clblast")
-        settings = {"LAZY_ARRAY_SCHEDULE": "gpu"}
-        self.assertIn("CLBlast", self.lazy_array("explain", "a @ a", "a=float32[520,520]", env=settings))
-        self.check("a[1:] @ a[:, 2:]", "a.T @ a", env=settings, a=normal((520, 520), "f4"))
-        refusal = self.refusal("eval", "a @ a", "a=in.npz", env={**settings, "LAZY_ARRAY_STRICT": 1})
-        self.assertIn("CLBlast's kernels cannot be cached", refusal)
-
 
 class Factorisations(Compared):
     def setUp(self):

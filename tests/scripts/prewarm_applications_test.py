@@ -48,7 +48,6 @@ class Applications(Case):
         manifest, cache = self.folder / f"{recorded_with_eval}.manifest", self.folder / f"cache{recorded_with_eval}"
         recording = {"LAZY_ARRAY_RECORD": manifest, "LAZY_ARRAY_DEVICE": "cpu"}
         self.execute(*command(name, {**APPLICATIONS[name], "eval": recorded_with_eval}), env=recording)
-        # CLBlast's kernels cannot be prewarmed, and on a GPU these products are too small for it.
         self.lazy_array("prewarm", manifest, env={"LAZY_ARRAY_CACHE_DIR": cache})
         production = {
             "LAZY_ARRAY_STRICT": 1,

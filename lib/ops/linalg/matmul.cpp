@@ -9,7 +9,7 @@
 #include <lazy_array/products.hpp>
 
 #include "lib/exec/shortcuts.hpp"
-#include "lib/linalg/gemm.hpp"
+#include "lib/linalg/products.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/manipulation.hpp"
 #include "lib/ops/primitives.hpp"
@@ -37,8 +37,9 @@ dtype product_type(std::string_view name, const node& a, const node& b) {
     return promote(a.type.id(), b.type.id());
 }
 
-/// The products of stacks of matrices by a BLAS, reshaped to `extents`; or null if a reduction should compute them.
-node_ref by_blas(std::string_view name, node_ref a, node_ref b, const shape& extents) {
+/// The products of stacks of matrices as a primitive, reshaped to `extents`; or null if a reduction should compute
+/// them.
+node_ref by_primitive(std::string_view name, node_ref a, node_ref b, const shape& extents) {
     const dtype type = product_type(name, *a, *b);
     check_shape(name, extents, type.itemsize());
     if (chosen_method() == matmul_method::fused || extents.elements() == 0 || a->open != 0 || b->open != 0) return {};
@@ -51,11 +52,14 @@ node_ref by_blas(std::string_view name, node_ref a, node_ref b, const shape& ext
     a = computed(a);
     b = computed(b);
     const auto is_from_host = [](const node& each) { return each.is_stored() ? is_at_hand(each) : !each.reads_device; };
-    if (!suits_blas(*a, *b, is_from_host(*a) && is_from_host(*b) && takes_shortcuts())) return {};
+    if (!is_large_product(*a, *b, is_from_host(*a) && is_from_host(*b) && takes_shortcuts())) return {};
+    node_list multiply = function_of(op::multiply, a->type);
+    // Tensor cores keep as many bits of a factor as a float16 has.
+    multiply[0]->fast_math |= type == type_id::float16;
     return convert(results_of({.name = std::string(name),
                                .attributes = product_attributes{},
                                .operands = {a, b},
-                               .functions = function_of(op::multiply, a->type),
+                               .functions = std::move(multiply),
                                .results = {{a->type, extents}}})[0],
                    type);
 }
@@ -97,8 +101,8 @@ handle contract(std::string_view name, node_ref a, node_ref b, const shape& axes
     if (left.depth != right.depth) refuse_shapes(name, given[0], given[1]);
     const std::int64_t depth = left.depth.elements();
     const shape extents = joined(left.kept, right.kept);
-    const node_ref product = by_blas(name, make_reshape(left.value, {left.kept.elements(), depth}),
-                                     make_reshape(right.value, {depth, right.kept.elements()}), extents);
+    const node_ref product = by_primitive(name, make_reshape(left.value, {left.kept.elements(), depth}),
+                                          make_reshape(right.value, {depth, right.kept.elements()}), extents);
     if (product) return handle_of(product);
     // The left operand gets an axis of extent 1 for each kept axis of the right one.
     shape padded = joined(left.kept, depth);
@@ -127,7 +131,7 @@ handle matmul(handle a, handle b) {
     shape extents = leading(given[0], 2);
     broadcast_into("matmul", extents, leading(given[1], 2));
     extents.append(shape{given[0][given[0].size() - 2], given[1].back()});
-    const node_ref product = by_blas("matmul", left, right, extents);
+    const node_ref product = by_primitive("matmul", left, right, extents);
     return handle_of(product ? product : fused_product(std::move(left), std::move(right)));
 }
 

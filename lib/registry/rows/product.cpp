@@ -78,8 +78,8 @@ std::vector<row> product_rows() {
          "The sum of `conj(x1) * x2` along one axis; the others broadcast.", detail::vecdot},
         {"inner(a|a: array, b|b: array, /) -> array", "The sum of products over the last axis of each.", detail::inner},
         {"einsum(subscripts: str, /, *operands: array, dtype: dtype = None, optimize: any = False) -> array",
-         "Einstein's summation, as one fused sum of products. With `optimize`, which may be a path in the form that "
-         "`numpy.einsum_path` gives, operands are contracted in pairs, and large pairs by a BLAS.",
+         "Einstein's summation. Much work is contracted in pairs, and large pairs as matrix products. With `optimize`, "
+         "which may be a path in the form that `numpy.einsum_path` gives, any work is.",
          einsum},
         {"outer(a: array, b: array, out: out = None) -> array",
          "The matrix of the products of each element of `a` with each of `b`.", detail::outer},
