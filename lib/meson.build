@@ -91,6 +91,7 @@ library_sources = [
   'graph/values.cpp',
   'graph/views.cpp',
   'graph/walk.cpp',
+  'graph/weak_lists.cpp',
   'io/element_text.cpp',
   'io/file_access.cpp',
   'io/float_text.cpp',

@@ -2,23 +2,12 @@
 
 #include <pthread.h>
 
-#include <map>
-
 #include "lib/graph/deferred_work.hpp"
 #include "lib/graph/parts.hpp"
+#include "lib/graph/weak_lists.hpp"
 
 namespace lazy::detail {
 namespace {
-
-/// One list for each kind and source. A source is a thread for writes and versions, and else the address of a storage
-/// or a node.
-struct position {
-    list_kind kind;
-    std::uintptr_t source;
-    std::uint64_t serial;
-
-    friend auto operator<=>(const position&, const position&) = default;
-};
 
 std::uintptr_t address(const void* source) { return reinterpret_cast<std::uintptr_t>(source); }
 
@@ -31,76 +20,49 @@ node_ref revive(node* target) {
 }
 
 /// No reference may be dropped under `mutex`, since the last one takes it.
-struct weak_lists {
-    void add(list_kind kind, std::uintptr_t source, node& target) {
-        const position added{kind, source, ++serials};
-        nodes.emplace(added, &target);
-        positions.emplace(&target, added);
-    }
-
-    /// Calls `visit` with each entry of one list, in order, while it returns true.
-    template <class Visit>
-    void for_each(list_kind kind, std::uintptr_t source, const Visit& visit) {
-        auto each = nodes.lower_bound({kind, source, 0});
-        while (each != nodes.end() && each->first.kind == kind && each->first.source == source && visit(*each++)) {
-        }
-    }
-
-    node_ref first(list_kind kind, std::uintptr_t source) {
+struct pending_lists : weak_lists {
+    node_ref first(name list) const {
         node_ref found;
-        for_each(kind, source, [&](const auto& entry) { return !(found = revive(entry.second)); });
+        for_each(list, [&](node& each) { return !(found = revive(&each)); });
         return found;
     }
 
-    void remove(node& target, std::optional<list_kind> kind) {
-        for (auto [each, end] = positions.equal_range(&target); each != end;) {
-            const bool is_chosen = !kind || each->second.kind == kind;
-            if (is_chosen) nodes.erase(each->second);
-            each = is_chosen ? positions.erase(each) : std::next(each);
-        }
-    }
-
     void queue_versions(std::uintptr_t thread) {
-        for_each(list_kind::versions, thread, [&](const auto& entry) {
-            node& version = *entry.second;
+        for_each({list_kind::versions, thread}, [&](node& version) {
+            add({list_kind::writes, thread}, version);
             remove(version, list_kind::versions);
-            add(list_kind::writes, thread, version);
             return true;
         });
     }
 
-    /// The thread in whose queue a node is, or 0.
-    std::uintptr_t queue_of(const node& target) const {
-        for (auto [each, end] = positions.equal_range(&target); each != end; ++each) {
-            if (each->second.kind == list_kind::writes) return each->second.source;
-        }
-        return 0;
-    }
+    name queue_of(const node& target) const { return {list_kind::writes, source_of(target, list_kind::writes)}; }
 
     void file_recent_parts() {
         for (; !recent_parts.empty(); recent_parts.pop_back()) {
-            const auto& [place, part] = recent_parts.back();
-            for (const position each : {place, position{place.kind, 0, place.serial}}) {
-                nodes.emplace(each, part);
-                positions.emplace(part, each);
-            }
+            const auto& [part, memory, serial] = recent_parts.back();
+            add({list_kind::small_results, address(memory)}, *part, serial);
+            add({list_kind::small_results, 0}, *part, serial);
         }
     }
 
+    struct recent_part {
+        node* part;
+        const storage* memory;
+        std::uint64_t serial;
+    };
+    static constexpr std::size_t most_recent_parts = 16;
+
     std::mutex mutex;
-    std::uint64_t serials = 0;
     /// Small results that join their lists only if they live until someone looks.
-    small_vector<std::pair<position, node*>, 64> recent_parts;
-    std::map<position, node*> nodes;
-    std::multimap<const node*, position> positions;
+    small_vector<recent_part, most_recent_parts> recent_parts;
 };
 
-weak_lists& the_lists() {
-    static weak_lists* const lists = [] {
+pending_lists& the_lists() {
+    static pending_lists* const lists = [] {
         // A forked child must be able to destroy its arrays, whatever another thread was doing at the fork.
         const auto unlock = [] { the_lists().mutex.unlock(); };
         pthread_atfork([] { the_lists().mutex.lock(); }, unlock, unlock);
-        return new weak_lists;
+        return new pending_lists;
     }();
     return *lists;
 }
@@ -138,53 +100,52 @@ small_vector<node*, 4> large_sources(node& result) {
 
 void queue_write(node& write) {
     if (defer_write(write)) return;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     write.is_listed = true;
     lists.queue_versions(this_thread());
-    lists.add(list_kind::writes, this_thread(), write);
+    lists.add({list_kind::writes, this_thread()}, write);
     write.depth = 0;
     write.largest_source = write.bytes();
     write.source_bytes = static_cast<double>(write.bytes());
 }
 
 node_ref first_queued_write(std::size_t allowed) {
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     std::size_t count = 0;
-    lists.for_each(list_kind::writes, this_thread(), [&](const auto& entry) {
-        if (allowed == 0 || !entry.second->is_version) ++count;
+    lists.for_each({list_kind::writes, this_thread()}, [&](const node& each) {
+        if (allowed == 0 || !each.is_version) ++count;
         return count <= allowed;
     });
-    return count > allowed ? lists.first(list_kind::writes, this_thread()) : node_ref();
+    return count > allowed ? lists.first({list_kind::writes, this_thread()}) : node_ref();
 }
 
 node_ref first_queued_write(const node& write) {
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    return lists.first(list_kind::writes, lists.queue_of(write));
+    return lists.first(lists.queue_of(write));
 }
 
 void list_version(node& next, node& old) {
     next.is_version = true;
     if (defer_version(next, old)) return;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     if (old.is_version) lists.remove(old, list_kind::versions);
     next.is_listed = true;
-    lists.add(list_kind::versions, this_thread(), next);
+    lists.add({list_kind::versions, this_thread()}, next);
     may_have_versions = true;
 }
 
 node_list current_versions(std::size_t most) {
     node_list found;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    auto each = lists.nodes.upper_bound({list_kind::versions, this_thread(), UINT64_MAX});
-    while (found.size() < most && each != lists.nodes.begin() && (--each)->first.kind == list_kind::versions &&
-           each->first.source == this_thread()) {
-        if (node_ref version = revive(each->second)) found.insert_at(0, std::move(version));
-    }
+    lists.for_each_backwards({list_kind::versions, this_thread()}, [&](node& each) {
+        if (node_ref version = revive(&each)) found.insert_at(0, std::move(version));
+        return found.size() < most;
+    });
     may_have_versions = !found.empty();
     return found;
 }
@@ -193,17 +154,16 @@ bool has_current_versions() { return may_have_versions; }
 
 void queue_versions() {
     if (!std::exchange(may_have_versions, false)) return;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     lists.queue_versions(this_thread());
 }
 
 node_list take_queued_versions(const node& first) {
     node_list taken;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    lists.for_each(list_kind::writes, lists.queue_of(first), [&](const auto& entry) {
-        node& each = *entry.second;
+    lists.for_each(lists.queue_of(first), [&](node& each) {
         if (!each.is_version) return false;
         if (node_ref version = revive(&each)) taken.push_back(std::move(version));
         lists.remove(each, list_kind::writes);
@@ -214,39 +174,39 @@ node_list take_queued_versions(const node& first) {
 
 void list_small_result(node& result) {
     const std::lock_guard graph(graph_mutex());
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     result.is_listed = true;
     // What is built on it then counts it as an array of its own size, and is not listed again.
     result.largest_source = result.bytes();
-    lists.add(list_kind::small_results, 0, result);
+    lists.add({list_kind::small_results, 0}, result);
     for (node* source : large_sources(result)) {
         const bool is_stored = source->is_stored();
         if (!is_stored) source->has_listed_readers = true;
-        lists.add(list_kind::small_results, is_stored ? address(source->memory.get()) : address(source), result);
+        lists.add({list_kind::small_results, is_stored ? address(source->memory.get()) : address(source)}, result);
     }
 }
 
 void list_part_of(const storage& memory, node& part) {
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    if (lists.recent_parts.size() == 64) lists.file_recent_parts();
+    if (lists.recent_parts.size() == pending_lists::most_recent_parts) lists.file_recent_parts();
     part.is_listed = true;
     part.largest_source = part.bytes();
-    lists.recent_parts.push_back({{list_kind::small_results, address(&memory), ++lists.serials}, &part});
+    lists.recent_parts.push_back({&part, &memory, lists.next_serial()});
 }
 
 namespace {
 
 std::vector<node_ref> small_results_under(std::uintptr_t source) {
     std::vector<node_ref> found;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     lists.file_recent_parts();
-    lists.for_each(list_kind::small_results, source, [&](const auto& entry) {
+    lists.for_each({list_kind::small_results, source}, [&](node& each) {
         // A result that reads one array twice is in its list twice, side by side.
-        if (!found.empty() && found.back().get() == entry.second) return true;
-        if (!found.emplace_back(revive(entry.second))) found.pop_back();
+        if (!found.empty() && found.back().get() == &each) return true;
+        if (!found.emplace_back(revive(&each))) found.pop_back();
         return true;
     });
     return found;
@@ -259,20 +219,20 @@ std::vector<node_ref> small_results_of(const node& source) { return small_result
 std::vector<node_ref> small_results() { return small_results_under(0); }
 
 void add_shared_input(node& target, node_ref input) {
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     target.is_listed = true;
-    lists.add(list_kind::shared_reads, address(input->memory.get()), target);
+    lists.add({list_kind::shared_reads, address(input->memory.get())}, target);
     target.inputs.push_back(std::move(input));
 }
 
 std::vector<shared_read> shared_reads_of(const storage& memory) {
     std::vector<node_ref> readers;
     std::vector<shared_read> reads;
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    lists.for_each(list_kind::shared_reads, address(&memory), [&](const auto& entry) {
-        const node_ref& reader = readers.emplace_back(revive(entry.second));
+    lists.for_each({list_kind::shared_reads, address(&memory)}, [&](node& each) {
+        const node_ref& reader = readers.emplace_back(revive(&each));
         if (!reader) return true;
         for (const node_ref& input : reader->inputs) {
             if (input->is_stored() && input->memory.get() == &memory) reads.push_back({reader, input});
@@ -289,10 +249,10 @@ void redirect(const shared_read& read, const node_ref& copy) {
 }
 
 void unlist(node& target, std::optional<list_kind> kind) noexcept {
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
     for (auto* each = lists.recent_parts.end(); !kind && each != lists.recent_parts.begin();) {
-        if ((--each)->second != &target) continue;
+        if ((--each)->part != &target) continue;
         *each = lists.recent_parts.back();
         return lists.recent_parts.pop_back();
     }
@@ -300,10 +260,10 @@ void unlist(node& target, std::optional<list_kind> kind) noexcept {
 }
 
 void refile_readers(node& stored) {
-    weak_lists& lists = the_lists();
+    pending_lists& lists = the_lists();
     const std::lock_guard lock(lists.mutex);
-    lists.for_each(list_kind::small_results, address(&stored), [&](const auto& entry) {
-        lists.add(list_kind::small_results, address(stored.memory.get()), *entry.second);
+    lists.for_each({list_kind::small_results, address(&stored)}, [&](node& each) {
+        lists.add({list_kind::small_results, address(stored.memory.get())}, each);
         return true;
     });
 }
