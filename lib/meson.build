@@ -235,6 +235,7 @@ library_sources = [
   'plan/short_loops.cpp',
   'plan/single_operations.cpp',
   'plan/split_loops.cpp',
+  'plan/stretching.cpp',
   'plan/symbolic_graph.cpp',
   'plan/task_budget.cpp',
   'plan/tasks.cpp',

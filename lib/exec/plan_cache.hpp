@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/exec/tiers.hpp"
+#include "lib/graph/long_extents.hpp"
 #include "lib/graph/walk.hpp"
 #include "lib/host/step_program.hpp"
 #include "lib/plan/plan.hpp"
@@ -44,7 +45,7 @@ void assess_for_host(cached_plan& made);
 bool is_small_and_from_host(const cached_plan& entry, const walk& nodes);
 
 /// Plans by the structure, shapes and strides of their graphs. The plans under one key are siblings, whose guards admit
-/// different offsets. Guarded by `graph_mutex`.
+/// different offsets. A graph that keeps coming with other extents gets plans that stretch. Guarded by `graph_mutex`.
 class plan_cache {
 public:
     /// The plan for the graph that `nodes` has walked, made now if need be. Its arguments hold that graph's offsets
@@ -58,14 +59,28 @@ private:
     };
     using position = std::list<entry>::iterator;
 
-    /// A plan under `key_` that takes `offsets_`, or null.
-    const entry* find_sibling();
-    const entry& insert(std::shared_ptr<cached_plan> made);
+    /// What is known of the graphs that have one stretched key, and have found no plan.
+    struct misses {
+        shape latest_extents;
+        int changes = 0;
+    };
+
+    /// A plan under the key for which `takes` is true, or null.
+    template <class Takes>
+    const entry* find_sibling(const structural_key& key, const Takes& takes);
+    const entry* find_stretched(const walk& nodes);
+    /// Gives the plan the key that it belongs under.
+    const structural_key& make(cached_plan& made, bool may_stretch);
+    const entry& insert(const structural_key& key, std::shared_ptr<cached_plan> made);
     void evict(position unwanted);
 
     /// Of the latest lookup. They are members so that a warm one allocates nothing.
     structural_key key_;
+    structural_key stretched_key_;
     std::vector<std::int64_t> offsets_;
+    long_extents extents_;
+    /// By a hash of the key.
+    std::unordered_map<std::size_t, misses> misses_;
     /// Both this and each list of siblings start with the plan that was used last.
     std::list<entry> by_use_;
     std::unordered_map<structural_key, std::vector<position>, structural_key::hash> siblings_;

@@ -10,6 +10,7 @@
 #include "lib/graph/parts.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/plan/describe.hpp"
+#include "lib/plan/stretching.hpp"
 #include "lib/runtime/timed.hpp"
 
 namespace lazy::detail {
@@ -63,7 +64,7 @@ std::vector<step_note> make_notes(const plan& planned, const walk* nodes, const 
     std::vector<bool> is_stored(graph.nodes.size());
     std::vector<step_note> notes;
     for (const plan_step& step : planned.steps) {
-        const bytes_moved bytes = total_of(step.traffic, planned.offsets);
+        const bytes_moved bytes = total_of(current_traffic(step), planned.offsets);
         work_note work{nullptr, bytes.read + bytes.written, of_all};
         if (nodes != nullptr) note_origins(work, origins_of(nodes_of(step, graph, is_stored), graph));
         notes.push_back({lasting_text(skeleton_name(step.spec) + main_operations(step.spec)), work});

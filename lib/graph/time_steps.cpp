@@ -1,6 +1,7 @@
 #include "lib/graph/time_steps.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "lib/core/cut_tuning.hpp"
@@ -49,10 +50,12 @@ bool computes(const node& each) {
     }
 }
 
-/// Nodes that differ may have the same. That can only cost a loop its best cut.
+/// Nodes that differ may have the same, which can only cost a loop its best cut. Sizes count roughly, since the arrays
+/// of a loop may shrink.
 std::uint64_t signature_of(const node& each) {
     const auto byte = [](auto value, int position) { return static_cast<std::uint64_t>(value) << 8 * position; };
-    return byte(each.kind(), 0) | byte(each.operation, 1) | byte(each.type.id(), 2) | byte(each.extents.elements(), 3);
+    return byte(each.kind(), 0) | byte(each.operation, 1) | byte(each.type.id(), 2) |
+           byte(std::bit_width(static_cast<std::uint64_t>(each.extents.elements())), 3);
 }
 
 /// The work of a walk in the order in which it was written.

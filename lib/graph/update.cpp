@@ -7,6 +7,7 @@
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
 #include "lib/graph/build.hpp"
+#include "lib/graph/long_extents.hpp"
 #include "lib/graph/primitive.hpp"
 
 namespace lazy::detail {
@@ -68,6 +69,12 @@ update_attributes update_attributes::from(std::span<const std::int64_t> numbers)
     map.append(numbers);
     read.place.map = {std::move(map), read.place.extents.size()};
     return read;
+}
+
+std::span<const std::int64_t> region_extents_in(std::span<const std::int64_t> update_numbers) {
+    std::span<const std::int64_t> rest = update_numbers.subspan(2);
+    for (int list = 0; list < 3; ++list) rest = rest.subspan(1 + static_cast<std::size_t>(rest[0]));
+    return rest.subspan(1, static_cast<std::size_t>(rest[0]));
 }
 
 node_ref make_update(node_ref base, const update_attributes& written, node_list leaves, node_list offsets) {

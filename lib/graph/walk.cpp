@@ -1,10 +1,12 @@
 #include "lib/graph/walk.hpp"
 
+#include <optional>
 #include <unordered_map>
 
 #include "lib/core/cut_tuning.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/storage.hpp"
+#include "lib/graph/long_extents.hpp"
 #include "lib/graph/update.hpp"
 
 namespace lazy::detail {
@@ -54,22 +56,29 @@ void walk::run(std::span<node* const> roots, keep_held policy, node* owner) {
 
 void walk::collect(node* root) {
     if (root->walk_number == number_) return;
-    stack_.push_back({root, 0});
+    // Filling it where it lies is several times quicker than copying one in.
+    const auto descend = [&](node* target) { stack_.emplace_back().target = target; };
+    descend(root);
     while (!stack_.empty()) {
         node* const current = stack_.back().target;
-        if (stack_.back().next_input < current->inputs.size()) {
-            node* const input = current->inputs[stack_.back().next_input++].get();
-            if (input->walk_number != number_) stack_.push_back({input, 0});
+        const std::size_t count = current->inputs.size();
+        std::size_t next = stack_.back().next_input;
+        while (next < count && current->inputs[next]->walk_number == number_) ++next;
+        if (next < count) {
+            stack_.back().next_input = next + 1;
+            descend(current->inputs[next].get());
             continue;
         }
         stack_.pop_back();
         for (const node_ref& input : current->inputs) ++entries_[input->walk_position].uses;
         current->walk_number = number_;
         current->walk_position = static_cast<std::uint32_t>(entries_.size());
-        entries_.push_back({current});
-        const bool is_deferred = current->kind() == node_kind::primitive || current->kind() == node_kind::leaf;
+        entries_.emplace_back().target = current;
+        const node_kind kind = current->kind();
+        const bool is_deferred = kind == node_kind::primitive || kind == node_kind::leaf;
         if (is_deferred && first_deferred_ == nullptr) first_deferred_ = current;
-        if (first_write_ == nullptr && is_write(*current)) first_write_ = current;
+        if ((is_deferred || kind == node_kind::update) && first_write_ == nullptr && is_write(*current))
+            first_write_ = current;
     }
 }
 
@@ -93,13 +102,14 @@ void walk::choose_held(keep_held policy) {
 void walk::number_buffers() {
     constexpr std::size_t searched = 16;
     buffers_.clear();
-    std::unordered_map<const storage*, std::size_t> later;
+    std::optional<std::unordered_map<const storage*, std::size_t>> later;
     for (entry& current : entries_) {
         if (!current.target->is_stored()) continue;
         const std::shared_ptr<storage>& memory = current.target->memory;
         std::size_t position = 0;
         while (position < buffers_.size() && position < searched && *buffers_[position].memory != memory) ++position;
-        if (position == searched) position = later.emplace(memory.get(), buffers_.size()).first->second;
+        if (position == searched)
+            position = (later ? *later : later.emplace()).emplace(memory.get(), buffers_.size()).first->second;
         if (position == buffers_.size()) buffers_.push_back({&memory});
         current.buffer = static_cast<int>(position);
         ++buffers_[position].nodes;
@@ -113,7 +123,7 @@ void walk::number_buffers() {
     }
 }
 
-void walk::describe(structural_key& key, std::vector<std::int64_t>& offsets) const {
+void walk::describe(structural_key& key, std::vector<std::int64_t>& offsets, long_extents* stretched) const {
     for (const entry& current : entries_) {
         const node& target = *current.target;
         const auto byte = [](auto value, int position) { return static_cast<std::uint64_t>(value) << 8 * position; };
@@ -123,9 +133,15 @@ void walk::describe(structural_key& key, std::vector<std::int64_t>& offsets) con
         for (const node_ref& input : target.inputs) key.add(input->walk_position);
         // The commonest kind has nothing that its inputs do not settle.
         if (target.kind() == node_kind::elementwise) continue;
-        for (const std::int64_t extent : target.extents) key.add(extent);
+        for_each_extent(target, target.kind(),
+                        [&](std::int64_t extent) { key.add(stretched != nullptr ? stretched->add(extent) : extent); });
         key.add(target.numbers.size());
         const std::int64_t* next = target.numbers.begin();
+        if (target.kind() == node_kind::update) {
+            const std::span<const std::int64_t> region = region_extents_in(target.numbers);
+            while (next != region.data()) key.add(*next++);
+            next += region.size();
+        }
         for_each_offset(target, [&](const std::int64_t& offset) {
             while (next != &offset) key.add(*next++);
             offsets.push_back(*next++);

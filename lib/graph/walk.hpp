@@ -10,6 +10,8 @@
 
 namespace lazy::detail {
 
+struct long_extents;
+
 /// Which pending arrays that the user still holds an evaluation stores beside its roots.
 enum class keep_held {
     none,
@@ -54,8 +56,9 @@ public:
     /// A `primitive` or `leaf` node with no other below it, or null.
     node* first_deferred() const { return first_deferred_; }
 
-    /// Appends what `flatten` gives, as words: its offsets to their own list, and the rest to the key.
-    void describe(structural_key& key, std::vector<std::int64_t>& offsets) const;
+    /// Appends what `flatten` gives, as words: its offsets to their own list, and the rest to the key. Given
+    /// `stretched`, that takes the long extents.
+    void describe(structural_key& key, std::vector<std::int64_t>& offsets, long_extents* stretched = nullptr) const;
     flat_graph flatten() const;
 
 private:

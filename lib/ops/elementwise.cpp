@@ -235,6 +235,19 @@ constexpr auto direct_results = [] {
     return table;
 }();
 
+/// The `index_bound` of a sum of two positions, such as `k + argmax(a(slice(k, none)))`.
+std::int64_t bound_of_sum(const node& sum) {
+    constexpr std::uint64_t most = std::uint64_t{1} << 61;
+    std::uint64_t largest = 0;
+    for (const node_ref& each : sum.inputs) {
+        const bool is_known = each->kind() == node_kind::constant && each->source == 0;
+        const std::uint64_t own = is_known ? each->bits : static_cast<std::uint64_t>(each->index_bound) - 1;
+        if (own > most) return 0;
+        largest += own;
+    }
+    return static_cast<std::int64_t>(largest + 1);
+}
+
 /// Nearly every op takes arrays of one real type, which have one shape or no axes, and scalars that adapt to them. That
 /// needs no promotion and no rewriting, and so only its node. Null for any other case.
 node_ref apply_directly(op operation, std::span<operand> operands) {
@@ -263,6 +276,7 @@ node_ref apply_directly(op operation, std::span<operand> operands) {
     result->fast_math = fast_math_enabled();
     for (operand& each : operands)
         add_input(*result, each.weak ? make_constant(each.value, type) : peek(std::move(each.array)));
+    if (operation == op::add && type == type_id::int64) result->index_bound = bound_of_sum(*result);
     return result;
 }
 

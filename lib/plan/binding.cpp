@@ -18,9 +18,11 @@ static_assert(std::endian::native == std::endian::little, "arguments are the low
 type_id index_type_for(const draft& kernel) {
     constexpr std::int64_t limit = (std::int64_t{1} << 31) - (1 << 24);
     const std::vector<std::int64_t> largest = largest_indices(kernel);
-    bool fits = kernel.extents.elements() < limit && !kernel.has_wide_indices;
+    const shape loops = kernel.offsets->longest(kernel.extents);
+    const auto last = [&](int source) { return source >= 0 ? largest[source] : loops[source_loop(source)] - 1; };
+    bool fits = loops.elements() < limit && !kernel.has_wide_indices;
     draft::for_each_place(kernel, [&](const affine& place) {
-        const interval reach = reach_of(place, kernel, largest);
+        const interval reach = reach_of(place, last);
         fits = fits && reach.high < limit && -reach.low < limit &&
                kernel.offsets->is_within(offset_of(place), 1 - limit - reach.low, limit - 1 - reach.high);
     });
@@ -268,6 +270,22 @@ private:
 };
 
 }  // namespace
+
+void bind_geometry(plan_step& step, const geometry& dealt) {
+    const std::size_t size = size_of(step.spec.index_type);
+    step.launches.resize(dealt.launches.size(), step.launches[0]);
+    step.partial_bytes = dealt.partial_bytes;
+    for (std::size_t i = 0; i < dealt.launches.size(); ++i) {
+        step.launches[i].groups = dealt.launches[i].groups;
+        // These are the first arguments.
+        std::byte* next = step.launches[i].arguments.data();
+        const auto put = [&](std::int64_t bits) { std::memcpy(std::exchange(next, next + size), &bits, size); };
+        for (const auto& number : dealt.launches[i].numbers) put(number.second);
+        for (std::size_t loop = 1; loop < step.extents.size(); ++loop) {
+            if (loop != step.spec.lane_loop()) put(step.extents[loop]);
+        }
+    }
+}
 
 plan_step bind_arguments(const draft& kernel, const loop_layout& layout, const geometry& dealt,
                          const device_traits& device, const edge_draft* edges) {

@@ -47,5 +47,8 @@ struct work_shape {
 /// `in_place` says that the kernel overwrites an input.
 geometry cpu_geometry(const draft& kernel, const loop_layout& layout, const device_traits& device, bool in_place);
 geometry gpu_geometry(const draft& kernel, const loop_layout& layout, const device_traits& device);
+inline geometry deal_out(const draft& kernel, const loop_layout& layout, const device_traits& device, bool in_place) {
+    return device.gpu_schedule ? gpu_geometry(kernel, layout, device) : cpu_geometry(kernel, layout, device, in_place);
+}
 
 }  // namespace lazy::detail

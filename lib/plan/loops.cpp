@@ -281,6 +281,13 @@ bool is_short_copy(const draft& kernel) {
            kernel.values.size() == 1 && !kernel.is_general;
 }
 
+bool keeps_layout(const draft& kernel, const loop_layout& layout, const device_traits& device) {
+    if (kernel.extents.size() == 1) return true;
+    const std::size_t lane_loop = (layout.kind == skeleton::rows ? kernel.extents.size() : layout.kept_loops) - 1;
+    return choose_lane_loop(kernel, device) == lane_loop && !loop_to_write_out(kernel, device) &&
+           (device.gpu_schedule || layout.lanes == 1 || class_of_rows(kernel, layout, lane_loop) == layout.rows);
+}
+
 loop_layout arrange_loops(draft& kernel, const device_traits& device) {
     split_loops_at_quotients(kernel);
     const bool lacks_kept_loop = kernel.reduced == axis_bit(kernel.extents.size()) - 1;

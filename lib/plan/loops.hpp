@@ -22,6 +22,9 @@ struct loop_layout {
 /// Reorders and merges the draft's loops to follow memory, the kept ones first, and picks the one for the lanes.
 loop_layout arrange_loops(draft& kernel, const device_traits& device);
 
+/// Whether an arranged reduction would keep its layout, and so the order of its sums, at the extents that it has now.
+bool keeps_layout(const draft& kernel, const loop_layout& layout, const device_traits& device);
+
 /// Whether the kernel only copies or fills a short line. All such lines share one kernel, whatever their strides.
 bool is_short_copy(const draft& kernel);
 

@@ -1,10 +1,46 @@
 #include "lib/plan/offset_symbols.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lazy::detail {
 
-offset_symbols::offset_symbols(std::vector<std::int64_t> offsets) { guarded_.values_ = std::move(offsets); }
+offset_symbols::offset_symbols(std::vector<std::int64_t> offsets, const shape& extents, bool stretches) {
+    guarded_.offsets_ = offsets.size();
+    guarded_.values_ = std::move(offsets);
+    guarded_.values_.insert(guarded_.values_.end(), extents.begin(), extents.end());
+    guarded_.is_fixed_.resize(extents.size(), !stretches);
+}
+
+std::optional<std::size_t> offset_symbols::position_of(std::int64_t extent) const {
+    const auto position =
+        static_cast<std::size_t>(std::ranges::find(guarded_.extents(), extent) - guarded_.extents().begin());
+    return position < guarded_.extents().size() && !guarded_.is_fixed(position) ? std::optional(position)
+                                                                                : std::nullopt;
+}
+
+void offset_symbols::fix(std::int64_t extent) {
+    if (const auto position = position_of(extent)) guarded_.is_fixed_[*position] = true;
+}
+
+symbolic_offset offset_symbols::stretched(std::int64_t extent) const {
+    const auto position = position_of(extent);
+    return position ? symbolic_offset::of_symbol(static_cast<int>(guarded_.offsets_ + *position)) : extent;
+}
+
+shape offset_symbols::longest(shape extents) const {
+    for (std::int64_t& extent : extents) {
+        if (position_of(extent)) extent = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(extent));
+    }
+    return extents;
+}
+
+std::int64_t offset_symbols::observe(const symbolic_offset& offset, const shape& loops, loop_question question) {
+    guarded_offsets::loop_guard guard{offset, {}, std::move(question), 0};
+    for (const std::int64_t extent : loops) guard.extents.push_back(stretched(extent));
+    guard.answer = guarded_.answer_of(guard);
+    return guarded_.loop_answers_.emplace_back(std::move(guard)).answer;
+}
 
 std::int64_t offset_symbols::observe(const symbolic_offset& offset, offset_question question) {
     const std::int64_t answer = question(guarded_.value_of(offset));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -17,10 +18,12 @@ enum class offset_scope : std::uint8_t { node, location, quotient, value };
 /// Ask for no more than a decision needs, since each other answer costs another plan.
 class offset_symbols {
 public:
-    /// Symbol `i` stands for `offsets[i]`.
-    explicit offset_symbols(std::vector<std::int64_t> offsets);
+    /// Symbol `i` stands for `offsets[i]`. The graph's long `extents` are fixed, unless the plan is to stretch.
+    offset_symbols(std::vector<std::int64_t> offsets, const shape& extents, bool stretches);
 
     std::int64_t observe(const symbolic_offset& offset, offset_question question);
+    /// For a question whose answer also depends on the extents of a kernel's loops.
+    std::int64_t observe(const symbolic_offset& offset, const shape& loops, loop_question question);
     /// Both ends are included.
     bool is_within(const symbolic_offset& offset, std::int64_t low, std::int64_t high);
     bool is_multiple(const symbolic_offset& offset, std::int64_t divisor);
@@ -37,6 +40,14 @@ public:
     /// The number of a symbol that equals `offset`, for a field that has no room for a sum.
     int name(const symbolic_offset& offset) { return derive(offset, 1); }
 
+    // Passes see extents as numbers. Whatever builds one into a plan, other than as the rounds of a loop, fixes it.
+
+    void fix(std::int64_t extent);
+    /// An extent of the graph, as it will be at each run.
+    symbolic_offset stretched(std::int64_t extent) const;
+    /// The most that each can be stretched to.
+    shape longest(shape extents) const;
+
     /// Ends the questions. Only the result gives values.
     guarded_offsets seal() &&;
 
@@ -45,6 +56,8 @@ private:
     using keyed = std::unordered_map<structural_key, Mapped, structural_key::hash>;
 
     int derive(const symbolic_offset& sum, std::int64_t divisor);
+    /// Among the long extents, unless it is fixed.
+    std::optional<std::size_t> position_of(std::int64_t extent) const;
 
     guarded_offsets guarded_;
     /// By sum and divisor.

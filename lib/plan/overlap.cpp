@@ -48,24 +48,24 @@ bool may_race(const draft& kernel, const access& loaded, const access& stored) {
     const affine from = in_bytes(loaded);
     const affine to = in_bytes(stored);
     const bool has_same_strides = without_offset(from) == without_offset(to);
-    const std::vector<std::int64_t> largest = largest_indices(kernel);
-    const interval read = reach_of(from, kernel, largest);
-    const interval written = reach_of(to, kernel, largest);
-    std::vector<axis_step> steps;
-    for (const term& part : to) {
-        if (is_loop_source(part.source))
-            steps.push_back({std::abs(part.factor), kernel.extents[source_loop(part.source)]});
-    }
-    std::sort(steps.begin(), steps.end(), [](axis_step a, axis_step b) { return a.stride > b.stride; });
     // It is all one question, so that one plan serves every distance at which the two do not meet.
-    const auto races_at = [=](std::int64_t distance) {
+    const auto races_at = [=, largest = largest_indices(kernel)](std::int64_t distance, const shape& loops) {
         if (has_same_strides && distance == 0 && load_size == store_size) return false;
+        const auto last = [&](int source) { return source >= 0 ? largest[source] : loops[source_loop(source)] - 1; };
+        const interval read = reach_of(from, last);
+        const interval written = reach_of(to, last);
         if (distance + read.high + load_size <= written.low || written.high + store_size <= distance + read.low)
             return false;
+        if (!has_same_strides) return true;
         // With equal strides, as for two columns or two fields, the elements can interleave without meeting.
-        return !has_same_strides || can_close(distance, steps, load_size, store_size);
+        small_vector<axis_step, 4> steps;
+        for (const term& part : to) {
+            if (is_loop_source(part.source)) steps.push_back({std::abs(part.factor), loops[source_loop(part.source)]});
+        }
+        std::sort(steps.begin(), steps.end(), [](axis_step a, axis_step b) { return a.stride > b.stride; });
+        return can_close(distance, steps, load_size, store_size);
     };
-    return kernel.offsets->observe(offset_of(from) - offset_of(to), races_at) != 0;
+    return kernel.offsets->observe(offset_of(from) - offset_of(to), kernel.extents, races_at) != 0;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "lib/plan/plan.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "lib/plan/buffer_reuse.hpp"
@@ -9,6 +10,7 @@
 #include "lib/plan/rewrites.hpp"
 #include "lib/plan/scheduling.hpp"
 #include "lib/plan/single_operations.hpp"
+#include "lib/plan/stretching.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -32,10 +34,7 @@ void patch_offsets(plan& planned) {
     }
 }
 
-}  // namespace
-
-plan make_plan(const flat_graph& graph, const device_traits& device, generality level) {
-    symbolic_graph symbolic = replace_offsets_with_symbols(graph);
+plan run_passes(symbolic_graph symbolic, const device_traits& device, generality level) {
     if (level != generality::none) restore_divisions(symbolic.nodes);
     if (level != generality::operations) apply_rewrites(symbolic.nodes);
     // Which reads share a kernel with a write's stores is known only after the cuts.
@@ -44,11 +43,22 @@ plan make_plan(const flat_graph& graph, const device_traits& device, generality 
         if (!has_unsafe_write(formed)) break;
         formed = form_kernels(symbolic, next, level);
     }
+    fix_built_in_extents(symbolic);
     reuse_buffers(formed, symbolic.buffer_is_spent);
     std::vector<plan_step> steps = schedule(std::move(formed.kernels), device);
     plan result{formed.slots, std::move(steps), formed.update, std::move(symbolic.offsets).seal()};
     patch_offsets(result);
     return result;
+}
+
+}  // namespace
+
+plan make_plan(const flat_graph& graph, const device_traits& device, generality level) {
+    return run_passes(replace_offsets_with_symbols(graph, false), device, level);
+}
+
+plan make_stretchable_plan(const flat_graph& graph, const device_traits& device) {
+    return run_passes(replace_offsets_with_symbols(graph, true), device, generality::none);
 }
 
 std::size_t main_node_of(const plan_step& step, const flat_graph& graph) {
@@ -57,7 +67,16 @@ std::size_t main_node_of(const plan_step& step, const flat_graph& graph) {
 
 bool try_to_move(plan& planned, std::span<const std::int64_t> offsets) {
     if (planned.offsets.has(offsets)) return true;
-    if (!planned.offsets.try_to_take(offsets)) return false;
+    if (!planned.offsets.try_to_take(offsets, planned.offsets.extents())) return false;
+    patch_offsets(planned);
+    return true;
+}
+
+bool try_to_stretch(plan& planned, std::span<const std::int64_t> offsets, std::span<const std::int64_t> extents,
+                    const device_traits& device) {
+    if (std::ranges::equal(extents, planned.offsets.extents())) return try_to_move(planned, offsets);
+    if (!planned.offsets.try_to_take(offsets, extents)) return false;
+    if (!try_to_stretch_steps(planned, device)) return planned.offsets.take_back(), false;
     patch_offsets(planned);
     return true;
 }

@@ -10,6 +10,7 @@
 #include "codegen/kernel_spec.hpp"
 #include "lib/graph/flat_graph.hpp"
 #include "lib/plan/edges.hpp"
+#include "lib/plan/loops.hpp"
 #include "lib/plan/task.hpp"
 #include "lib/plan/traffic.hpp"
 #include "lib/plan/update_placement.hpp"
@@ -40,6 +41,17 @@ struct plan_launch {
     std::vector<std::byte> arguments;
 };
 
+/// What it takes to deal out a kernel's work again, at other extents.
+struct stretchable_loops {
+    /// It has no `offsets`.
+    draft code;
+    loop_layout layout;
+    bool in_place;
+    std::vector<symbolic_offset> extents;
+    /// The `rows` of each output.
+    std::vector<symbolic_offset> rows;
+};
+
 /// One kernel, and all that launching it takes.
 struct plan_step {
     kernel_spec spec;
@@ -57,6 +69,8 @@ struct plan_step {
     /// For `explain`.
     shape extents;
     std::vector<access_traffic> traffic;
+    /// Unless all its extents are fixed.
+    std::optional<stretchable_loops> stretchable;
 };
 
 struct plan {
@@ -81,8 +95,13 @@ enum class generality : std::uint8_t {
 };
 
 plan make_plan(const flat_graph& graph, const device_traits& device, generality level = generality::none);
+/// A plan that also serves other `long_extents`, but for those that it has had to fix.
+plan make_stretchable_plan(const flat_graph& graph, const device_traits& device);
 /// Patches a plan for a graph that differs from its own only in these offsets, if its guards hold for them.
 bool try_to_move(plan& planned, std::span<const std::int64_t> offsets);
+/// The same for a graph that also differs in its long extents, if the plan's kernels suit those.
+bool try_to_stretch(plan& planned, std::span<const std::int64_t> offsets, std::span<const std::int64_t> extents,
+                    const device_traits& device);
 
 /// The node that a step stores first; for a write or an algorithm's kernel, the graph's last.
 std::size_t main_node_of(const plan_step& step, const flat_graph& graph);

@@ -21,6 +21,6 @@ struct symbolic_graph {
 };
 
 /// Numbers the symbols in the order in which `walk::describe` lists the offsets.
-symbolic_graph replace_offsets_with_symbols(const flat_graph& graph);
+symbolic_graph replace_offsets_with_symbols(const flat_graph& graph, bool stretches);
 
 }  // namespace lazy::detail

@@ -29,6 +29,8 @@ struct plan_output {
     store_reason reason;
     /// The slot of an input whose memory it may overwrite, or -1.
     int donor = -1;
+    /// Its first extent other than 1, which alone may stretch.
+    std::int64_t rows = 1;
 };
 
 /// All the work for one stored array or one write: the smallest thing that can be a kernel.

@@ -131,7 +131,9 @@ private:
         const flat_node& array = source(id);
         const auto leaves = leaves_of(array.type);
         const std::int64_t bytes = array.extents.elements() * static_cast<std::int64_t>(array.type.itemsize());
-        const plan_output output{slot, graph_nodes_of(id), bytes, reason};
+        const shape loops = loop_extents(array.extents);
+        for (std::size_t inner = 1; inner < loops.size(); ++inner) offsets_.fix(loops[inner]);
+        const plan_output output{slot, graph_nodes_of(id), bytes, reason, -1, loops.empty() ? 1 : loops[0]};
         if (nodes_[id].is_stored_apart && array.kind == node_kind::patch) return start_copies(id, output, generation);
         if (nodes_[id].slab_axes != 0) return start_slabs(id, output, generation);
         // On its own, a reshape is a copy of its input, and needs no quotients.
@@ -144,7 +146,7 @@ private:
             if (i > 0 && i % most_stores_to_a_buffer == 0) {
                 // Whichever part runs first needs the memory.
                 own = start_task(array.extents, generation);
-                result_.tasks[own.task].outputs.push_back({slot, {}, bytes, reason});
+                result_.tasks[own.task].outputs.push_back({slot, {}, bytes, reason, -1, output.rows});
             }
             add_store(own, nodes_[id].inputs[i], slot, static_cast<std::int64_t>(leaves[i].offset), strides);
         }

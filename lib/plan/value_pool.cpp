@@ -90,6 +90,7 @@ int value_pool::test_for(const patch_cover& cover, const shape& extents) {
 }
 
 int value_pool::checked(int index, std::int64_t extent, bool reports, const location& at) {
+    offsets_->fix(extent);
     const draft_checked check{extent, reports};
     const value wanted{.code = opcode::checked, .attributes = check, .operands = {index}};
     // Gathers that share an index share its value, so that their sources are needed at one location.

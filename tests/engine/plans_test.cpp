@@ -92,22 +92,22 @@ TEST_SUITE("plans") {
     }
 
     TEST_CASE("a plan that is in use outlives thousands of others, and one that is not does not") {
-        constexpr int sizes = 2500;
-        const auto source = from_host(whole_numbers(100 + sizes));
-        const auto plans_at = [&](int size) {
+        constexpr int steps = 2500;
+        const auto source = from_host(whole_numbers(100 + steps));
+        const auto plans_at = [&](int step) {
             const stats_change change;
-            eval(source(slice(size)) * 3 - 5);
+            eval(source(slice(0, step + 1, step)) * 3 - 5);
             return change.plans();
         };
         REQUIRE(plans_at(98) == 1);
         REQUIRE(plans_at(99) == 1);
         std::int64_t remade = 0;
-        for (int size = 100; size < 100 + sizes; ++size) {
-            plans_at(size);
-            remade += size % 100 == 0 ? plans_at(99) : 0;
+        for (int step = 100; step < 100 + steps; ++step) {
+            plans_at(step);
+            remade += step % 100 == 0 ? plans_at(99) : 0;
         }
         CHECK(remade == 0);
-        CHECK(plans_at(100 + sizes - 1000) == 0);
+        CHECK(plans_at(100 + steps - 1000) == 0);
         CHECK(plans_at(98) == 1);
     }
 
