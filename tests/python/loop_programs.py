@@ -28,12 +28,12 @@ READS = ["if k % 37 == 5: seen.append(v[c].item())", "if k % 50 == 49: seen.appe
 
 
 class Loop:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, most_rounds: int = 400) -> None:
         draw = random.Random(seed)
         self.seed = seed
         self.columns = draw.choice([7, 64, 531, 3000, 9001])
         self.type = draw.choice(["f8", "f4", "i8"])
-        self.rounds = draw.randrange(150, 400)
+        self.rounds = min(draw.randrange(150, 400), most_rounds)
         statements = draw.sample(WRITES, 2) + [draw.choice(CARRIED), draw.choice(INDEXED)]
         statements += draw.sample(READS, draw.randrange(2))
         draw.shuffle(statements)
