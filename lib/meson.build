@@ -63,6 +63,7 @@ library_sources = [
   'exec/run_primitive.cpp',
   'exec/short_expressions.cpp',
   'exec/shortcuts.cpp',
+  'exec/sibling_reductions.cpp',
   'exec/small_work.cpp',
   'exec/step_notes.cpp',
   'exec/tape_recorder.cpp',

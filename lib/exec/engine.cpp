@@ -11,8 +11,10 @@
 #include "lib/core/log.hpp"
 #include "lib/core/settings.hpp"
 #include "lib/exec/earned_kernels.hpp"
+#include "lib/exec/evaluate.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/kernel_choice.hpp"
+#include "lib/exec/pending_versions.hpp"
 #include "lib/exec/plan_runner.hpp"
 #include "lib/exec/queues.hpp"
 #include "lib/exec/rolling.hpp"
@@ -89,7 +91,11 @@ const walk& engine_turn::walk_from(std::span<node* const> roots, keep_held polic
     return the_engine().nodes;
 }
 
-void engine_turn::run_first_primitive() { run_primitive(lock_, the_engine().nodes); }
+void engine_turn::run_first_primitive() {
+    node_list versions = versions_below_primitive(the_engine().nodes);
+    if (versions.empty()) return run_primitive(lock_, the_engine().nodes);
+    unlocked([held = std::move(versions)] { evaluate_alone(addresses_of(held)); });
+}
 
 std::optional<queue*> engine_turn::try_to_run() {
     const walk& nodes = the_engine().nodes;

@@ -43,7 +43,7 @@ public:
         lock_.lock();
     }
 
-    /// Runs the latest walk's first primitive.
+    /// Runs the latest walk's first primitive, or what should be stored before it.
     void run_first_primitive();
     /// Queues the plan of the latest walk, which has no primitive and no write below its roots, and gives the queue,
     /// which is null in a rehearsal and on the host. Gives nothing if it had to let go of the lock first.

@@ -63,4 +63,18 @@ node_list versions_beside(engine_turn& turn, std::span<node* const> roots) {
     return beside;
 }
 
+node_list versions_below_primitive(const walk& nodes) {
+    const auto entries = nodes.entries().first(nodes.first_deferred()->walk_position + 1);
+    const auto is_wanted = [](const walk::entry& each) { return each.is_root && each.target->is_version; };
+    node_list found;
+    if (std::ranges::none_of(entries, is_wanted)) return found;
+    std::vector<bool> is_read(entries.size());
+    for (std::size_t i = entries.size(); i-- > 0;) {
+        if (is_read[i] && is_wanted(entries[i])) found.push_back(node_ref(entries[i].target));
+        if (!is_read[i] && i + 1 < entries.size()) continue;
+        for (const node_ref& input : entries[i].target->inputs) is_read[input->walk_position] = true;
+    }
+    return found;
+}
+
 }  // namespace lazy::detail

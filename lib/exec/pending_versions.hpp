@@ -9,4 +9,8 @@ namespace lazy::detail {
 /// This thread's versions that share large arrays with the work below `roots`, and can join it at no risk.
 node_list versions_beside(engine_turn& turn, std::span<node* const> roots);
 
+/// The versions that a walk is to store, and that its first primitive reads. The primitive's kernels would compute them
+/// more slowly than their own, and then leave them to be computed again.
+node_list versions_below_primitive(const walk& nodes);
+
 }  // namespace lazy::detail

@@ -9,6 +9,7 @@
 #include "lib/exec/evaluate.hpp"
 #include "lib/exec/index_checks.hpp"
 #include "lib/exec/old_readers.hpp"
+#include "lib/exec/sibling_reductions.hpp"
 #include "lib/graph/axes.hpp"
 #include "lib/graph/pending.hpp"
 #include "lib/graph/update.hpp"
@@ -61,16 +62,20 @@ private:
         return true;
     }
 
-    /// A pending old version is computed in the write's own pass if that makes the whole array anyway, and cannot fail.
+    /// A pending old version is computed by the write's own plan, unless that can fail: in the same pass if that makes
+    /// the whole array anyway. A constant would otherwise be filled on the host, for the device to fetch.
     bool is_fused(const walk& nodes) const {
-        return write_.kind() == node_kind::update && can_swap(as_update(write_), write_.type, write_.extents) &&
+        return write_.kind() == node_kind::update &&
+               (write_.inputs[0]->kind() == node_kind::constant ||
+                can_swap(as_update(write_), write_.type, write_.extents)) &&
                !may_fault(nodes);
     }
 
     bool store_operands(const walk& nodes) {
-        node_list wanted;
+        node_list wanted = reductions_with_siblings(nodes);
+        const bool has_siblings = !wanted.empty();
         for (const walk::entry& entry : nodes.entries()) {
-            if (entry.is_root && entry.target != &write_) wanted.push_back(node_ref(entry.target));
+            if (entry.is_root && entry.target != &write_ && !has_siblings) wanted.push_back(node_ref(entry.target));
         }
         for (const node_ref& old : old_versions()) {
             if (!old->is_stored() && !is_fused(nodes)) wanted.push_back(old);

@@ -9,6 +9,7 @@
 #include "lib/exec/pending_writes.hpp"
 #include "lib/exec/shortcuts.hpp"
 #include "lib/exec/tiers.hpp"
+#include "lib/graph/parts.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/host/loops.hpp"
 #include "lib/host/strided_program.hpp"
@@ -52,6 +53,15 @@ bool is_in_hosts_memory(const storage& memory) {
 constexpr int gather_cost = 6;
 
 bool is_product(const node& each) { return each.kind() == node_kind::elementwise && each.operation == op::multiply; }
+
+/// Without a plan, all of a gather's source is computed.
+bool picks_few_computed(const node& gather) {
+    constexpr std::int64_t most_wasted = 1 << 14;
+    const node* source = gather.inputs[0].get();
+    while (only_rearranges(source->kind())) source = source->inputs[0].get();
+    return !source->is_stored() && source->kind() != node_kind::constant && source->references == 1 &&
+           source->extents.elements() > 16 * gather.extents.elements() + most_wasted;
+}
 
 double work_for(const node& each, int cost) {
     return static_cast<double>(each.extents.elements()) * (cost + 1) * (each.type.itemsize() >= 8 ? 2 : 1);
@@ -130,6 +140,7 @@ void survey::take_computed(const node& each) {
         case node_kind::gather:
             work_ += work_for(each, gather_cost * static_cast<int>(each.inputs.size()));
             checks_indices = checks_indices || as_gather(each).is_checked;
+            needs_plan = needs_plan || picks_few_computed(each);
             break;
         default: return take_planned(each);
     }

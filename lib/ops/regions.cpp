@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <vector>
 
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
@@ -45,10 +44,10 @@ public:
         const mapped_part part = resolve_index(extents(), items);
         compose(part.map, part.extents);
         for (std::size_t i = part.arrays.size(); i-- > 0;) {
-            const auto picked = axes_.begin() + static_cast<std::ptrdiff_t>(part.arrays[i].axis);
-            offsets_.push_back(position_for(part.arrays[i], picked->extent));
-            offset_axes_.push_back(std::move(*picked));
-            axes_.erase(picked);
+            axis& picked = axes_[part.arrays[i].axis];
+            offsets_.push_back(position_for(part.arrays[i], picked.extent));
+            offset_axes_.push_back(std::move(picked));
+            axes_.erase_at(part.arrays[i].axis);
         }
         return true;
     }
@@ -90,7 +89,7 @@ public:
     }
 
     located_part result() && {
-        axes_.insert(axes_.end(), offset_axes_.begin(), offset_axes_.end());
+        axes_.append(offset_axes_);
         located_part part{{seen_, inner_strides_, extents(), offsets_.size(), {starts_.size(), axes_.size()}}, {}, {}};
         for (std::size_t source = 0; source < starts_.size(); ++source) {
             part.place.map.start(source) = starts_[source];
@@ -124,9 +123,11 @@ private:
     }
 
     void compose(const index_map& map, const shape& next_extents) {
-        std::vector<axis> next;
-        for (const std::int64_t extent : next_extents)
-            next.emplace_back(axis{extent, {}}).steps.resize(starts_.size(), 0);
+        small_vector<axis, 4> next;
+        for (const std::int64_t extent : next_extents) {
+            next.push_back({extent, {}});
+            next.back().steps.resize(starts_.size(), 0);
+        }
         for (std::size_t middle = 0; middle < axes_.size(); ++middle) {
             for (std::size_t source = 0; source < starts_.size(); ++source) {
                 const std::int64_t step = axes_[middle].steps[source];
@@ -144,8 +145,8 @@ private:
     shape seen_;
     shape inner_strides_;
     shape starts_;
-    std::vector<axis> axes_;
-    std::vector<axis> offset_axes_;
+    small_vector<axis, 4> axes_;
+    small_vector<axis, 2> offset_axes_;
     node_list offsets_;
 };
 

@@ -132,6 +132,8 @@ bool store_element(node& array, std::int64_t offset, std::uint64_t bits) {
 bool write_at_once(handle& array, std::span<const access_step> steps, node_ref& value) {
     if (!takes_shortcuts()) return false;
     node*& held = handle_access::raw(array);
+    if (held->bytes() > host_tuning.small_bytes && has_current_queue() && !current_queue().device().shares_memory)
+        return false;
     const bool is_mapped = std::ranges::all_of(steps, is_mapping);
     if (!sliced_part::suits(*held) || !is_mapped) {
         if (is_mapped && store_constant(*held, steps, *value)) return true;

@@ -2,6 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <optional>
+
+#include <lazy_array/memory.hpp>
 
 #include "lib/ops/handles.hpp"
 #include "python/binding/elements.hpp"
@@ -26,6 +30,22 @@ std::int64_t position_of(PyObject* integer) {
     return position;
 }
 
+/// A short list of Python's integers as an array, for which `asarray` would take longer than the gather.
+std::optional<handle> short_list_of_positions(PyObject* object) {
+    std::array<std::int64_t, 32> positions{};
+    const Py_ssize_t count = PyList_CheckExact(object) ? PyList_Size(object) : 0;
+    if (count == 0 || count > std::ssize(positions)) return std::nullopt;
+    for (Py_ssize_t i = 0; i < count; ++i) {
+        PyObject* const each = PyList_GetItem(object, i);
+        int overflows = 0;
+        if (!PyLong_CheckExact(each)) return std::nullopt;
+        positions[i] = PyLong_AsLongLongAndOverflow(each, &overflows);
+        if (overflows != 0) return std::nullopt;
+    }
+    return without_gil(
+        [&] { return detail::from_bytes(std::as_bytes(std::span(positions).first(count)), type_id::int64, count); });
+}
+
 index_item item_of(nb::handle object) {
     PyObject* const raw = object.ptr();
     if (PyLong_CheckExact(raw)) return position_of(raw);
@@ -40,6 +60,7 @@ index_item item_of(nb::handle object) {
     if (raw == Py_Ellipsis) return ellipsis;
     if (const std::optional<std::int64_t> position = known_integer(raw)) return *position;
     if (is_array(object)) return use(object);
+    if (std::optional<handle> positions = short_list_of_positions(raw)) return std::move(*positions);
     const bool is_sequence = PySequence_Check(raw) != 0 && !PyUnicode_Check(raw);
     if (!is_sequence && !PyBool_Check(raw) && PyIndex_Check(raw) != 0) return position_of(raw);
     if (is_sequence || PyBool_Check(raw) || nb::hasattr(object, "dtype")) return from_python<handle>(object);

@@ -140,6 +140,41 @@ def test_the_edges_of_a_time_step_take_one_launch():
     assert launches <= 2 * 100 + 2
 
 
+def test_ten_times_the_rounds_of_a_time_step_take_no_more_plans_or_memory():
+    def costs_of(rounds):
+        u = xp.array(np.random.default_rng(0).random((64, 64)))
+        xp.reset_peak_bytes()
+        before = xp.stats()
+        for _ in range(rounds):
+            u[1:-1, 1:-1] = 0.25 * (u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2])
+        xp.eval(u)
+        return xp.stats().plans_made - before.plans_made, xp.stats().peak_bytes - before.bytes_in_use
+
+    (few_plans, few_bytes), (plans, peak_bytes) = costs_of(100), costs_of(1000)
+    assert plans <= few_plans and peak_bytes <= few_bytes
+
+
+def test_the_reductions_of_one_round_share_a_pass_and_their_operand_is_never_stored():
+    program = PROGRAMS["viterbi"]
+    transition, emission = program.arguments(xp, "large")
+    xp.eval(transition, emission)
+    xp.reset_peak_bytes()
+    before = xp.stats().bytes_in_use
+    xp.eval(*program.function(xp, transition, emission))
+    # The table of choices is as large as the emissions.
+    assert xp.stats().peak_bytes - before < emission.nbytes + transition.nbytes // 2
+
+
+def test_a_step_that_a_scan_reads_is_stored_before_it():
+    values = np.random.default_rng(0).integers(100, size=(40, 50))
+    u = xp.array(values)
+    u[1:-1] += u[2:] - u[:-2]
+    values[1:-1] += values[2:] - values[:-2]
+    assert np.array_equal(xp.cumsum(u, axis=1), np.cumsum(values, axis=1))
+    assert launches_of(lambda: xp.eval(u))[0] == 0
+    assert np.array_equal(u, values)
+
+
 def test_a_bad_index_in_a_rolled_loop_raises_once_and_costs_only_its_write():
     table = np.random.default_rng(0).integers(8, size=(300, 8))
     starts = table[:, 0].copy()
