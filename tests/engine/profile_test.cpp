@@ -170,7 +170,8 @@ TEST_SUITE("profile") {
     }
 
     TEST_CASE("threads add to one profile, while others come and go") {
-        const auto x = stored_ones();
+        // Too long to be rolled, or two threads' launches could become one.
+        const auto x = from_host(std::vector<float>(3 * element_count, 1));
         const std::int64_t before = stats().kernels_launched;
         const profile measured;
         std::vector<std::jthread> threads;
