@@ -1,5 +1,8 @@
 #include "lib/runtime/timed.hpp"
 
+#include <sys/resource.h>
+
+#include <ctime>
 #include <new>
 
 #include "lib/core/places.hpp"
@@ -19,11 +22,46 @@ constexpr std::int64_t slowest_writing = 5000;
 /// The time and `nodes_made` at the end of this thread's latest outermost row.
 thread_local constinit std::pair<std::int64_t, std::uint32_t> latest_row_end{};
 
+/// The system's account of a thread takes half a microsecond to read, so it is read at most this often.
+constexpr std::int64_t usage_interval = 200'000;
+
+struct thread_usage {
+    std::int64_t when = 0;
+    std::int64_t running_time = 0;
+    /// How often the thread has given up its core by itself.
+    long sleeps = 0;
+};
+thread_local constinit thread_usage latest_usage;
+
+thread_usage current_usage() noexcept {
+    timespec running{};
+    rusage counts{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &running);
+    getrusage(RUSAGE_THREAD, &counts);
+    return {profile_clock(), running.tv_sec * 1'000'000'000 + running.tv_nsec, counts.ru_nvcsw};
+}
+
+/// The time since `start`, less that for which the thread was kept from its core, as a CPU's kernels keep it.
+std::int64_t time_on_core(std::int64_t start, std::int64_t now) noexcept {
+    if (now - start < usage_interval) return now - start;
+    const thread_usage before = std::exchange(latest_usage, current_usage());
+    if (latest_usage.sleeps != before.sleeps) return now - start;
+    return latest_usage.running_time - before.running_time - (start - before.when);
+}
+
+/// Reading the usage often costs a busy machine's thread its core, so it counts as part of the row.
+std::int64_t end_of_outermost_row() noexcept {
+    const std::int64_t now = profile_clock();
+    if (now - latest_usage.when < usage_interval) return now;
+    latest_usage = current_usage();
+    return latest_usage.when;
+}
+
 void log_writing(std::int64_t now, const origin* place) noexcept {
     const auto [start, nodes] = latest_row_end;
-    if (now - start < slowest_writing * (nodes_made - nodes))
-        log_work({{activity::engine, "write expressions", place, nullptr}, start, now - start, 0}, start, now - start,
-                 {});
+    const std::int64_t longest = slowest_writing * (nodes_made - nodes);
+    if (longest == 0 || (now - start >= longest && time_on_core(start, now) >= longest)) return;
+    log_work({{activity::engine, "write expressions", place, nullptr}, start, now - start, 0}, start, now - start, {});
 }
 
 }  // namespace
@@ -54,7 +92,7 @@ void timed::begin(activity kind, const char* name, work_note note) noexcept {
 
 void timed::end() noexcept {
     const auto& [kind, name, note, outer, start, inner_time] = *state_;
-    const std::int64_t duration = profile_clock() - start;
+    const std::int64_t duration = (outer != nullptr ? profile_clock() : end_of_outermost_row()) - start;
     innermost_timed = outer;
     if (outer != nullptr) {
         outer->state_->inner_time += duration;

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import xml.dom.minidom
 
 import lazy_array as xp
@@ -243,3 +244,15 @@ def test_a_drawing_is_a_picture_if_graphviz_is_installed(x):
     texts = [node.firstChild.data for node in xml.dom.minidom.parseString(picture).getElementsByTagName("text")]
     assert any(r'"<b>&amp;\"\\N"' in text for text in texts)
     assert "write to float32" in texts
+
+
+def test_a_sleep_between_two_operations_is_not_the_writing_of_them(x):
+    xp.eval(x + 1)
+    with xp.profile() as profile:
+        for _ in range(2):
+            y = x
+            for _ in range(40):
+                y = abs(y)
+            time.sleep(0.3)
+            xp.eval(x + 1)
+    assert sum(row.seconds for row in profile.rows() if row.name == "write expressions") < 0.6
