@@ -1,5 +1,6 @@
 """Making, viewing and assembling arrays take what NumPy's functions take."""
 
+import lazy_array as xp
 import numpy as np
 import pytest
 from comparing import assert_program_agrees
@@ -51,3 +52,20 @@ def test_writes_repeat_their_values_and_keep_every_digit():
 @pytest.mark.parametrize("order", ["K", "A"])
 def test_a_result_is_raveled_in_the_memory_order_that_numpys_has(order):
     assert_program_agrees(lambda np: (np.arange(6).reshape(2, 3).T + 1).ravel(order))
+
+
+@pytest.mark.parametrize("rule", ["auto", "doane", "fd", "rice", "scott", "sqrt", "stone", "sturges"])
+def test_each_rule_for_bins_gives_numpys_edges(rule):
+    skewed = np.random.default_rng(4).gamma(2, size=300)
+    assert_program_agrees(lambda np: np.histogram_bin_edges(np.asarray(skewed), rule), 1e-12)
+
+
+@pytest.mark.parametrize("order", ["b", ["c", "a"]])
+def test_structs_sort_by_the_fields_that_are_named_and_then_by_the_rest(order):
+    rows = np.array([*map(tuple, np.random.default_rng(5).integers(0, 3, (40, 3)))], [(name, "i4") for name in "abc"])
+    assert xp.sort(xp.asarray(rows), order=order).tolist() == np.sort(rows, order=order).tolist()
+
+
+def test_three_ways_keep_their_order():
+    parts = xp.three_way_partition(xp.asarray([7, 2, 9, 4, 1, 5]), lambda v: v < 3, lambda v: v % 2 == 1)
+    assert [each.tolist() for each in parts] == [[2, 1], [7, 9, 5], [4]]

@@ -26,6 +26,11 @@ ARRAY_EXPRESSIONS = [
     "arange(4) + arange(1, 3, 0.5) + linspace(0, 1, num=4) + eye(4, k=1)",
     "zeros((2, 1), dtype=int8) + ones(3, uint8) + full(3, 2)",
     "float32(2) * k.ravel()",
+    "zeros_like(k) + ones_like(b, int8) + full_like(k, 7)",
+    "hsplit(k, 2)[1] + vsplit(k, [1])[0][:, :2] + atleast_2d(b)[:, 2:]",
+    "reshape(a, a.shape[::-1]) + a.real.T + k.imag.T",
+    "roll(b, argmax(b)) * float(b[1]) + int(-2.7)",
+    "b * (1 + 2j) ** 3 / (2 - 1j) + (-4.0) ** 0.5 - 1j**0.5",
 ]
 
 
