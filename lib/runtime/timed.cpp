@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <new>
+#include <utility>
 
 #include "lib/core/places.hpp"
 
