@@ -8,13 +8,14 @@ namespace lazy::detail {
 namespace {
 
 /// A CPU's block stays in its last cache between the product and the work on it. A GPU's only bounds the memory.
-std::int64_t block_elements(const executor& place, dtype type) {
-    return (place.traits().gpu_schedule ? 1 << 30 : 8 << 20) / static_cast<std::int64_t>(type.itemsize());
+std::int64_t block_elements(const executor& place, const primitive_job& job) {
+    const auto itemsize = static_cast<std::int64_t>(job.operands.back()->type.itemsize());
+    return (place.traits().gpu_schedule ? 1 << 30 : 4 << 20) / itemsize;
 }
 
 /// Stores what each block would otherwise compute again.
 primitive_job with_shared_work_done(executor& place, primitive_job job, const product_size& size) {
-    if (size.extents().elements() <= block_elements(place, job.operands[0]->type)) return job;
+    if (size.extents().elements() <= block_elements(place, job)) return job;
     for (node_ref& each : std::span(job.operands).subspan(1)) each = store_without_copying(place, each);
     const auto store_if_shared = [&](const node_ref& array) {
         const bool is_shared = array->extents.elements() < size.extents().elements() && !inputs_of(*array).empty();
@@ -109,7 +110,7 @@ node_list lower_product_fold(executor& place, const primitive_job& job) {
         for (std::size_t i = 0; i < count; ++i) elements.push_back(work.call(1 + i, {product}));
         return folded_rows(place, functions, elements);
     };
-    return shaped_as_results(job, by_row_blocks(place, size, block_elements(place, job.operands[0]->type), fold_block));
+    return shaped_as_results(job, by_row_blocks(place, size, block_elements(place, job), fold_block));
 }
 
 node_list lower_attention(executor& place, const primitive_job& job) {
@@ -120,7 +121,7 @@ node_list lower_attention(executor& place, const primitive_job& job) {
     }
     const primitive_job prepared = with_shared_work_done(place, job, size);
     const auto attend = [&](const row_block& block) { return attend_in_block(place, prepared, block); };
-    return shaped_as_results(job, by_row_blocks(place, size, block_elements(place, job.operands[0]->type), attend));
+    return shaped_as_results(job, by_row_blocks(place, size, block_elements(place, job), attend));
 }
 
 }  // namespace lazy::detail

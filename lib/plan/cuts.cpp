@@ -103,11 +103,12 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
 
 double cut_rules::times_computed(const merged_node& needed, std::span<const request> requests) const {
     // What is broadcast is often hoisted out of the innermost loop. After a reduction it is, unless it varies with that
-    // loop and is repeated for more rows than a kernel passes over twice.
+    // loop, or with one that is reduced, and is repeated for more rows than a kernel passes over twice.
     const auto most_at = [&](const request& each) {
-        const std::size_t loops = tasks_[each.task].own_loops;
+        const task& user = tasks_[each.task];
+        const axis_set inner = user.reduced | (user.own_loops > 1 ? axis_bit(user.own_loops - 1) : 0);
         const bool is_per_column =
-            loops > 1 && contains(pool_.loops_of(each.at), loops - 1) && repeats(needed, each) > cut_tuning.short_row;
+            (pool_.loops_of(each.at) & inner) != 0 && repeats(needed, each) > cut_tuning.short_row;
         const bool is_hoisted = needed.source->extents.elements() == 1 || (needed.has_reduction && !is_per_column);
         return is_hoisted ? 1.0 : cut_tuning.most_broadcast_repeats;
     };

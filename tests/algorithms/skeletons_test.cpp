@@ -97,6 +97,21 @@ TEST_SUITE("skeletons") {
         CHECK_SAME(v, added);
     }
 
+    TEST_CASE("products, with a fold and with a softmax") {
+        // Any less would be a reduction. Row i of the product is 131 times i % 3, and each column alike.
+        const std::int64_t rows = 127;
+        const auto a = copy(broadcast_to((arange<float>(rows) % 3).reshape({rows, 1}), {rows, 131}));
+        const auto b = copy(ones<float>({131, 129}));
+        eval(a, b);
+        std::vector<float> greatest(rows);
+        for (std::int64_t i = 0; i < rows; ++i) greatest[i] = 131.0F * static_cast<float>(i % 3);
+        CHECK_SAME(max(matmul(a, b), 1), greatest);
+        const auto scores = matmul(a, b);
+        const auto weights = exp(scores - max(scores, {.axis = 1, .keepdims = true}));
+        const auto mixed = matmul(weights / sum(weights, {.axis = 1, .keepdims = true}), b(slice(129), slice(128)));
+        CHECK_SAME(mixed, std::vector<float>(rows * 128, 1));
+    }
+
     TEST_CASE("sorts and segments") {
         std::vector<std::int16_t> values = random_values<std::int16_t>(1101, -999, 1000);
         const auto a = from_host(values);

@@ -2,6 +2,9 @@
 
 import itertools
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import lazy_array as xp
 import numpy as np
@@ -10,6 +13,7 @@ from tiering import counted, tier
 
 IS_GPU = xp.current_device().is_gpu
 IN_TILES = IS_GPU or os.environ.get("LAZY_ARRAY_SCHEDULE") == "gpu"
+COMMAND = Path(xp.__file__).parents[2] / "tools/cli/lazy-array"
 RANDOM = np.random.default_rng(17)
 # PoCL takes seconds to compile each tile, so the variants that share their source with others run only on a GPU.
 TYPES = ["f4", "f8"]
@@ -262,3 +266,27 @@ def test_einsum_multiplies_large_pairs_as_matrices():
         result = xp.einsum(subscripts, *map(xp.array, operands))
         assert "matmul" in xp.explain(result)
         np.testing.assert_array_equal(np.asarray(result), np.einsum(subscripts, *operands, optimize=True))
+
+
+def test_products_prewarm_and_run_in_strict_mode_at_other_sizes(tmp_path):
+    program = """if True:
+        import sys
+        from products_test import *
+        for count, rows, depth, columns in eval(sys.argv[1]):
+            a, b = whole(count, rows, depth), whole(count, depth, columns)
+            exactly(lambda np, a, b: [a @ b + 1], a, b)
+            if IS_GPU or not IN_TILES:
+                exactly(lambda np, a, b: [(a @ b).max(axis=-1)], a, b)
+                closely(masked, *heads(count, rows, columns, 70, 64), np.tri(rows, columns, dtype=bool))
+    """
+
+    def run(*command, **settings):
+        environment = os.environ | {"LAZY_ARRAY_CACHE_DIR": str(tmp_path / "cache")} | settings
+        result = subprocess.run(command, env=environment, cwd=Path(__file__).parent, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+
+    manifest = str(tmp_path / "manifest")
+    run(sys.executable, "-c", program, "[(2, 200, 70, 300)]", LAZY_ARRAY_RECORD=manifest, LAZY_ARRAY_HOST="always")
+    run(COMMAND, "prewarm", manifest)
+    sizes = "[(2, 200, 70, 300), (3, 1030, 66, 1100), (3, 700, 300, 16), (30, 16, 90, 700), (2, 40, 9000, 400)]"
+    run(sys.executable, "-c", program, sizes, LAZY_ARRAY_STRICT="1")
