@@ -33,6 +33,7 @@ kernel_files = files(
   'skeletons/functions.cl',
   'skeletons/merge.cl',
   'skeletons/network.cl',
+  'skeletons/panels.cl',
   'skeletons/product.cl',
   'skeletons/product_tiles.cl',
   'skeletons/radix.cl',
@@ -40,6 +41,7 @@ kernel_files = files(
   'skeletons/scatter.cl',
   'skeletons/segments.cl',
   'skeletons/select.cl',
+  'skeletons/solvers.cl',
   'skeletons/tiles.cl',
 )
 

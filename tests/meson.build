@@ -260,4 +260,13 @@ if get_option('python').enabled()
     suite: 'gpu_schedule',
     timeout: 1800,
   )
+  test(
+    'python_solvers@gpu',
+    interpreter,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', folder / 'solvers_test.py'],
+    env: python_environment + {'LAZY_ARRAY_SCHEDULE': 'gpu'},
+    depends: python_package,
+    suite: 'gpu_schedule',
+    timeout: 900,
+  )
 endif

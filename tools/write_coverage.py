@@ -31,10 +31,11 @@ ON_DEVICE = "On the device"
 THROUGH_NUMPY = "[Through NumPy](python.md#what-we-lack): "
 # Why each function that is not on the device is not. One that goes through NumPy must be listed.
 REASONS = {
-    "On the host: [LAPACK](linear-algebra.md) chooses its steps by the values": """linalg.cholesky linalg.cond
-        linalg.det linalg.eig linalg.eigh linalg.eigvals linalg.eigvalsh linalg.inv linalg.lstsq linalg.matrix_rank
-        linalg.pinv linalg.qr linalg.slogdet linalg.solve linalg.svd linalg.svdvals linalg.tensorinv
-        linalg.tensorsolve""",
+    "On the device, but for complex matrices and a CPU's larger ones: see [solvers](linear-algebra.md#solvers)": """
+        linalg.cholesky linalg.det linalg.inv linalg.slogdet linalg.solve linalg.tensorinv linalg.tensorsolve""",
+    "On the host: [LAPACK](linear-algebra.md) chooses its steps by the values": """linalg.cond linalg.eig linalg.eigh
+        linalg.eigvals linalg.eigvalsh linalg.lstsq linalg.matrix_rank linalg.pinv linalg.qr linalg.svd
+        linalg.svdvals""",
     "On the host: files and printing": "array_repr array_str load save savez savez_compressed Generator.bytes",
     "Reads no elements: types, shapes and settings": """broadcast_shapes can_cast errstate finfo iinfo iscomplexobj
         isdtype isfortran isrealobj isscalar may_share_memory ndarray ndim result_type seterr shape shares_memory size

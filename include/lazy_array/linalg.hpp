@@ -9,8 +9,8 @@
 #include <lazy_array/products.hpp>
 #include <lazy_array/reductions.hpp>
 
-// NumPy's `linalg`. Each function takes the matrices in the last two axes. Factorisations run on the host, through
-// LAPACKE, when a result is first needed.
+// NumPy's `linalg`. Each function takes the matrices in the last two axes. Factorisations run when a result is first
+// needed: real solvers as kernels where that is quicker, and the rest on the host, through LAPACKE.
 namespace lazy {
 
 /// A matrix that is singular or not positive definite, or a factorisation that does not converge. It is thrown when

@@ -14,7 +14,7 @@ namespace lazy::detail {
 
 /// The products of two stacks of one shape, whose matrices a BLAS can read where they lie.
 struct blas_call {};
-/// A factorisation of dense stacks. Its operands and results lie column by column, so they are given transposed.
+/// A factorisation of dense stacks.
 struct lapack_call {
     std::string_view name;
     factorisation_attributes attributes;

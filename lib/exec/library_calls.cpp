@@ -36,16 +36,26 @@ void run(queue& /*target*/, const blas_call& /*call*/, const node_list& inputs, 
     }
 }
 
-void run(queue& target, const lapack_call& call, const node_list& inputs, const node_list& results) {
+void run(queue& /*target*/, const lapack_call& call, const node_list& inputs, const node_list& results) {
+    std::vector<std::shared_ptr<std::byte>> mappings;
+    const auto mapped = [&](const node_list& stacks, bool writable) {
+        std::vector<host_stack> views;
+        for (const node_ref& each : stacks) {
+            const bool is_empty = each->bytes() == 0;
+            mappings.push_back(is_empty ? nullptr
+                                        : map_to_host(each->memory, as_stored(*each).offset, each->bytes(), writable));
+            views.push_back({each->type.id(), each->extents, mappings.back().get()});
+        }
+        return views;
+    };
     const timed running(activity::host, "LAPACK");
-    std::vector<host_stack> given;
-    for (const node_ref& each : inputs) download(each, given.emplace_back(each->type.id(), each->extents).bytes);
-    std::vector<host_stack> found;
-    for (const node_ref& each : results) found.emplace_back(each->type.id(), each->extents);
-    if constexpr (is_built_with(library::lapack)) factorise(call.name, call.attributes, given, found);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-        if (!found[i].bytes.empty()) target.write(*results[i]->memory, 0, found[i].bytes);
+    for (const node_ref& each : inputs) {
+        refresh_mirror(*each->memory);
+        verify_indices(*each);
     }
+    const std::vector<host_stack> given = mapped(inputs, false);
+    const std::vector<host_stack> found = mapped(results, true);
+    if constexpr (is_built_with(library::lapack)) factorise(call.name, call.attributes, given, found);
 }
 
 void run(queue& target, const transform_spec& spec, const node_list& inputs, const node_list& results) {

@@ -6,7 +6,7 @@
 
 #include <lazy_array/error.hpp>
 
-#include "lib/runtime/driver_room.hpp"
+#include "lib/linalg/blas_loading.hpp"
 
 #define lapack_complex_float std::complex<float>
 #define lapack_complex_double std::complex<double>
@@ -53,9 +53,8 @@ void join_pairs(host_matrix<double>& parts, const std::vector<double>& imaginary
 }  // namespace
 
 const shared_library& lapacke() {
-    require_room_for_blas();
-    static const auto* const library = new shared_library("liblapacke.so.3", LAZY_ARRAY_LAPACKE_FOLDER);
-    return *library;
+    static const shared_library& library = load_with_blas("liblapacke.so.3", LAZY_ARRAY_LAPACKE_FOLDER);
+    return library;
 }
 
 // The `_work` forms pass a NaN on to the result, as NumPy does, where the others would refuse it.
@@ -67,15 +66,29 @@ bool lapack<T>::getrf(matrix& a, std::vector<int>& pivots) {
 }
 
 template <class T>
-void lapack<T>::getrs(matrix& factors, const std::vector<int>& pivots, matrix& b) {
-    succeeded(LAZY_ARRAY_ROUTINE(dgetrs_work, zgetrs_work)(LAPACK_COL_MAJOR, 'N', b.rows, b.columns, factors.data(),
-                                                           factors.lead(), pivots.data(), b.data(), b.lead()));
+void lapack<T>::substitute(const triangle& a, T* sides, int columns) {
+    // LAPACKE has no header for these. Fortran takes the lengths of its strings last.
+    using for_vector = void(const char*, const char*, const char*, const int*, const T*, const int*, T*, const int*,
+                            std::size_t, std::size_t, std::size_t);
+    using for_matrix = void(const char*, const char*, const char*, const char*, const int*, const int*, const T*,
+                            const T*, const int*, T*, const int*, std::size_t, std::size_t, std::size_t, std::size_t);
+    static auto* const trsv = reinterpret_cast<for_vector*>(lapacke().find(routine_for<T>("dtrsv_", "ztrsv_")));
+    static auto* const trsm = reinterpret_cast<for_matrix*>(lapacke().find(routine_for<T>("dtrsm_", "ztrsm_")));
+    if (a.size == 0 || columns == 0) return;
+    const char* const half = a.is_upper != a.is_row_major ? "U" : "L";
+    const char* const diagonal = a.has_unit_diagonal ? "U" : "N";
+    if (columns == 1)
+        return trsv(half, a.is_row_major ? "T" : "N", diagonal, &a.size, a.values, &a.size, sides, &columns, 1, 1, 1);
+    // Transposed, the equations have their matrix on the right.
+    const T one = 1;
+    trsm("R", half, a.is_row_major ? "N" : "T", diagonal, &columns, &a.size, &one, a.values, &a.size, sides, &columns,
+         1, 1, 1, 1);
 }
 
 template <class T>
-bool lapack<T>::potrf(matrix& a, bool upper) {
+bool lapack<T>::potrf(T* a, int size, bool upper) {
     return succeeded(
-        LAZY_ARRAY_ROUTINE(dpotrf_work, zpotrf_work)(LAPACK_COL_MAJOR, upper ? 'U' : 'L', a.rows, a.data(), a.lead()));
+        LAZY_ARRAY_ROUTINE(dpotrf_work, zpotrf_work)(LAPACK_COL_MAJOR, upper ? 'U' : 'L', size, a, std::max(size, 1)));
 }
 
 template <class T>

@@ -14,10 +14,19 @@ template <class T>
 struct lapack {
     using matrix = host_matrix<T>;
     using complex_matrix = host_matrix<std::complex<double>>;
+    /// One half of a square matrix.
+    struct triangle {
+        const T* values;
+        int size;
+        bool is_upper = false;
+        bool is_row_major = false;
+        bool has_unit_diagonal = false;
+    };
 
     static bool getrf(matrix& a, std::vector<int>& pivots);
-    static void getrs(matrix& factors, const std::vector<int>& pivots, matrix& b);
-    static bool potrf(matrix& a, bool upper);
+    /// Replaces row-major right-hand sides with the solutions, by the BLAS under LAPACK.
+    static void substitute(const triangle& a, T* sides, int columns);
+    static bool potrf(T* a, int size, bool upper);
     static std::vector<T> geqrf(matrix& a);
     static void ungqr(matrix& a, const std::vector<T>& reflectors);
     /// The shapes of `u` and `vh` say whether they are to be square.

@@ -10,6 +10,7 @@ node_list lower_product(executor& place, const primitive_job& job);
 /// Each is one kernel on a GPU. Elsewhere they take blocks of rows, so that the product is never stored whole.
 node_list lower_product_fold(executor& place, const primitive_job& job);
 node_list lower_attention(executor& place, const primitive_job& job);
+/// By the kernels of the solvers, or else by LAPACK.
 node_list lower_factorisation(executor& place, const primitive_job& job);
 node_list lower_transform(executor& place, const primitive_job& job);
 

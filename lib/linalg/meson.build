@@ -3,7 +3,7 @@
 dl = compiler.find_library('dl', required: false)
 connector_sources = {
   'openblas': files('openblas.cpp'),
-  'lapacke': files('factorise.cpp', 'lapack.cpp'),
+  'lapacke': files('factorise.cpp', 'host_solvers.cpp', 'lapack.cpp'),
 }
 optional_libraries = {}
 built_with = configuration_data()

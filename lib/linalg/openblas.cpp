@@ -2,8 +2,7 @@
 
 #include <complex>
 
-#include "lib/core/shared_library.hpp"
-#include "lib/runtime/driver_room.hpp"
+#include "lib/linalg/blas_loading.hpp"
 
 #include <cblas.h>
 
@@ -11,9 +10,8 @@ namespace lazy::detail {
 namespace {
 
 const shared_library& openblas() {
-    require_room_for_blas();
-    static const auto* const library = new shared_library("libopenblas.so.0", LAZY_ARRAY_OPENBLAS_FOLDER);
-    return *library;
+    static const shared_library& library = load_with_blas("libopenblas.so.0", LAZY_ARRAY_OPENBLAS_FOLDER);
+    return library;
 }
 
 /// The factors are numbers for real types, and pointers for complex ones.

@@ -1,6 +1,7 @@
 """Linear algebra on the matrices in the last two axes.
 
-Factorisations run on the host, through LAPACK. Those that can fail run at the call, which raises `LinAlgError`.
+Solvers run as kernels or through LAPACK, and the other factorisations through LAPACK. Those that can fail run at the
+call, which raises `LinAlgError`.
 """
 
 import numpy as _np

@@ -43,7 +43,7 @@ def test_linalg_takes_numpys_arguments():
 
 @needs("lapacke")
 def test_a_factorisation_that_cannot_fail_stays_pending():
-    assert "on the host with LAPACK: det" in xp.explain(np.linalg.det(xp.asarray([[1.0, 2.0], [2.0, 4.0]])))
+    assert "on the host with LAPACK: det" in xp.explain(np.linalg.det(xp.asarray([[1j, 2.0], [2.0, 4.0]])))
 
 
 @needs("lapacke")

@@ -209,8 +209,8 @@ class Factorisations(Compared):
             self.assertIn(cause, self.refusal("eval", text))
 
     def test_explain_says_what_runs_on_the_host(self):
-        plan = self.lazy_array("explain", "abs(eigvals(inv(a)))", "a=float32[9,9]")
-        self.assertIn("on the host with LAPACK: inv, giving float32 (9, 9)", plan)
+        plan = self.lazy_array("explain", "abs(eigvals(inv(a)))", "a=complex64[9,9]")
+        self.assertIn("on the host with LAPACK: inv, giving complex64 (9, 9)", plan)
         self.assertIn("on the host with LAPACK: eigvals, giving complex64 (9,)", plan)
 
 

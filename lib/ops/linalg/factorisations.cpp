@@ -1,4 +1,4 @@
-// The functions of `linalg` that LAPACK computes.
+// The functions of `linalg` that are factorisations.
 #include "lib/ops/linalg/factorisations.hpp"
 #include "lib/core/numpy_class.hpp"
 
