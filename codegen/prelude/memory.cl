@@ -135,8 +135,10 @@ INLINE $T @load_woven(global const $S* from, int step, int count) {
 INLINE $T @load_strided(global const $S* from, index_t step, int count) { return @load_part(from, step, count); }
 
 //: load_strided
+// Volatile loads are not merged into a gather instruction, which takes AMD's processors twice as long.
 INLINE $T @load_strided(global const $S* from, index_t step, int count) {
-    return count == $L ? ($T)($EACH{from[0x# * step]}) : @load_part(from, step, count);
+    volatile global const $S* const each = from;
+    return count == $L ? ($T)($EACH{each[0x# * step]}) : @load_part(from, step, count);
 }
 
 //: load_within cpu_schedule

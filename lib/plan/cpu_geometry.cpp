@@ -245,7 +245,11 @@ private:
             return std::clamp(cpu_tuning.reread_panel_size / work_.reduced, cpu_tuning.least_reread_panel_vectors,
                               cpu_tuning.most_reread_panel_vectors);
         }
-        return work_.reduced <= block_rows ? cpu_tuning.one_block_panel_vectors : cpu_tuning.panel_vectors;
+        if (work_.reduced <= block_rows) return cpu_tuning.one_block_panel_vectors;
+        // Where memory runs along the rows, each lane is a stream, and one vector's are enough.
+        const bool reads_along_rows =
+            work_.lane_stride >= cpu_tuning.far_row_bytes && work_.last_stride < cpu_tuning.cache_line_bytes;
+        return reads_along_rows ? 1 : cpu_tuning.panel_vectors;
     }
 
     std::int64_t rows_per_split(std::int64_t wanted_splits) const {
