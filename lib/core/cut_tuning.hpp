@@ -65,6 +65,8 @@ struct cut_tuning_table {
     /// Fused stencils add their margins. Wider edges than this are too many elements to compute one by one.
     std::int64_t widest_edge = 16;
     std::int64_t least_rounds_per_edge_round = 16;
+    /// An edge reads each piece of a padded array for each element of a window. Larger windows do better on a copy.
+    std::int64_t largest_window_over_edges = 16;
     /// The neighbours of a point in three dimensions, and itself.
     std::int64_t most_slabs = 27;
     std::int64_t least_slab_elements = 512;
@@ -80,6 +82,8 @@ struct cut_tuning_table {
     std::int64_t unrolled_reduction = 4;
     /// and those over this many too, when they are inside another reduction,
     std::int64_t unrolled_inner_reduction = 16;
+    /// and windows of this many, which then run as stencils do,
+    std::int64_t unrolled_window = 32;
     /// unless each result would be computed more often than this.
     double most_unrolled_repeats = 16;
     /// A kernel can pass several times over a row this short along any axis,

@@ -13,6 +13,7 @@
 #include <lazy_array/searching.hpp>
 
 #include "lib/numeric/arguments.hpp"
+#include "lib/ops/products.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -114,10 +115,11 @@ handle convolve(handle a, handle v, convolve_mode mode) {
     const auto windows = [&](const any_array& values) {
         return lazy::sliding_window_view(lazy::pad(values, borders_for(mode, taps.size())), taps.size());
     };
-    if (mode == convolve_mode::valid || kind_of(taps.dtype().id()) < 2) return lazy::dot(windows(signal), taps);
+    if (mode == convolve_mode::valid || kind_of(taps.dtype().id()) < 2)
+        return sum_of_products(windows(signal), taps, -1);
     // A tap that is not finite would make NaN of the zeros outside the signal.
     const any_array is_inside = windows(lazy::ones(signal.shape(), type_id::bool_));
-    return lazy::vecdot(lazy::conj(where(is_inside, taps, 0)), windows(signal));
+    return sum_of_products(where(is_inside, taps, 0), windows(signal), -1);
 }
 
 handle correlate(handle a, handle v, convolve_mode mode) {

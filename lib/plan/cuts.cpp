@@ -75,7 +75,7 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
     const task& user = tasks_[wanted.task];
     const shape& input = nodes_[reduction.inputs[0]].source->extents;
     const axis_set axes = as_reduce(source).axes;
-    const shape extents = reduced_extents(input, axes);
+    const shape extents = reduced_extents(input, axes & ~reduction.written_axis);
     const axis_set used = pool_.loops_of(wanted.at);
     const axis_set unused = (axis_bit(user.extents.size()) - 1) & ~used;
     const bool is_broadcast = (unused & (axis_bit(user.own_loops) - 1)) != 0;
@@ -88,7 +88,7 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
     const std::int64_t most =
         (used & user.reduced) != 0 ? cut_tuning.unrolled_inner_reduction : cut_tuning.unrolled_reduction;
     const bool can_write_out =
-        as_reduce(source).state == 0 && (extents.elements() <= most || reduces_slabs(reduction, nodes_)) &&
+        as_reduce(source).state == 0 && reduction.written_axis == 0 && (extents.elements() <= most || is_best_written_out(reduction, nodes_)) &&
         (repeats(reduction, wanted) <= cut_tuning.most_unrolled_repeats || source.extents.elements() == 1);
     bool fits_loops = is_alone && extents_in(user.extents, used).elements() <= source.extents.elements();
     if (unused != 0 || user.reduced != 0) {
@@ -96,7 +96,7 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
             fits_loops && (user.reduced == 0 || user.reduced == unused) && extents_in(user.extents, unused) == extents;
         if (is_broadcast || wanted.per_element) fits_loops = fits_loops && row_fits_kernel(input, axes);
     }
-    if (can_write_out && reduces_slabs(reduction, nodes_)) return {reduction_placement::written_out};
+    if (can_write_out && is_best_written_out(reduction, nodes_)) return {reduction_placement::written_out};
     if (fits_loops && (is_broadcast || !can_write_out)) return {reduction_placement::in_loops, unused};
     return {can_write_out ? reduction_placement::written_out : reduction_placement::impossible};
 }
@@ -125,8 +125,19 @@ double cut_rules::times_computed(const merged_node& needed, std::span<const requ
     return times;
 }
 
+bool cut_rules::slows_windows(const merged_node& padded, std::span<const request> requests) const {
+    const bool has_constant_border = nodes_[padded.inputs[0]].source->extents.elements() == 1;
+    const bool has_costly_edges = !has_constant_border && padded.window_size > cut_tuning.largest_window_over_edges;
+    // A kernel with a reduction has no interior, and would test each element of each window.
+    return std::ranges::any_of(requests, [&](const request& each) {
+        const bool loops = tasks_[each.task].reduced != 0 && padded.window_size > cut_tuning.unrolled_reduction;
+        return !is_settled(each) && (has_costly_edges || loops);
+    });
+}
+
 bool cut_rules::repeats_work(const merged_node& needed, std::span<const request> requests) const {
     const bool is_patch = needed.source->kind == node_kind::patch;
+    if (is_patch && needed.window_size > 0 && slows_windows(needed, requests)) return true;
     // A join that an interior need not test for is no work. What it joins may be worth storing.
     const auto is_free = [&](const request& each) {
         return is_settled(each) || (each.inside != share::some && !as_patch(*needed.source).is_write);

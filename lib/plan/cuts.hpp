@@ -47,6 +47,8 @@ private:
     std::optional<store_reason> reason_not_to_compute(const merged_node& needed,
                                                       std::span<const request> requests) const;
     bool is_needed_apart(const merged_node& root, const request& wanted) const;
+    /// Whether a padded array that windows slide over is better stored.
+    bool slows_windows(const merged_node& padded, std::span<const request> requests) const;
     double times_computed(const merged_node& needed, std::span<const request> requests) const;
     bool repeats_work(const merged_node& needed, std::span<const request> requests) const;
     bool overflows(const merged_node& needed, std::span<const request> requests) const;

@@ -46,7 +46,7 @@ public:
             case node_kind::patch:
                 if (placed_.operands.size() == 1) return alias_of(placed_.operands);
                 return computed(opcode::apply, apply_value{op::where});
-            case node_kind::reduce: return placed_.is_written_out ? written_out_reduction() : reduction();
+            case node_kind::reduce: return placed_.is_written_out ? alias_of({fold_of_operands()}) : reduction();
             default: throw std::logic_error("the planner met a node that evaluation should have resolved");
         }
     }
@@ -93,10 +93,10 @@ private:
             {.code = opcode::apply, .type = type_, .attributes = apply_value{node_.operation}, .operands = {a, b}});
     }
 
-    value written_out_reduction() {
+    int fold_of_operands() {
         int total = placed_.operands[0];
         for (const int element : std::span(placed_.operands).subspan(1)) total = combine(total, element);
-        return alias_of({total});
+        return total;
     }
 
     value reduction() {
@@ -105,6 +105,7 @@ private:
                    .attributes = reduce_value{attributes.elements, attributes.is_ordered},
                    .operands = placed_.operands};
         if (attributes.state == 0) {
+            fold.operands = {fold_of_operands()};
             const int combined = combine(pool_.add(parameter(0)), pool_.add(parameter(1)));
             fold.operands.append(
                 std::array{pool_.add(leaf(opcode::literal, literal_value{attributes.identity})), combined, combined});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <unordered_map>
 
 #include "lib/core/cut_tuning.hpp"
@@ -30,6 +31,62 @@ void find_slabs(merged_node& current, const std::vector<merged_node>& nodes) {
     }
 }
 
+/// The axes that some longer axis steps along too, by less than their length. `step` gives each axis's step.
+axis_set overlapping_axes(const shape& extents, const auto& step) {
+    axis_set found = 0;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+        const std::int64_t own = extents[axis] > 1 ? std::abs(step(axis)) : 0;
+        for (std::size_t other = 0; own > 0 && other < extents.size(); ++other) {
+            const std::int64_t slide = extents[other] > extents[axis] ? std::abs(step(other)) : 0;
+            if (slide > 0 && slide % own == 0 && slide / own < extents[axis]) found |= axis_bit(axis);
+        }
+    }
+    return found;
+}
+
+axis_set windows_in(const merged_node& current, const std::vector<merged_node>& nodes) {
+    const flat_node& source = *current.source;
+    const std::size_t rank = source.extents.size();
+    axis_set found = 0;
+    if (source.kind == node_kind::stored && rank > 1) {
+        found = overlapping_axes(source.extents, [&](std::size_t axis) { return source.numbers[axis + 1]; });
+    } else if (source.kind == node_kind::view && rank > 1) {
+        const index_map map = as_view(source);
+        const merged_node& input = nodes[current.inputs[0]];
+        for (std::size_t from = 0; from < input.source->extents.size(); ++from) {
+            found |= overlapping_axes(source.extents, [&](std::size_t axis) { return map.step(from, axis); });
+            for (std::size_t axis = 0; contains(input.window_axes, from) && axis < rank; ++axis)
+                found |= map.step(from, axis) != 0 ? axis_bit(axis) : 0;
+        }
+    } else if (source.kind == node_kind::reduce) {
+        const merged_node& input = nodes[current.inputs[0]];
+        const std::size_t input_rank = input.source->extents.size();
+        for (std::size_t from = 0, axis = 0; from < input_rank; ++from) {
+            const bool is_kept = !contains(as_reduce(source).axes, from);
+            if (is_kept && contains(input.window_axes, from)) found |= axis_bit(axis);
+            axis += is_kept || rank == input_rank ? 1 : 0;
+        }
+    } else if (source.kind == node_kind::elementwise || source.kind == node_kind::cast ||
+               source.kind == node_kind::call) {
+        for (const int input : current.inputs)
+            found |= nodes[input].window_axes << (rank - nodes[input].source->extents.size());
+    }
+    return found;
+}
+
+/// A loop over several axes finds its coordinates by division, which is too much to do for each element.
+axis_set axis_to_write_out(const merged_node& reduction, const merged_node& input) {
+    const reduce_attributes attributes = as_reduce(*reduction.source);
+    const shape& extents = input.source->extents;
+    axis_set last = 0;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis)
+        last = contains(attributes.axes, axis) && extents[axis] > 1 ? axis_bit(axis) : last;
+    const bool suits = attributes.state == 0 && (last & input.window_axes) != 0 &&
+                       extents_in(extents, last).elements() <= cut_tuning.unrolled_window &&
+                       extents_in(extents, attributes.axes).elements() > cut_tuning.unrolled_window;
+    return suits ? last : 0;
+}
+
 void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool ignores_sizes) {
     const flat_node& source = *current.source;
     current.cost = own_cost(source);
@@ -43,6 +100,7 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
     if (source.kind == node_kind::patch)
         current.cost = std::max(nodes[current.inputs[0]].cost, nodes[current.inputs[1]].cost);
     if (!ignores_sizes) find_slabs(current, nodes);
+    if (!ignores_sizes) current.window_axes = windows_in(current, nodes);
     if (source.kind == node_kind::carried) current.open_loops = open_loop(as_carried(source).level);
     if (source.kind == node_kind::loop) current.open_loops &= ~open_loop(as_loop(source).level);
     if (source.kind == node_kind::stored)
@@ -51,18 +109,22 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
         const shape& extents = nodes[current.inputs[0]].source->extents;
         const std::int64_t count = extents_in(extents, as_reduce(source).axes).elements();
         const bool is_short =
-            (count <= cut_tuning.unrolled_reduction && !ignores_sizes) || reduces_slabs(current, nodes);
+            (count <= cut_tuning.unrolled_reduction && !ignores_sizes) || is_best_written_out(current, nodes);
         current.cost = is_short ? std::min(current.cost * static_cast<int>(count), cost_ceiling) : 1;
         current.has_reduction = true;
+        current.written_axis = axis_to_write_out(current, nodes[current.inputs[0]]);
     }
 }
 
 }  // namespace
 
-bool reduces_slabs(const merged_node& reduction, const std::vector<merged_node>& nodes) {
+bool is_best_written_out(const merged_node& reduction, const std::vector<merged_node>& nodes) {
     const reduce_attributes attributes = as_reduce(*reduction.source);
-    return attributes.state == 0 && std::has_single_bit(attributes.axes) &&
-           (attributes.axes & nodes[reduction.inputs[0]].slab_axes) != 0;
+    const merged_node& input = nodes[reduction.inputs[0]];
+    if (attributes.state != 0) return false;
+    if (std::has_single_bit(attributes.axes) && (attributes.axes & input.slab_axes) != 0) return true;
+    const std::int64_t count = extents_in(input.source->extents, attributes.axes).elements();
+    return (attributes.axes & input.window_axes) != 0 && count <= cut_tuning.unrolled_window;
 }
 
 int own_cost(const flat_node& each) {
@@ -107,6 +169,10 @@ std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_
         nodes[stands_for[id]].equals.push_back(id);
         nodes[stands_for[id]].is_root |= source.is_root;
         if (stands_for[id] == id) summarise(current, nodes, ignores_sizes);
+        if (source.kind == node_kind::view && current.window_axes != 0) {
+            std::int64_t& size = nodes[current.inputs[0]].window_size;
+            size = std::max(size, extents_in(source.extents, current.window_axes).elements());
+        }
     }
     return nodes;
 }

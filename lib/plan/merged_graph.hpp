@@ -23,6 +23,12 @@ struct merged_node {
     int exclusive_cost = 0;
     /// The axes along which it is made of slabs, or is elementwise work on such an array.
     axis_set slab_axes = 0;
+    /// The axes that run through windows which overlap, in it or in an array that it is computed from.
+    axis_set window_axes = 0;
+    /// The elements in the largest window that a view shows of it.
+    std::int64_t window_size = 0;
+    /// For a reduction over large windows, the last of their axes, which is written out inside a loop over the others.
+    axis_set written_axis = 0;
     /// How many slabs a patch and those below it choose between.
     int slabs = 0;
     bool has_reduction = false;
@@ -35,8 +41,9 @@ struct merged_node {
 std::vector<merged_node> merge_common_subexpressions(const std::vector<symbolic_node>& graph, offset_symbols& offsets,
                                                      bool ignores_sizes);
 
-/// Whether a reduction combines the slabs of its input, which is best written out.
-bool reduces_slabs(const merged_node& reduction, const std::vector<merged_node>& nodes);
+/// Whether a reduction combines the slabs of its input, or small windows. Written out, it is a choice that is settled
+/// for each slab, or a stencil.
+bool is_best_written_out(const merged_node& reduction, const std::vector<merged_node>& nodes);
 
 /// A node's own cost, in additions.
 int own_cost(const flat_node& each);

@@ -367,7 +367,8 @@ private:
     void request_reduced(placement& user, bool is_alone) {
         const reduce_attributes attributes = as_reduce(source(user.node));
         const shape& input = first_input_extents(user);
-        const shape extents = reduced_extents(input, attributes.axes);
+        const axis_set written_axis = nodes_[user.node].written_axis;
+        const shape extents = reduced_extents(input, attributes.axes & ~written_axis);
         const request& wanted = user.wanted;
         const reduction_placement chosen = rules_.place_reduction(nodes_[user.node], wanted, is_alone);
         user.is_written_out = chosen.how == reduction_placement::written_out;
@@ -386,10 +387,19 @@ private:
             owner.reduced = (axis_bit(extents.size()) - 1) << owner.extents.size();
             owner.extents.append(extents);
         }
-        axis_set loops = owner.reduced;
-        const location at = reduced_location(wanted.at, input, attributes.axes, [&](std::int64_t /*unused*/) {
-            return single_term(loop_source(std::countr_zero(std::exchange(loops, loops & (loops - 1)))));
-        });
+        const auto location_in = [&](std::int64_t round) {
+            axis_set loops = owner.reduced;
+            return reduced_location(wanted.at, input, attributes.axes, [&](std::int64_t /*unused*/) {
+                if (loops == 0) return single_term(source_one, round);
+                return single_term(loop_source(std::countr_zero(std::exchange(loops, loops & (loops - 1)))));
+            });
+        };
+        if (written_axis != 0) {
+            for (std::int64_t round = 0; round < extents_in(input, written_axis).elements(); ++round)
+                user.operands.push_back(need(nodes_[user.node].inputs[0], wanted.task, location_in(round), true));
+            return;
+        }
+        const location at = location_in(0);
         for (const int each : nodes_[user.node].inputs) {
             const bool is_element = user.operands.size() < attributes.elements;
             user.operands.push_back(is_element ? need_broadcast(each, {wanted.task, at, -1, true})

@@ -16,7 +16,7 @@ struct placement {
     /// The slot that it is loaded from, if it is cut; else -1.
     int slot = -1;
     /// The values that it is computed from: one for each input, except that a gather has its source and then the
-    /// indices that must be computed in any case, a reduction that is written out has one for each element, and a patch
+    /// indices that must be computed in any case, a reduction has one for each element that is written out, and a patch
     /// has the one side that it needs, or else a condition and both.
     small_vector<int, 3> operands = {};
     bool is_written_out = false;
