@@ -10,6 +10,7 @@
 #include "lib/graph/axes.hpp"
 #include "lib/graph/deferred_work.hpp"
 #include "lib/graph/pending.hpp"
+#include "lib/graph/primitive.hpp"
 #include "lib/graph/time_steps.hpp"
 #include "lib/graph/update.hpp"
 #include "lib/runtime/counters.hpp"
@@ -73,6 +74,14 @@ std::optional<std::vector<node_list>> steps_to_evaluate(node& assigned, bool is_
     const walk& nodes = turn.walk_from(std::array{&assigned}, keep_held::none);
     const std::vector<int> depths = depths_in(nodes);
     std::vector<node_list> steps;
+    // A transform is stored anyway, while storing the work after it could cost a pass of its own.
+    for (auto entry = nodes.entries().rbegin(); nodes.first_deferred() != nullptr && entry != nodes.entries().rend();
+         ++entry) {
+        const node& each = *entry->target;
+        if (each.kind() == node_kind::primitive &&
+            std::holds_alternative<transform_attributes>(each.call->job_on(each.inputs).attributes))
+            return std::vector<node_list>{{node_ref(entry->target)}};
+    }
     const bool is_stencil = has_pending_stencil(nodes);
     if (is_stencil) {
         steps = results_of_steps(nodes);

@@ -13,7 +13,7 @@ node_list lower_factorisation(executor& place, const primitive_job& job) {
 }
 
 node_list lower_transform(executor& place, const primitive_job& job) {
-    node_ref input = store_dense(place, store_without_copying(place, job.operands[0]));
+    node_ref input = store_dense(place, job.operands[0]);
     // The kernels load whole complex numbers, to which the user's memory need not be aligned.
     if (as_stored(*input).offset != 0 || input->memory->is_borrowed)
         input = store_dense(place, make_copy(std::move(input)));
