@@ -39,6 +39,7 @@ kernel_files = files(
   'skeletons/radix.cl',
   'skeletons/scan.cl',
   'skeletons/scatter.cl',
+  'skeletons/scatter_fold.cl',
   'skeletons/segments.cl',
   'skeletons/select.cl',
   'skeletons/solvers.cl',

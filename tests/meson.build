@@ -252,6 +252,15 @@ if get_option('python').enabled()
     timeout: 900,
   )
   test(
+    'python_scatters@gpu',
+    interpreter,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', '-k', 'not always', folder / 'scatters_test.py', folder / 'windows_test.py'],
+    env: python_environment + {'LAZY_ARRAY_SCHEDULE': 'gpu'},
+    depends: python_package,
+    suite: 'gpu_schedule',
+    timeout: 1800,
+  )
+  test(
     'python_loops@gpu',
     interpreter,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', '-k', 'kernels', folder / 'step_programs_test.py'],

@@ -12,6 +12,9 @@ INLINE $T @clamped_index($T index, $S extent) { return clamp(index, ($T)(0), ($T
 //: checked_index
 // A bad index is reported, and then clamped so that it reads something harmless.
 INLINE $T @checked_index($T index, $S extent, global long* fault) {
+#if $L == 1 && defined(__clang__)
+    if (__builtin_expect(($U)index < ($U)extent, 1)) return index;
+#endif
     const $T wrapped = index + (index < ($T)(0) ? ($T)(extent) : ($T)(0));
     const $T safe = @clamped_index(wrapped, extent);
     if (@rarely(safe != wrapped)) {

@@ -28,35 +28,57 @@ KERNEL(count_slots) {
 #define VECTORS 4
 #define TILE (VECTORS * GROUP * LANES)
 
-// With LOCAL_SLOTS, a group counts in local memory first.
-KERNEL(count_slots) {
-    if (p.size == 0) return;
-    const int thread = get_local_id(0);
-    global uint* const row = counts + get_group_id(0) % p.rows * p.slots;
 #if LOCAL_SLOTS
-    local uint table[LOCAL_SLOTS];
-    for (int i = thread; i < p.slots; i += GROUP) table[i] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
+#define KEPT LOCAL_SLOTS
+#define SLOT_OF(entry) (entry)
+#define COUNT(slot) atomic_inc(table + (slot))
 #else
-    global uint* const table = row;
+#define KEPT 1024
+#define SLOT_OF(entry) owners[entry]
+#define COUNT(slot) count_slot(slot, owners, table, row)
+
+// An entry goes to the first slot that asks for it. Frequent slots tend to be first, and would queue in global memory.
+INLINE void count_slot(index_t slot, volatile local int* owners, local uint* table, global uint* row) {
+    const int entry = (uint)slot * 0x9e3779b1u >> 22;
+    int owner = owners[entry];
+    if (owner < 0 && slot == (int)slot) owner = atomic_cmpxchg(owners + entry, -1, (int)slot);
+    if (owner == slot) {
+        atomic_inc(table + entry);
+    } else {
+        atomic_inc(row + slot);
+    }
+}
 #endif
+
+// A group counts in local memory first: all the slots if there are at most LOCAL_SLOTS, or else some of them.
+KERNEL(count_slots) {
+    local uint table[KEPT];
+#if !LOCAL_SLOTS
+    local int owners[KEPT];
+#endif
+    if (p.size == 0) return;
+    const int thread = get_local_id(0), entries = LOCAL_SLOTS ? p.slots : KEPT;
+    global uint* const row = counts + get_group_id(0) % p.rows * p.slots;
+    for (int i = thread; i < entries; i += GROUP) {
+        table[i] = 0;
+#if !LOCAL_SLOTS
+        owners[i] = -1;
+#endif
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
     const index_t whole_tiles = p.size / TILE;
     for (index_t tile = get_group_id(0); tile < whole_tiles; tile += get_num_groups(0)) {
         slot_lanes found[VECTORS];
         UNROLL for (int i = 0; i < VECTORS; ++i) found[i] = load(tile * TILE + (i * GROUP + thread) * LANES, LANES);
         UNROLL for (int i = 0; i < VECTORS; ++i) {
-            UNROLL for (int lane = 0; lane < LANES; ++lane) atomic_inc(table + slot_at(&found[i], lane).m0);
+            UNROLL for (int lane = 0; lane < LANES; ++lane) COUNT(slot_at(&found[i], lane).m0);
         }
     }
     const index_t stride = get_global_size(0);
-    for (index_t at = whole_tiles * TILE + get_global_id(0); at < p.size; at += stride) {
-        atomic_inc(table + load_one(at).m0);
-    }
-#if LOCAL_SLOTS
+    for (index_t at = whole_tiles * TILE + get_global_id(0); at < p.size; at += stride) COUNT(load_one(at).m0);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = thread; i < p.slots; i += GROUP) {
-        if (table[i] > 0) atomic_add(row + i, table[i]);
+    for (int i = thread; i < entries; i += GROUP) {
+        if (table[i] > 0) atomic_add(row + SLOT_OF(i), table[i]);
     }
     CONVERGE();
-#endif
 }

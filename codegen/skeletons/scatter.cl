@@ -38,22 +38,3 @@ KERNEL(scatter) {
         store(at, load(own));
     }
 }
-
-//: scatter_each_run gpu_schedule
-// The positions are sorted. The first of each run stores all its elements in order, and each store may read the target.
-KERNEL(scatter_each_run) {
-    const index_t own = get_global_id(0);
-    if (own >= p.size) return;
-    const index_t at = load_position(own).m0;
-    if (own > 0 && load_position(own - 1).m0 == at) return;
-    for (index_t next = own; next < p.size && load_position(next).m0 == at; ++next) store(at, load(next));
-}
-
-//: scatter_runs gpu_schedule
-// The positions are sorted, so the last of each run writes, and its store may also read the target.
-KERNEL(scatter_runs) {
-    const index_t own = get_global_id(0);
-    if (own >= p.size) return;
-    const index_t at = load_position(own).m0;
-    if (own + 1 == p.size || load_position(own + 1).m0 != at) store(at, load(own));
-}

@@ -57,7 +57,7 @@ void add_at(lazy_array<T>& array, I&& indices, V&& values) {
     detail::add_at(array, {detail::index_item(std::forward<I>(indices))}, std::forward<V>(values));
 }
 /// NumPy's `ufunc.at` for any associative operator: `fold_at(a, indices, values, ops::maximum)`. The values of one
-/// element are folded in their order, after the element itself. It costs a sort of the indices.
+/// element are folded in their order, after the element itself.
 template <class T, detail::operand_like V, class F>
 void fold_at(lazy_array<T>& array, const detail::index_list& indices, V&& values, const F& op) {
     using R = detail::promoted_t<lazy_array<T>, V>;

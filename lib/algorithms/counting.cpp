@@ -57,7 +57,7 @@ node_ref add_weights(executor& place, const node_ref& slots, const node_ref& wei
     const bool widens = kind_of(type) >= 2 && place.traits().has_float64;
     const type_id wide = widens ? promote(type, type_id::float64) : sum_type(type);
     node_ref sums = place.allocate_zeros(size_of(wide) < 4 ? type_id::float32 : wide, count);
-    scatter_add(place, sums, slots, cast_leaves(weights, sums->type));
+    scatter_fold(place, sums, slots, cast_leaves(weights, sums->type));
     return sums;
 }
 

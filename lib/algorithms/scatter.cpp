@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <lazy_array/detail/promotion.hpp>
-
 #include "lib/algorithms/lowerings.hpp"
-#include "lib/algorithms/scan_passes.hpp"
-#include "lib/algorithms/sort_passes.hpp"
+#include "lib/algorithms/skeleton_call.hpp"
 #include "lib/core/cpu_tuning.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/core/structs.hpp"
@@ -33,21 +30,6 @@ void scatter_by_claims(executor& place, const node_list& targets, const node_ref
         call.launch(divide_up(count, place.traits().group_size),
                     {{"size", count}, {"hash_bits", is_direct ? 0 : bits}, {"writes", writes}});
     }
-    call.run();
-}
-
-/// For each element in turn, writes `updates` at its position. They are expressions of the targets there and of
-/// `parameters_like(elements)`.
-void scatter_in_order(executor& place, const node_list& targets, const node_ref& positions, const node_list& elements,
-                      const node_list& updates) {
-    const std::int64_t count = positions->extents[0];
-    const std::int64_t extent = targets[0]->extents[0];
-    const std::int64_t cores = items_for(place, std::min(count, extent / cpu_tuning.scattered_extent_per_element), 1);
-    const std::int64_t share = divide_up(extent, cores < cpu_tuning.least_scatter_cores ? 1 : cores);
-    skeleton_call call(place, "scatter", lanes_for(place));
-    call.load("load", width::lanes, {{"element", elements}, {"position", {positions}}});
-    call.store("store", width::one, {"element", parameters_like(elements)}, updates, targets);
-    call.launch(divide_up(extent, share), {{"size", count}, {"share", share}, {"extent", extent}});
     call.run();
 }
 
@@ -81,35 +63,16 @@ void scatter_all(executor& place, const node_list& targets, const node_ref& posi
 
 }  // namespace
 
-void scatter_add(executor& place, const node_ref& target, const node_ref& positions, const node_ref& values) {
+void scatter_in_order(executor& place, const node_list& targets, const node_ref& positions, const node_list& elements,
+                      const node_list& updates) {
     const std::int64_t count = positions->extents[0];
-    const node_list targets = flat_leaves({target});
-    node_list elements = flat_leaves({values});
-    const node_list parameters = parameters_like(elements);
-    node_list updates;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-        const node_ref sum = add_leaves(make_cast(targets[i], parameters[i]->type.id()), parameters[i]);
-        updates.push_back(make_cast(sum, targets[i]->type.id()));
-    }
-    if (!place.traits().gpu_schedule) return scatter_in_order(place, targets, positions, elements, updates);
-
-    // Atomic additions would come in any order, so equal positions are brought together and summed by a scan.
-    const bool is_narrow = record_bytes(elements) <= widest_carried_bytes;
-    node_list columns{positions};
-    columns.append(is_narrow ? elements : node_list{make_position(count)});
-    columns = sort_by_small_key(place, columns, target->extents[0]);
-    const node_ref sorted =
-        is_narrow ? make_pack(values->type, sublist(columns, 1, elements.size())) : pick(values, columns[1]);
-    // Sums that each become an integer or a bool depend on their order.
-    const bool is_associative = values->type == target->type || kind_of(targets[0]->type.id()) >= 2;
-    const node_ref heads = run_heads(make_elementwise(op::equal, {columns[0], previous_along(columns[0], 0)}));
-    elements = flat_leaves(
-        {is_associative ? scan_along(place, sorted, addition_of(values->type), heads, 0, values->type) : sorted});
-    skeleton_call call(place, is_associative ? "scatter_runs" : "scatter_each_run", 1);
-    call.load("load_position", width::one, {{"position", {columns[0]}}});
-    call.load("load", width::one, {{"element", elements}});
-    call.store("store", width::one, {"element", parameters}, updates, targets);
-    call.launch(divide_up(count, place.traits().group_size), {{"size", count}});
+    const std::int64_t extent = targets[0]->extents[0];
+    const std::int64_t cores = items_for(place, std::min(count, extent / cpu_tuning.scattered_extent_per_element), 1);
+    const std::int64_t share = divide_up(extent, cores < cpu_tuning.least_scatter_cores ? 1 : cores);
+    skeleton_call call(place, "scatter", lanes_for(place));
+    call.load("load", width::lanes, {{"element", elements}, {"position", {positions}}});
+    call.store("store", width::one, {"element", parameters_like(elements)}, updates, targets);
+    call.launch(divide_up(extent, share), {{"size", count}, {"share", share}, {"extent", extent}});
     call.run();
 }
 
@@ -125,11 +88,6 @@ node_list lower_scatter(executor& place, const primitive_job& job) {
     }
     scatter_all(place, fields, job.operands[count], values);
     return sublist(job.operands, 0, count);
-}
-
-node_list lower_scatter_add(executor& place, const primitive_job& job) {
-    scatter_add(place, flatten(job.operands[0]), job.operands[1], job.operands[2]);
-    return {job.operands[0]};
 }
 
 node_list lower_permute(executor& place, const primitive_job& job) {

@@ -168,6 +168,14 @@ struct cpu_tuning_table {
     /// so large that writes miss the cache.
     std::int64_t least_scatter_cores = 4;
     std::int64_t scattered_extent_per_element = 8;
+    /// Rows this long are scattered as vectors, and shorter ones element by element.
+    std::int64_t least_scattered_row = 8;
+    /// All cores can share a scatter whose positions are sorted. Sorting takes about as long as this many scatters, so
+    /// it is done once they have had the same positions, if there are enough to share.
+    std::int64_t scatters_before_sorting = 2;
+    std::int64_t least_sorted_scatter = 1 << 17;
+    /// A longer segment is too much for one core, and for two levels of blocks. Order.
+    std::int64_t longest_direct_segment = 1 << 18;
 };
 
 inline constexpr cpu_tuning_table cpu_tuning;

@@ -115,6 +115,14 @@ struct gpu_tuning_table {
     std::int64_t counting_groups_per_unit = 32;
     std::int64_t selecting_groups_per_unit = 16;
     std::int64_t least_counted_per_item = 16;
+    /// The elements, or the rows of one column, that a work-item folds in a sorted scatter. It carries two of them on.
+    std::int64_t scattered_per_item = 32;
+    std::int64_t scattered_rows_per_item = 64;
+    /// A team has a work-item for this many elements of the mean segment. One that would give each more than the most
+    /// holds up the launch, and is read from a tree. Wider elements do not fit a team's local memory.
+    std::int64_t least_folded_per_item = 4;
+    std::int64_t most_folded_per_item = 512;
+    std::int64_t widest_team_folded_bytes = 32;
 };
 
 inline constexpr gpu_tuning_table gpu_tuning;

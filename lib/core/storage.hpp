@@ -49,6 +49,10 @@ public:
     std::shared_ptr<const index_checks> checks;
     /// Whether one of those may yet show the values to be wrong. It can be read without the lock.
     std::atomic<bool> is_unverified{false};
+    /// Whether a note may be on its contents, which every write must then drop; see `memory_notes.hpp`.
+    mutable std::atomic<bool> has_notes{false};
+    /// How many mappings can write it at any moment.
+    std::atomic<int> writable_mappings{0};
 
     /// Whether the user can change or free it behind the library's back.
     bool is_shared() const noexcept { return is_external || is_borrowed; }

@@ -11,11 +11,17 @@
 #include "lib/exec/old_readers.hpp"
 #include "lib/exec/sibling_reductions.hpp"
 #include "lib/graph/axes.hpp"
+#include "lib/graph/notes.hpp"
 #include "lib/graph/pending.hpp"
+#include "lib/graph/primitive.hpp"
 #include "lib/graph/update.hpp"
+#include "lib/prewarm/recording.hpp"
 
 namespace lazy::detail {
 namespace {
+
+/// Fewer are checked in less time than it takes to look for them.
+constexpr std::int64_t least_kept_positions = 1024;
 
 bool may_fault(const walk& nodes) {
     return std::ranges::any_of(nodes.entries(), [](const walk::entry& entry) {
@@ -23,6 +29,24 @@ bool may_fault(const walk& nodes) {
         return each.is_stored() ? each.memory->is_unverified.load()
                                 : each.kind() == node_kind::gather && as_gather(each).is_checked;
     });
+}
+
+bool is_folding_scatter(const node& write) {
+    return std::holds_alternative<scatter_add_attributes>(write.call->job_on(write.inputs).attributes);
+}
+
+/// Positions are kept once they are checked. The next scatter through the same indices then has no verdict to wait
+/// for, and finds their order in a note on the same memory.
+void store_checked_positions(const node_ref& positions) {
+    if (positions->extents[0] < least_kept_positions) return void(evaluate(positions));
+    const note_place note("checked", {positions}, {recording_number()});
+    if (const node_list kept = note.arrays(); !kept.empty()) {
+        const std::lock_guard lock(graph_mutex());
+        if (!positions->is_stored()) become_stored(*positions, kept[0]->memory, kept[0]->numbers);
+        return;
+    }
+    evaluate(positions);
+    note.keep({}, {positions});
 }
 
 /// Takes one write through the steps before its launch, each of which lets go of the lock.
@@ -84,6 +108,10 @@ private:
         if (write_.kind() == node_kind::primitive && wanted.empty()) {
             for (const node_ref& each : std::span(write_.inputs).subspan(old_versions().size())) {
                 if (each->may_fault && !each->is_stored() && each->open == 0) wanted.push_back(each);
+            }
+            if (!wanted.empty() && wanted[0] == write_.inputs[old_versions().size()] && is_folding_scatter(write_)) {
+                turn_.unlocked([held = std::move(wanted)] { store_checked_positions(held[0]); });
+                return true;
             }
         }
         if (wanted.empty()) return false;

@@ -66,8 +66,8 @@ node_list make_primitive(const primitive_job& job) {
 }
 
 node_list make_scatter(const primitive_attributes& how, const node_list& arrays, node_ref positions,
-                       const node_list& values) {
-    primitive_job job{std::string(name_of(how)), how, arrays};
+                       const node_list& values, const node_list& functions) {
+    primitive_job job{std::string(name_of(how)), how, arrays, functions};
     for (const node_ref& each : arrays) job.results.push_back({each->type, each->extents});
     // Storing a copy makes an operand let go of an array that it is a view of.
     job.operands.push_back(make_copy(std::move(positions)));

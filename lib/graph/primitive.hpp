@@ -89,7 +89,7 @@ node_list make_primitive(const primitive_job& job);
 /// The next versions of `arrays`, with `values[i][j]` at the row-major position `positions[j]` of `arrays[i]`.
 /// Positions are int32 or int64, in range, and there is at least one.
 node_list make_scatter(const primitive_attributes& how, const node_list& arrays, node_ref positions,
-                       const node_list& values);
+                       const node_list& values, const node_list& functions = {});
 inline node_ref make_scatter(node_ref old, node_ref positions, node_ref values, std::int64_t field_offset = 0) {
     return make_scatter(scatter_attributes{field_offset}, {std::move(old)}, std::move(positions),
                         {std::move(values)})[0];

@@ -32,10 +32,13 @@ struct fold_attributes : no_attributes {
     static constexpr std::string_view name = "fold";
 };
 
-/// The fold of each segment. Operands: values with one axis, int64 starts and ends, and a 0-d initial value.
-/// Function: the operator.
+/// The fold of each segment. Operands: values with one axis, or rows of them with two; int64 starts and ends; and a 0-d
+/// initial value. The result has any shape that holds a value or a row for each segment. Function: the operator.
 struct fold_segments_attributes : no_attributes {
     static constexpr std::string_view name = "fold_segments";
+    /// The length of the longest segment, and of all together. They choose the launches, but not the kernel.
+    std::int64_t longest = INT64_MAX;
+    std::int64_t covered = INT64_MAX;
 };
 
 /// A stable sort of real columns that move together. Each has one axis, in which the lines to sort lie end to end. The
@@ -109,7 +112,8 @@ struct scatter_attributes {
 };
 
 /// As `scatter` to one array, but it adds, in an order that is the same in every run. The values may be of a wider
-/// type; sums are then made in that, and converted.
+/// type; sums are then made in that, and converted. If they have two axes, each is a row, and the positions count
+/// rows of that length. Function, if any: an associative operator to use in place of addition.
 struct scatter_add_attributes : no_attributes {
     static constexpr std::string_view name = "scatter_add";
 };

@@ -13,6 +13,7 @@ constexpr std::int64_t run_length = 64 * block_length;
 constexpr std::int64_t runs_per_span = 64;
 constexpr std::int64_t column_block_rows = 256;
 constexpr std::int64_t fan_in = 32;
+constexpr std::int64_t segment_block = 64;
 
 struct scan_functions {
     explicit scan_functions(const step_parts& parts)
@@ -126,56 +127,96 @@ private:
 /// The tree of totals, and the folds of ranges from it.
 class segment_fold {
 public:
-    segment_fold(machine& runner, const function& load, const function& add, std::int64_t size)
+    /// `size` counts rows of `width`. Without `has_tree`, every range is folded from its elements.
+    segment_fold(machine& runner, const function& load, const function& add, std::int64_t size, std::int64_t width,
+                 bool has_tree)
         : runner_(runner),
           add_(add),
           size_(size),
-          tree_(load.sizes, size + size / (fan_in - 1) + 1),
-          sums_(load.sizes, 3) {
-        for (std::int64_t done = 0; done < size; done += tile_elements) {
-            const std::int64_t part = std::min(tile_elements, size - done);
+          width_(width),
+          tree_(load.sizes, (size + (has_tree ? size / (fan_in - 1) : 0)) * width),
+          sums_(load.sizes, sum_count * width) {
+        for (std::int64_t done = 0; done < size * width; done += tile_elements) {
+            const std::int64_t part = std::min(tile_elements, size * width - done);
             tree_.put(done, load_at(runner, load, done, part), part);
         }
-        for (std::int64_t below = 0, entries = size; entries >= fan_in; below += entries, entries /= fan_in) {
+        for (std::int64_t below = 0, entries = size; has_tree && entries >= fan_in;
+             below += entries, entries /= fan_in) {
             for (std::int64_t entry = 0; entry < entries / fan_in; ++entry)
-                tree_.put(below + entries + entry, fold_entries(below + entry * fan_in, below + (entry + 1) * fan_in));
+                tree_.put((below + entries + entry) * width, fold_entries(below + entry * fan_in, fan_in), width);
         }
     }
 
-    members fold(std::int64_t low, std::int64_t high, const members& initial) {
-        const members left = sums_.at(1);
-        const members right = sums_.at(2);
-        sums_.put(1, initial);
+    /// Gives the row's results from `column` on.
+    members result_at(std::int64_t column) const { return sums_.at(result * width_ + column); }
+
+    void fold(std::int64_t low, std::int64_t high, std::int64_t direct, const members& initial) {
+        for (std::int64_t column = 0; column < width_; ++column) sums_.put(result * width_ + column, initial);
+        high = high < 0 ? size_ : std::min(high, size_);
+        low = low < 0 ? high : std::min(low, high);
+        if (high - low <= segment_block) {
+            for (; low < high; ++low) add(result, sum(result), tree_.at(low * width_));
+        } else {
+            add(result, sum(result), high - low <= direct ? fold_entries(low, high - low) : fold_by_tree(low, high));
+        }
+    }
+
+private:
+    enum : std::int64_t { block, blocks, total, left, right, result, sum_count };
+
+    members sum(std::int64_t which) const { return sums_.at(which * width_); }
+
+    void add(std::int64_t into, members a, members b) {
+        for (std::int64_t done = 0; done < width_; done += tile_elements) {
+            combine(runner_, add_, std::min(tile_elements, width_ - done), a, b, sums_.at(into * width_ + done));
+            for (std::size_t member = 0; member < a.size(); ++member) {
+                const auto bytes =
+                    std::min(tile_elements, width_ - done) * static_cast<std::int64_t>(sums_.size_of(member));
+                a[member] += bytes;
+                b[member] += bytes;
+            }
+        }
+    }
+
+    /// Starts a sum with `part`, or adds that to it.
+    void extend(std::int64_t into, bool starts, const members& part) {
+        starts ? sums_.put(into * width_, part, width_) : add(into, sum(into), part);
+    }
+
+    members fold_entries(std::int64_t first, std::int64_t count) {
+        constexpr std::int64_t run = segment_block * segment_block;
+        for (std::int64_t done = 0; done < count;) {
+            extend(block, done % segment_block == 0, tree_.at((first + done) * width_));
+            const std::int64_t last = done++;
+            if (done == count || done % segment_block == 0) extend(blocks, last % run < segment_block, sum(block));
+            if (done == count || done % run == 0) extend(total, last < run, sum(blocks));
+        }
+        return sum(total);
+    }
+
+    members fold_by_tree(std::int64_t low, std::int64_t high) {
+        bool has_left = false;
         bool has_right = false;
-        low = std::clamp<std::int64_t>(low, 0, size_);
-        high = std::clamp(high, low, size_);
         for (std::int64_t start = 0, size = size_; low < high; start += size, size /= fan_in) {
-            const std::int64_t up = high - low <= 2 * fan_in ? high : divide_up(low, fan_in) * fan_in;
+            const std::int64_t up = high - low <= segment_block ? high : divide_up(low, fan_in) * fan_in;
             const std::int64_t down = std::max(high / fan_in * fan_in, up);
-            if (low < up) combine(runner_, add_, 1, left, fold_entries(start + low, start + up), left);
+            if (low < up) extend(left, !std::exchange(has_left, true), fold_entries(start + low, up - low));
             if (down < high) {
-                const members part = fold_entries(start + down, start + high);
-                std::exchange(has_right, true) ? combine(runner_, add_, 1, part, right, right) : sums_.put(2, part);
+                const members part = fold_entries(start + down, high - down);
+                std::exchange(has_right, true) ? add(right, part, sum(right)) : extend(right, true, part);
             }
             low = up / fan_in;
             high = down / fan_in;
         }
-        if (has_right) combine(runner_, add_, 1, left, right, left);
-        return left;
-    }
-
-private:
-    members fold_entries(std::int64_t first, std::int64_t end) {
-        members sum = sums_.at(0);
-        sums_.put(0, tree_.at(first));
-        while (++first < end) combine(runner_, add_, 1, sum, tree_.at(first), sum);
-        return sum;
+        if (has_right) extend(left, !has_left, sum(right));
+        return sum(left);
     }
 
     machine& runner_;
     const function& add_;
     std::int64_t size_;
-    /// The elements, and then each level.
+    std::int64_t width_;
+    /// The rows, and then each level.
     records tree_;
     records sums_;
 };
@@ -229,16 +270,22 @@ launcher segment_fold_launcher(routine_builder& builder) {
     const step_parts parts(builder);
     return [functions = scan_functions(parts), bounds = parts.build("load_bounds"),
             initial = parts.build("load_initial"), size = builder.number("size"), level = builder.number("level"),
-            units = builder.number("units")](machine& runner, std::int64_t /*groups*/) {
+            units = builder.number("units"), width = builder.number("width"), row_parts = builder.number("parts"),
+            direct = builder.number("direct")](machine& runner, std::int64_t /*groups*/) {
         // The earlier launches build the kernel's tree, and the host has one of its own.
         if (runner.number(level) > 0) return;
-        segment_fold tree(runner, functions.load, functions.combine, runner.number(size));
-        for (std::int64_t segment = 0; segment < runner.number(units); ++segment) {
+        const std::int64_t columns = runner.number(width);
+        segment_fold tree(runner, functions.load, functions.combine, runner.number(size), columns,
+                          runner.number(direct) < runner.number(size));
+        for (std::int64_t segment = 0; segment < runner.number(units) / runner.number(row_parts); ++segment) {
             const members range = load_at(runner, bounds, segment, 1);
             const std::int64_t low = integer_argument::read_integer(range[0], bounds.sizes[0]);
             const std::int64_t high = integer_argument::read_integer(range[1], bounds.sizes[1]);
-            runner.call_at(functions.store, segment, 1,
-                           tree.fold(low, high, load_at(runner, initial, segment, 1)).data());
+            tree.fold(low, high, runner.number(direct), load_at(runner, initial, 0, 1));
+            for (std::int64_t done = 0; done < columns; done += tile_elements) {
+                runner.call_at(functions.store, segment * columns + done, std::min(tile_elements, columns - done),
+                               tree.result_at(done).data());
+            }
         }
     };
 }

@@ -1,4 +1,4 @@
-// The twins of the skeletons whose stores go where the data say: compact.cl, count.cl and scatter.cl.
+// The twins of the skeletons whose stores go where the data say: compact.cl, count.cl, scatter.cl and scatter_fold.cl.
 #include <algorithm>
 #include <array>
 
@@ -134,6 +134,25 @@ launcher scatter_launcher(routine_builder& builder) {
                 }
             }
         };
+}
+
+launcher row_scatter_launcher(routine_builder& builder) {
+    const step_parts parts(builder);
+    return [position = parts.build("load_position"), load = parts.build("load"), store = parts.build("store"),
+            rows = builder.number("rows"), width = builder.number("width"),
+            extent = builder.number("extent")](machine& runner, std::int64_t /*groups*/) {
+        const std::int64_t columns = runner.number(width);
+        for (std::int64_t row = 0; row < runner.number(rows); ++row) {
+            const std::int64_t at =
+                integer_argument::read_integer(load_at(runner, position, row, 1)[0], position.sizes[0]);
+            for (std::int64_t done = 0; done < columns && at >= 0 && at < runner.number(extent);
+                 done += tile_elements) {
+                const std::int64_t count = std::min(tile_elements, columns - done);
+                runner.call_at(store, at * columns + done, count,
+                               load_at(runner, load, row * columns + done, count).data());
+            }
+        }
+    };
 }
 
 }  // namespace lazy::detail::host

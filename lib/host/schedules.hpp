@@ -22,6 +22,7 @@ launcher segment_fold_launcher(routine_builder& builder);
 launcher compact_launcher(routine_builder& builder);
 launcher count_launcher(routine_builder& builder);
 launcher scatter_launcher(routine_builder& builder);
+launcher row_scatter_launcher(routine_builder& builder);
 /// The twin of no kernel; see `positions_in_order` in lib/algorithms/host_sorts.cpp.
 launcher order_launcher(routine_builder& builder);
 

@@ -21,6 +21,8 @@ constexpr twin twins[] = {
     {"compact", compact_launcher, 8},
     {"count_slots", count_launcher, 8},
     {"scatter", scatter_launcher, 16},
+    {"scatter_sorted", scatter_launcher, 16},
+    {"scatter_rows", row_scatter_launcher, 16},
     {"order", order_launcher, 400},
 };
 

@@ -65,9 +65,10 @@ public:
     void operator()(const fold_segments_attributes& /*unused*/) const {
         counts(4, 1);
         const dtype type = operand(0).type;
-        vector(0);
+        const std::int64_t width = row_length(0);
         for (const std::size_t bound : {1, 2})
-            require(vector(bound).type == type_id::int64 && operand(bound).extents == result(0).extents,
+            require(vector(bound).type == type_id::int64 && result(0).extents.elements() % width == 0 &&
+                        operand(bound).extents[0] == result(0).extents.elements() / width,
                     "int64 bounds for each result");
         require(operand(3).type == type && operand(3).extents.empty() && result(0).type == type, "one type");
         operator_on(type);
@@ -138,7 +139,9 @@ public:
 
     void operator()(const scatter_attributes& scatter) const {
         writes();
+        functions({}, {});
         for (std::size_t i = 0; i < job_.results.size(); ++i) {
+            require(written(i).extents.size() == 1, "a value for each position");
             const auto room = static_cast<std::int64_t>(result(i).type.itemsize() - written(i).type.itemsize());
             require(scatter.field_offset >= 0 && scatter.field_offset <= room, "values that fit an element");
         }
@@ -148,6 +151,8 @@ public:
         counts(3, 1);
         writes();
         require(leaves_of(written(0).type).size() == leaves_of(result(0).type).size(), "values like its elements");
+        require(result(0).extents.elements() % row_length(2) == 0, "an array of whole rows");
+        if (!job_.functions.empty()) operator_on(written(0).type);
     }
 
     void operator()(const product_attributes& /*unused*/) const {
@@ -242,6 +247,13 @@ private:
         return operand(position);
     }
 
+    /// Of an operand that has single values or rows of them.
+    std::int64_t row_length(std::size_t position) const {
+        const shape& extents = operand(position).extents;
+        require((extents.size() == 1 || extents.size() == 2) && extents.elements() > 0, "values or rows of them");
+        return extents.elements() / extents[0];
+    }
+
     /// Gives the nodes that depend on the parameters.
     std::vector<node*> parameters_fit(const node_list& expressions, const type_list& types) const {
         std::vector<node*> open = dependents(expressions, open_parameter);
@@ -317,9 +329,9 @@ private:
             require(result(i).type == operand(i).type && result(i).extents == operand(i).extents &&
                         result(i).extents.elements() == result(0).extents.elements(),
                     "results like its arrays");
-            require(written(i).extents == operand(arrays).extents, "a value for each position");
+            require(!written(i).extents.empty() && written(i).extents[0] == operand(arrays).extents[0],
+                    "a value for each position");
         }
-        functions({}, {});
     }
 
     /// Gives the shape that the first `count` operands' stacks broadcast to.

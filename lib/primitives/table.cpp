@@ -22,7 +22,7 @@ struct row {
 constexpr row table[] = {
     {.primitive = scan_attributes::name, .lowering = lower_scan, .fuses_store = true},
     {.primitive = fold_attributes::name, .lowering = lower_fold, .fuses_store = true},
-    {.primitive = fold_segments_attributes::name, .lowering = lower_fold_segments},
+    {.primitive = fold_segments_attributes::name, .lowering = lower_fold_segments, .fuses_store = true},
     {.primitive = sort_attributes::name, .lowering = lower_sort, .fuses_store = true},
     {.primitive = select_neighbours_attributes::name, .lowering = lower_select_neighbours},
     {.primitive = select_first_attributes::name, .lowering = lower_select_first},

@@ -12,6 +12,7 @@
 
 #include "lib/core/extents.hpp"
 #include "lib/core/host_tuning.hpp"
+#include "lib/core/memory_notes.hpp"
 #include "lib/runtime/counters.hpp"
 #include "lib/runtime/host_pages.hpp"
 #include "lib/runtime/opencl.hpp"
@@ -74,6 +75,7 @@ void set_pool_limit(std::int64_t bytes) {
 }
 
 void trim() {
+    detail::drop_all_notes();
     for (detail::queue* each : detail::queue::all()) each->pool().trim();
 }
 
@@ -81,6 +83,7 @@ namespace detail {
 
 storage::~storage() {
     if (owner == nullptr || is_forked_child()) return;
+    forget_contents(*this);
     if (capacity > 0) owner->pool().give_back(*this);
     if (capacity > 0 || buffer == nullptr) return;
     if (is_borrowed && keeper && owner->has_abandoned_work()) {

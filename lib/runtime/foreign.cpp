@@ -176,7 +176,11 @@ std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, s
         std::byte* const start = host_bytes(*memory) + offset;
         if (!writable) return {memory, start};
         note_host_write(*memory);
-        return {start, [memory](std::byte* /*unused*/) { note_host_write(*memory); }};
+        ++memory->writable_mappings;
+        return {start, [memory](std::byte* /*unused*/) {
+                    note_host_write(*memory);
+                    --memory->writable_mappings;
+                }};
     }
     // PoCL finds the mapping to end by its address. It may thus free another thread's, which that one has yet to read.
     static std::mutex mutex;
@@ -191,8 +195,11 @@ std::shared_ptr<std::byte> map_to_host(const std::shared_ptr<storage>& memory, s
                            bytes, 0, nullptr, &mapped(), &status);
     lock.unlock();
     check_status(status, "mapping an array into host memory");
-    std::shared_ptr<std::byte> result(static_cast<std::byte*>(start), [memory, commands](std::byte* ending) {
+    if (writable) forget_contents(*memory);
+    memory->writable_mappings += writable ? 1 : 0;
+    std::shared_ptr<std::byte> result(static_cast<std::byte*>(start), [memory, commands, writable](std::byte* ending) {
         if (is_forked_child()) return;
+        memory->writable_mappings -= writable ? 1 : 0;
         const std::lock_guard alone(mutex);
         clEnqueueUnmapMemObject(commands, memory->buffer, ending, 0, nullptr, nullptr);
     });

@@ -184,6 +184,7 @@ void queue::write(const storage& target, std::int64_t offset, std::span<const st
         std::ranges::copy(bytes, host_bytes(target) + offset);
         return note_host_write(target);
     }
+    forget_contents(target);
     const timed waiting(activity::wait, "for a copy to the device");
     const staging_bytes staging = staging_for(bytes.size());
     if (staging) std::ranges::copy(bytes, staging->begin());

@@ -37,6 +37,7 @@ cl_mem buffer_to_read(const storage& memory) {
 
 cl_mem buffer_to_write(const storage& memory) {
     cl_mem buffer = buffer_to_read(memory);
+    forget_contents(memory);
     if (memory.current == side::both) memory.current = side::device;
     memory.is_from_host.store(false, std::memory_order_relaxed);
     return buffer;

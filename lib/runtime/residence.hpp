@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lib/core/memory_notes.hpp"
 #include "lib/runtime/queue.hpp"
 
 // Getting at a storage's bytes from either side. A CPU device works in the host's memory. Beside another, memory that
@@ -19,6 +20,7 @@ inline std::byte* host_bytes(const storage& memory) {
     return memory.host;
 }
 inline void note_host_write(const storage& memory) {
+    forget_contents(memory);
     if (memory.current == storage::side::both) memory.current = storage::side::host;
 }
 

@@ -25,6 +25,51 @@ TEST_SUITE("segments") {
         }
     }
 
+    TEST_CASE("segments that lie end to end fold in order, whatever their length") {
+        const std::vector<matrix> values = random_matrices(20'000);
+        const matrix initial{2, 1, 1, 1};
+        for (const std::int32_t length : {1, 7, 8, 64, 65, 1030, 9000}) {
+            CAPTURE(length);
+            ints offsets{0};
+            std::vector<matrix> expected;
+            for (std::int32_t end = length; end <= 20'000; end += length - 1 + static_cast<int>(offsets.size() % 3)) {
+                expected.push_back(
+                    std::accumulate(values.begin() + offsets.back(), values.begin() + end, initial, std::multiplies()));
+                offsets.push_back(end);
+            }
+            const auto bounds = from_host(offsets);
+            CHECK_SAME(
+                segmented_reduce(from_host(values), bounds(slice(-1)), bounds(slice(1, none)), initial, matrix_product),
+                expected);
+        }
+    }
+
+    TEST_CASE("an operator that does not commute folds at positions in order") {
+        for (const std::int32_t size : {33, 1100}) {
+            const std::vector<matrix> values = random_matrices(size);
+            const ints positions = random_values<std::int32_t>(size, 0, 5);
+            std::vector<matrix> expected(5, {2, 1, 1, 1});
+            auto folds = from_host(expected);
+            for (std::int32_t i = 0; i < size; ++i) expected[positions[i]] = expected[positions[i]] * values[i];
+            fold_at(folds, from_host(positions), from_host(values), matrix_product);
+            CHECK_SAME(folds, expected);
+        }
+    }
+
+    TEST_CASE("offsets that can be written unseen are checked each time") {
+        const auto a = from_host(ints{1, 2, 3, 4});
+        ints lent{0, 2};
+        const auto borrowed = borrow(lent);
+        auto own = from_host(ints{2, 4});
+        const host_view ends(own);
+        CHECK(segmented_reduce(a, borrowed, borrowed, 0).to_vector() == ints{0, 0});
+        CHECK(segmented_reduce(a, own, own, 0).to_vector() == ints{0, 0});
+        lent[1] = 5;
+        ends[1] = 5;
+        CHECK_THROWS_AS(segmented_reduce(a, borrowed, borrowed, 0), index_error);
+        if (!current_device().is_gpu()) CHECK_THROWS_AS(segmented_reduce(a, own, own, 0), index_error);
+    }
+
     TEST_CASE("values move with the keys of their segments") {
         const auto keys = from_host(ints{1, 5, 5, 9, 0, 2, 3});
         const auto sorted = segmented_sort_by_key(keys, arange<std::int32_t>(7), from_host(ints{5, 0}),

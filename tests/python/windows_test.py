@@ -31,22 +31,19 @@ def agrees(function, *operands):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_every_padding_in_one_to_three_dimensions_on_the_host(mode):
+@pytest.mark.parametrize(
+    ("shape", "window"),
+    [((70,), (9,)), ((300,), (33,)), ((50, 65), (3, 5)), ((20, 31), (7, 7)), ((9, 20, 33), (3, 3, 3))],
+)
+def test_every_padding_in_one_to_three_dimensions_on_the_host(mode, shape, window):
+    widths, last = [(each // 2, each // 2) for each in window], tuple(range(-len(window), 0))
     with tier("always"):
-        for shape, window in [
-            ((70,), (9,)),
-            ((300,), (33,)),
-            ((50, 65), (3, 5)),
-            ((20, 31), (7, 7)),
-            ((9, 20, 33), (3, 3, 3)),
-        ]:
-            widths, last = [(each // 2, each // 2) for each in window], tuple(range(-len(window), 0))
-            agrees(
-                lambda m, a, w: (windows(m, m.pad(a, widths, mode), window) * w).sum(axis=last),
-                whole(*shape),
-                whole(*window),
-            )  # noqa: B023
-            agrees(lambda m, a: windows(m, m.pad(a, widths, mode), window)[::2].max(axis=last), whole(*shape))  # noqa: B023
+        agrees(
+            lambda m, a, w: (windows(m, m.pad(a, widths, mode), window) * w).sum(axis=last),
+            whole(*shape),
+            whole(*window),
+        )
+        agrees(lambda m, a: windows(m, m.pad(a, widths, mode), window)[::2].max(axis=last), whole(*shape))
 
 
 def test_a_separable_blur_is_a_pass_for_each_axis():
@@ -82,6 +79,6 @@ def test_convolutions_keep_an_infinite_tap_from_the_ends(use):
             for first in (1, np.inf):
                 taps[0] = first
                 for mode in ("full", "same", "valid") if use == "always" else ("same",):
-                    agrees(lambda m, a, v: m.convolve(a, v, mode), whole(size), taps)  # noqa: B023
+                    agrees(lambda m, a, v, mode=mode: m.convolve(a, v, mode), whole(size), taps)
                     if use == "always":
-                        agrees(lambda m, a, v: m.correlate(a, v, mode), whole(size), taps)  # noqa: B023
+                        agrees(lambda m, a, v, mode=mode: m.correlate(a, v, mode), whole(size), taps)

@@ -274,9 +274,15 @@ handle bincount(handle array, std::optional<any_array> weights, std::int64_t min
     if (values->extents.elements() > 0) {
         // What does not fit int64 turns negative.
         const any_array numbers = array_of(make_cast(values, type_id::int64));
-        device_executor place({values});
-        const auto [low, high] = read_scalars<std::int64_t>(
-            place, {node_of(min(given.under_mask(numbers, 0))), node_of(max(given.under_mask(numbers, -1)))}, {0, 2});
+        const auto measure = [&] {
+            device_executor place({values});
+            return read_scalars<std::int64_t>(
+                place, {node_of(min(given.under_mask(numbers, 0))), node_of(max(given.under_mask(numbers, -1)))},
+                {0, 2});
+        };
+        const std::vector<std::int64_t> extremes =
+            measured_once("bins", given.mask ? node_list{values, given.mask} : node_list{values}, 0, measure);
+        const auto [low, high] = std::pair(extremes[0], extremes[1]);
         if (low < 0 || high == INT64_MAX)
             throw value_error(fmt::format("bincount: there is no bin for {}", low < 0 ? low : high));
         count = std::max(count, high + 1);

@@ -5,10 +5,12 @@
 #include <lazy_array/elementwise.hpp>
 #include <lazy_array/scatter.hpp>
 
+#include "lib/core/leaves.hpp"
 #include "lib/graph/axes.hpp"
 #include "lib/graph/primitive.hpp"
 #include "lib/ops/assigned_value.hpp"
 #include "lib/ops/conversion.hpp"
+#include "lib/ops/primitives.hpp"
 #include "lib/ops/versions.hpp"
 
 namespace lazy::detail {
@@ -20,7 +22,8 @@ node_ref positions_at(const shape& extents, const index_list& indices) {
 }
 
 /// Gives each array its next version. An alias is changed as a value, which is then written back.
-void write_through(std::span<handle* const> arrays, const primitive_attributes& how, node_list operands) {
+void write_through(std::span<handle* const> arrays, const primitive_attributes& how, node_list operands,
+                   const node_list& functions = {}) {
     std::vector<std::optional<handle>> values;
     for (const handle* each : arrays) {
         std::optional<handle> copy = copy_for_scatter(*each);
@@ -30,7 +33,7 @@ void write_through(std::span<handle* const> arrays, const primitive_attributes& 
     node_list versions;
     for (std::size_t i = 0; i < arrays.size(); ++i)
         versions.push_back(node_of(*targets.emplace_back(values[i] ? &*values[i] : arrays[i])));
-    versions = make_scatter(how, versions, operands[0], sublist(operands, 1, arrays.size()));
+    versions = make_scatter(how, versions, operands[0], sublist(operands, 1, arrays.size()), functions);
     operands.clear();
     take_versions(targets, std::move(versions), false);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
@@ -61,6 +64,51 @@ dtype type_to_add(dtype array, const operand& value) {
     return with_components(array, promote(both));
 }
 
+/// How many of the first axes an index picks from, if it leaves the others whole. Else, all of them.
+std::size_t axes_picked_from(const index_list& indices, std::size_t rank) {
+    std::size_t picked = 0;
+    std::size_t items = 0;
+    for (; items < indices.size(); ++items) {
+        if (const auto* const array = std::get_if<handle>(&indices[items])) {
+            picked += array->dtype() == type_id::bool_ ? array->ndim() : 1;
+        } else if (std::holds_alternative<std::int64_t>(indices[items])) {
+            ++picked;
+        } else {
+            break;
+        }
+    }
+    const auto is_whole = [](const index_item& each) {
+        const auto* const range = std::get_if<slice>(&each);
+        return range != nullptr ? !range->start && !range->stop && range->step.value_or(1) == 1
+                                : std::holds_alternative<ellipsis_t>(each);
+    };
+    return picked > 0 && std::ranges::all_of(std::span(indices).subspan(items), is_whole) ? std::min(picked, rank)
+                                                                                          : rank;
+}
+
+/// Folds values into the elements that an index picks. If those are whole rows, there is a position for each row.
+void fold_into(std::string_view name, handle& array, const index_list& indices, node_ref values,
+               const node_list& function) {
+    const shape extents = array.shape();
+    const std::size_t picked = axes_picked_from(indices, extents.size());
+    const shape row = std::span(extents).subspan(picked);
+    shape rows = leading(extents, row.size());
+    rows.resize(extents.size(), 1);
+    const bool has_rows = row.elements() > 1;
+    node_ref positions = positions_at(has_rows ? rows : extents, indices);
+    const shape part = has_rows ? joined(leading(positions->extents, row.size()), row) : positions->extents;
+    if (!broadcasts_to(values->extents, part)) {
+        throw shape_error(fmt::format("{}: values of shape {} do not broadcast to {}", name, to_string(values->extents),
+                                      to_string(part)));
+    }
+    if (part.elements() == 0) return;
+    const std::int64_t count = positions->extents.elements();
+    node_list operands{
+        flatten(std::exchange(positions, {})),
+        make_reshape(make_broadcast(std::move(values), part), has_rows ? shape{count, row.elements()} : shape{count})};
+    write_through(std::array{&array}, scatter_add_attributes{}, std::move(operands), function);
+}
+
 }  // namespace
 
 void put(std::span<handle* const> arrays, const index_item& indices, std::span<operand> values) {
@@ -87,15 +135,19 @@ void add_at(handle& array, const index_list& indices, operand value) {
     const dtype type = type_to_add(array.dtype(), value);
     if (value.weak && is_integer(value.value.id()) && is_integer(type.id()))
         value = handle_of(make_constant(value.value, type.id()));
-    node_list operands{positions_at(array.shape(), indices), settle(operand_as("add_at", std::move(value), type))};
-    const shape extents = operands[0]->extents;
-    if (!broadcasts_to(operands[1]->extents, extents)) {
-        throw shape_error(fmt::format("add_at: values of shape {} do not broadcast to {}",
-                                      to_string(operands[1]->extents), to_string(extents)));
-    }
-    if (extents.elements() == 0) return;
-    for (node_ref& each : operands) each = flatten(make_broadcast(std::move(each), extents));
-    write_through(std::array{&array}, scatter_add_attributes{}, std::move(operands));
+    fold_into("add_at", array, indices, settle(operand_as("add_at", std::move(value), type)), {});
+}
+
+void fold_at(const traced_function& combine, handle& array, const index_list& indices, operand value) {
+    const dtype type = combine.parameters[0].dtype();
+    node_ref values = settle(operand_as("at", std::move(value), type));
+    if (leaves_of(type).size() == leaves_of(array.dtype()).size())
+        return fold_into("at", array, indices, std::move(values), function_of(combine, type));
+    // Between real and complex numbers no kernel converts part by part, so the folds are made in a copy.
+    handle folds = astype(handle(array), type);
+    fold_into("at", folds, indices, std::move(values), function_of(combine, type));
+    operand written[] = {astype(read_part(std::move(folds), indices), array.dtype())};
+    put(std::array{&array}, handle_of(positions_at(array.shape(), indices)), written);
 }
 
 }  // namespace lazy::detail

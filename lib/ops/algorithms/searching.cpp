@@ -2,17 +2,24 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include <lazy_array/assembly.hpp>
+#include <lazy_array/evaluation.hpp>
+#include <lazy_array/reductions.hpp>
 #include <lazy_array/scan.hpp>
 #include <lazy_array/searching.hpp>
 
 #include "lib/algorithms/sort_keys.hpp"
+#include "lib/exec/device_executor.hpp"
+#include "lib/exec/evaluate.hpp"
 #include "lib/ops/algorithms/masked_elements.hpp"
 #include "lib/ops/algorithms/sort_table.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/masks.hpp"
 #include "lib/ops/times.hpp"
+#include "lib/prewarm/recording.hpp"
+#include "lib/prewarm/rehearsal.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -93,6 +100,62 @@ struct sorted_runs {
     node_ref heads;
 };
 
+/// The parts of `unique` that counting gives as well as sorting does. For integers they are stored, so that the work
+/// which reads them has the same kernels either way.
+struct distinct_parts {
+    any_array values;
+    any_array counts;
+    node_ref inverse;
+};
+
+/// Counts integers with one axis, which lie among `range` numbers from `low` on.
+distinct_parts count_distinct(const node_ref& keys, std::int64_t low, std::int64_t range, bool wants_inverse) {
+    const any_array offsets = array_of(make_cast(keys, type_id::int64)) - low;
+    // Memory that others can write may have changed since it was measured.
+    const node_ref slots = node_of(clip(offsets.astype(type_id::int32), 0, range - 1));
+    const any_array tally = array_of(results_of({.name = "unique",
+                                                 .attributes = count_attributes{},
+                                                 .operands = {slots},
+                                                 .results = {{type_id::int64, range}}})[0]);
+    lazy::eval(tally);
+    const node_ref present = true_positions(node_of(tally > 0));
+    distinct_parts found{(array_of(present).astype(type_id::int64) + low).astype(keys->type),
+                         array_of(pick(node_of(tally), present)),
+                         {}};
+    lazy::eval(found.values, found.counts);
+    if (!wants_inverse) return found;
+    const any_array ranks = inclusive_scan((tally > 0).astype(type_id::int32));
+    lazy::eval(ranks);
+    found.inverse = node_of(array_of(pick(node_of(ranks), slots)).astype(type_id::int64) - 1);
+    evaluate(found.inverse);
+    return found;
+}
+
+/// Many integers within a range that is no longer than they are take several times less to count than to sort.
+std::optional<distinct_parts> try_to_count(const node_ref& keys, bool wants_inverse) {
+    constexpr std::int64_t least_counted = 1 << 16;
+    // A recording goes both ways, so that its kernels serve any other integers.
+    const bool covers_others = recording_number() != 0 || rehearsal::is_running();
+    const std::int64_t size = keys->extents[0];
+    if (!is_integer(keys->type.id()) || size == 0 || (size < least_counted && !covers_others)) return std::nullopt;
+    const any_array numbers = array_of(make_cast(keys, type_id::int64));
+    device_executor place({keys});
+    const auto [low, high] = read_scalars<std::int64_t>(place, {node_of(min(numbers)), node_of(max(numbers))}, {0, 0});
+    const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
+    // What does not fit int64 has turned negative, and is out of order.
+    const bool suits = size >= least_counted && std::cmp_less(span, std::min<std::int64_t>(size, INT32_MAX)) &&
+                       (low >= 0 || is_signed(keys->type.id()));
+    if (covers_others) count_distinct(keys, low, 3, wants_inverse);
+    if (covers_others || !suits) return std::nullopt;
+    return count_distinct(keys, low, static_cast<std::int64_t>(span) + 1, wants_inverse);
+}
+
+distinct_parts distinct_in(const sorted_runs& runs, node_ref inverse) {
+    distinct_parts found{array_of(make_masked(runs.values, runs.heads)), runs.counts(), std::move(inverse)};
+    if (is_integer(runs.values->type.id())) lazy::eval(found.values, found.counts);
+    return found;
+}
+
 }  // namespace
 
 node_ref count_before(const node_ref& sorted, const shape& extents,
@@ -149,24 +212,30 @@ handle unique(handle array, bool equal_nan) {
 }
 
 std::pair<handle, handle> unique_counts(handle array) {
-    const sorted_runs runs(sort_along("unique", flatten(node_of(std::move(array))), {}, 0, {}).keys, false);
-    return {handle_of(make_masked(runs.values, runs.heads)), runs.counts()};
+    const node_ref keys = flatten(node_of(std::move(array)));
+    std::optional<distinct_parts> found = try_to_count(keys, false);
+    if (!found) found = distinct_in(sorted_runs(sort_along("unique", keys, {}, 0, {}).keys, false), {});
+    return {std::move(found->values), std::move(found->counts)};
 }
 
 unique_parts<dynamic> unique_all(handle array) {
     const node_ref given = node_of(std::move(array));
     const std::int64_t size = given->extents.elements();
+    std::optional<distinct_parts> found = try_to_count(flatten(given), true);
     const sorted_pair sorted = sort_along("unique", flatten(given), make_position(size), 0, {});
     const sorted_runs runs(sorted.keys, false);
-    const node_ref ranks = node_of(cumsum(array_of(runs.heads)) - 1);
-    const node_ref inverse = results_of({.name = "unique_inverse",
-                                         .attributes = permute_attributes{},
-                                         .operands = {sorted.values, ranks},
-                                         .results = {{type_id::int64, size}}})[0];
-    return {array_of(make_masked(runs.values, runs.heads)),
+    if (!found) {
+        const node_ref ranks = node_of(cumsum(array_of(runs.heads)) - 1);
+        found = distinct_in(runs, results_of({.name = "unique_inverse",
+                                              .attributes = permute_attributes{},
+                                              .operands = {sorted.values, ranks},
+                                              .results = {{type_id::int64, size}}})[0]);
+    }
+    // After counting, the sort runs only if the first positions are read.
+    return {std::move(found->values),
             {unchecked, handle_of(make_masked(make_cast(sorted.values, type_id::int64), runs.heads))},
-            {unchecked, handle_of(make_reshape(inverse, given->extents))},
-            runs.counts()};
+            {unchecked, handle_of(make_reshape(found->inverse, given->extents))},
+            {unchecked, std::move(found->counts)}};
 }
 
 }  // namespace lazy::detail

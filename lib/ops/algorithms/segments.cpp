@@ -20,6 +20,29 @@ std::int64_t first_true(const any_array& flags) {
     return read_scalars<std::int64_t>(place, {first}, {count})[0];
 }
 
+/// What one pass over some offsets finds. It is kept in a note on them, so a loop waits for it once.
+struct segment_survey {
+    segment_survey(const any_array& from, const any_array& to, std::int64_t size) {
+        const std::int64_t count = from.size();
+        const auto measure = [&] {
+            const any_array is_bad = from < 0 || to < from || to > size;
+            device_executor place({node_of(is_bad)});
+            return read_scalars<std::int64_t>(place,
+                                              {node_of(min(where(is_bad, array_of(make_position(count)), count))),
+                                               node_of(max(to - from)), node_of(sum(to - from))},
+                                              {count, size, size});
+        };
+        const std::vector<std::int64_t> found = measured_once("segments", {node_of(from), node_of(to)}, size, measure);
+        first_bad = found[0];
+        lengths.longest = found[1];
+        lengths.covered = found[2] < 0 ? INT64_MAX : found[2];
+    }
+
+    /// The number of segments if all are good.
+    std::int64_t first_bad;
+    fold_segments_attributes lengths;
+};
+
 /// Offsets, as int64, that are known to give segments within an array.
 struct segment_bounds {
     segment_bounds(std::string_view name, handle first, handle last, std::int64_t size)
@@ -35,8 +58,9 @@ struct segment_bounds {
         if (count == 0) return;
         const any_array from = array_of(starts);
         const any_array to = array_of(ends);
-        const any_array is_bad = from < 0 || to < from || to > size;
-        const std::int64_t bad = first_true(is_bad);
+        const segment_survey survey(from, to, size);
+        lengths = survey.lengths;
+        const std::int64_t bad = survey.first_bad;
         if (bad == count) return;
         throw index_error(fmt::format("{}: segment {}, from {} up to {}, is not a range within {} elements", name, bad,
                                       from.item<std::int64_t>(bad), to.item<std::int64_t>(bad), size));
@@ -44,6 +68,7 @@ struct segment_bounds {
 
     node_ref starts;
     node_ref ends;
+    fold_segments_attributes lengths;
 };
 
 /// For each element a number that rises from one segment to the next; an element in none has a number to itself.
@@ -81,10 +106,60 @@ handle segmented_reduce(const traced_function& combine, handle values, handle st
     const segment_bounds bounds(name, std::move(starts), std::move(ends), elements->extents[0]);
     if (elements->extents[0] == 0) return handle_of(make_broadcast(start, bounds.starts->extents));
     return handle_of(results_of({.name = std::string(name),
-                                 .attributes = fold_segments_attributes{},
+                                 .attributes = bounds.lengths,
                                  .operands = {elements, bounds.starts, bounds.ends, start},
                                  .functions = function_of(combine, type),
                                  .results = {{type, bounds.starts->extents}}})[0]);
+}
+
+handle reduceat(const traced_function& combine, handle values, handle starts, operand initial, std::int64_t axis) {
+    constexpr std::string_view name = "reduceat";
+    const dtype type = combine.parameters[0].dtype();
+    const node_ref elements = convert(node_of(std::move(values)), type);
+    const std::size_t along = normalize_axis(name, axis, elements->extents.size());
+    if (!is_integer(starts.dtype().id()))
+        throw type_error(fmt::format("{}: takes integers, not {}", name, starts.dtype().name()));
+    if (starts.ndim() != 1)
+        throw shape_error(fmt::format("{}: the starts have one axis, not shape {}", name, to_string(starts.shape())));
+    const node_ref start = initial_value(name, std::move(initial), type);
+    const std::int64_t length = elements->extents[along];
+    const any_array first = array_of(make_cast(node_of(std::move(starts)), type_id::int64));
+    const std::int64_t count = first.size();
+    shape extents = elements->extents;
+    extents[along] = count;
+    if (count == 0) return detail::zeros(extents, type);
+
+    const any_array next = array_of(make_position(count)) + 1;
+    const any_array past =
+        maximum(where(next < count, array_of(pick(node_of(first), node_of(next))), length), first + 1);
+    // A start at the end, or one that wraps, makes a bad segment too.
+    const segment_survey survey(first, past, length);
+    if (survey.first_bad < count)
+        throw index_error(fmt::format("{}: a start is out of range for an axis of extent {}", name, length));
+    if (extents.elements() == 0) return detail::zeros(extents, type);
+
+    const std::int64_t lines = leading(extents, extents.size() - along).elements();
+    const std::int64_t width = extents.elements() / lines / count;
+    const auto on_each_line = [&](const any_array& offsets) {
+        const any_array origins = array_of(make_cast(make_position(lines, 0, 2), type_id::int64)) * length;
+        return along == 0 ? node_of(offsets) : flatten(node_of(origins + offsets));
+    };
+    fold_segments_attributes lengths = survey.lengths;
+    lengths.covered = lengths.covered > INT64_MAX / lines ? INT64_MAX : lengths.covered * lines;
+    const node_ref rows = make_reshape(elements, width > 1 ? shape{lines * length, width} : shape{lines * length});
+    const node_ref folds = results_of({.name = std::string(name),
+                                       .attributes = lengths,
+                                       .operands = {rows, on_each_line(first), on_each_line(past), start},
+                                       .functions = function_of(combine, type),
+                                       .results = {{type, extents}}})[0];
+    // A lone element is not combined with anything: `gcd` would drop its sign.
+    shape padded{count};
+    padded.resize(extents.size() - along, 1);
+    shape sources;
+    for (std::size_t each = 0; each < extents.size(); ++each)
+        sources.push_back(each == along ? -1 : static_cast<std::int64_t>(each));
+    const node_ref lone = make_gather(elements, {make_reshape(node_of(first), padded)}, sources, extents, false);
+    return where((past - first == 1).reshape(padded), array_of(lone), array_of(folds));
 }
 
 std::pair<handle, handle> segmented_sort(handle keys, std::optional<any_array> values, handle starts, handle ends,

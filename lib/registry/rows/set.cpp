@@ -17,6 +17,10 @@ outcome unique(handle array, bool with_indices, bool with_inverse, bool with_cou
     if (axis && array.ndim() == 1) detail::normalize_axis("unique", *std::exchange(axis, none), 1);
     const bool is_alone = !with_indices && !with_inverse && !with_counts;
     if (is_alone && !axis) return detail::unique(std::move(array), equal_nan);
+    if (!with_indices && !with_inverse && !axis && detail::is_integer(array.dtype().id())) {
+        auto [values, counts] = detail::unique_counts(std::move(array));
+        return as_ndarray(std::vector{untyped(std::move(values)), untyped(std::move(counts))});
+    }
     const unique_parts<detail::dynamic> all =
         axis ? detail::unique_along(std::move(array), *axis) : detail::unique_with_parts(std::move(array), equal_nan);
     if (is_alone) return all.values;
