@@ -103,12 +103,41 @@ std::string gate_statement(const kernel_spec& spec) {
                        spec.gate == store_gate::if_clean ? "!=" : "==");
 }
 
+/// Whether a map has many accesses whose lanes lie a warp apart, and none that goes across rows.
+bool is_crowded_stencil(const kernel_spec& spec) {
+    std::int64_t accesses = 0;
+    bool is_near = true;
+    const auto take = [&](const affine& place) {
+        const term* const lane = std::ranges::find(place, loop_source(spec.lane_loop()), &term::source);
+        accesses += lane != place.end() ? 1 : 0;
+        is_near = is_near && (lane == place.end() || lane->argument < 0);
+    };
+    for (const value& each : spec.values) {
+        if (each.code == opcode::load) take(each.place);
+    }
+    for (const store& each : spec.stores) take(each.place);
+    return spec.interleaved && spec.kept_loops > 1 && is_near && accesses >= gpu_tuning.least_crowding_accesses;
+}
+
+/// The holes of a stencil's two bodies: for whole vectors, and for one element.
+void add_stencil_bodies(kernel_context& kernel, scope& block, holes& parts) {
+    const bool is_stencil = is_crowded_stencil(kernel.spec);
+    parts.when("stencil", is_stencil);
+    if (!is_stencil) return;
+    block.space_lanes(gpu_tuning.warp);
+    scope single(kernel, 1, 0);
+    parts.set("warp", std::to_string(gpu_tuning.warp));
+    parts.set("element", split_index(kernel.spec, "row", 0, kernel.spec.lane_loop()) +
+                             compute_and_write(single, result_stores(kernel)));
+}
+
 std::string map_kernel(kernel_context& kernel) {
     const kernel_spec& spec = kernel.spec;
     const axis_set lane = axis_bit(spec.lane_loop());
     scope block(kernel, spec.lanes, lane);
     holes parts;
     add_spools(kernel, block, parts);
+    add_stencil_bodies(kernel, block, parts);
     block.prefetch_by("p.ahead");
     parts.when("rows", spec.kept_loops > 1)
         .set("uniform", gate_statement(spec) + block.compute(stored_values(kernel), 0));

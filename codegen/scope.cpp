@@ -137,7 +137,7 @@ bool scope::is_adjacent(const term& part) const {
 }
 
 std::string scope::lane_step(const term& part) const {
-    return kernel_->spec.interleaved ? factor(part) + " * LANE_STEP" : factor(part);
+    return kernel_->spec.interleaved ? factor(part) + " * " + lane_distance_ : factor(part);
 }
 
 std::string scope::every_lane(const affine& place, int lanes) {

@@ -53,6 +53,8 @@ public:
     std::pair<std::string, std::string> spool(const store& target);
     /// How many bytes ahead the CPU schedule's later loads prefetch; empty for not at all.
     void prefetch_by(std::string bytes) { ahead_ = std::move(bytes); }
+    /// The distance between interleaved lanes, where that is known.
+    void space_lanes(std::int64_t distance) { lane_distance_ = std::to_string(distance); }
     /// If `id` is a plain adjacent load, a statement that prefetches `elements` past the start of its row.
     std::string prefetch_row(int id, const std::string& elements);
     /// The scalar part of `place`: where its first lane is, if no value in it is a vector.
@@ -93,6 +95,7 @@ private:
     std::vector<int> staged_;
     std::vector<const store*> spooled_;
     std::string ahead_ = std::to_string(cpu_tuning.algorithm_prefetch_bytes);
+    std::string lane_distance_ = "LANE_STEP";
     std::vector<std::string> names_;
 };
 

@@ -70,7 +70,24 @@ $end
 $if rows
     const index_t first_row = tile / p.column_tiles * p.tile_rows;
     const index_t last_row = min(first_row + p.tile_rows, p.rows);
+$if stencil
+    // Whole vectors need one address for each access, which leaves registers for more work-items. The rest go by elements.
+    if (count < LANES || LANE_STEP != ${warp}) {
+#pragma unroll 1
+        for (index_t row = first_row + (thread >> p.width_shift); row < last_row; row += GROUP >> p.width_shift) {
+#pragma unroll 1
+            for (index_t column = COLUMN_OF(slot), left = count; left > 0; column += LANE_STEP, --left) {
+                ${element}
+            }
+        }
+        return;
+    }
+#pragma unroll 1
+$end
     for (index_t row = first_row + (thread >> p.width_shift); row < last_row; row += GROUP >> p.width_shift) {
+$if stencil
+        const int count = LANES;
+$end
         ${row}
         ${body}
     }

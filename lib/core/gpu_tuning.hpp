@@ -32,6 +32,12 @@ struct gpu_tuning_table {
     int most_lanes = 16;
     int heavy_cost = 32;
     int heavy_lanes = 8;
+    /// With lanes a warp apart, a map loads at most this many bytes at once, so that enough work-items fit a unit.
+    std::int64_t most_loaded_bytes = 256;
+    /// From this many such accesses on, an address for each lane of each would take most of the registers.
+    std::int64_t least_crowding_accesses = 6;
+    /// The same for the loads of a reduction that are clamped, lane by lane.
+    std::int64_t least_crowding_clamps = 4;
     /// Past this stride, in elements, lanes a warp apart share no more cache lines than lanes side by side.
     std::int64_t longest_shared_stride = 16;
     /// Iterations that are issued together: enough loads to hide their latency, if the code stays within this cost.

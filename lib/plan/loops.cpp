@@ -254,6 +254,20 @@ bool suits_adjacent_lanes(const draft& kernel, std::size_t lane_loop, int lanes)
     });
 }
 
+/// Lanes a warp apart make no wider accesses, so they can be fewer where a stencil would run out of registers.
+int uncrowded_lanes(const draft& kernel, std::size_t lane_loop, int lanes) {
+    std::int64_t bytes = 0;
+    std::int64_t clamps = 0;
+    for (const access& each : accesses_of(kernel)) {
+        if (each.is_store || stride_along(each, lane_loop) == 0) continue;
+        bytes += static_cast<std::int64_t>(size_of(each.type));
+        clamps += each.is_guarded ? 1 : 0;
+    }
+    if (kernel.reduced != 0) return clamps >= gpu_tuning.least_crowding_clamps ? lanes / 2 : lanes;
+    while (lanes > 1 && lanes * bytes > gpu_tuning.most_loaded_bytes) lanes /= 2;
+    return lanes;
+}
+
 /// Loops of extent 1 go in front of the kept ones, and of the reduced ones, until there are the usual number of each.
 /// One lane takes any stride alike, and compiles fastest.
 loop_layout arrange_universally(draft& kernel) {
@@ -326,6 +340,10 @@ loop_layout arrange_loops(draft& kernel, const device_traits& device) {
     layout.interleaved =
         device.gpu_schedule && layout.lanes > 1 &&
         (kernel.is_general || is_short_copy(kernel) || !suits_adjacent_lanes(kernel, lane_loop, layout.lanes));
+    if (layout.interleaved && !layout.tiled && layout.kind != skeleton::columns) {
+        layout.lanes = uncrowded_lanes(kernel, lane_loop, layout.lanes);
+        layout.interleaved = layout.lanes > 1;
+    }
     return layout;
 }
 

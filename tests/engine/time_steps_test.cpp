@@ -83,6 +83,24 @@ TEST_SUITE("time steps") {
         CHECK(change.peak_bytes() <= 2 * cells * std::int64_t{sizeof(int)});
     }
 
+    TEST_CASE("a stencil is right wherever its rows end among a group's vectors") {
+        for (const std::int64_t columns : {3, 33, 64, 127, 128, 129, 200, 256, 1030}) {
+            const std::int64_t width = columns + 2;
+            std::vector<float> plain(7 * width);
+            for (std::size_t i = 0; i < plain.size(); ++i) plain[i] = static_cast<float>(i * i % 101);
+            const auto u = lazy::from_host(plain, {7, width});
+            const auto part = [&](int down, int right) {
+                return u(slice(down, down + 5), slice(right, right + columns));
+            };
+            std::vector<float> wanted;
+            for (std::int64_t at = width; at < 6 * width; ++at) {
+                if (at % width == 0 || at % width > columns) continue;
+                wanted.push_back(plain[at - width] + plain[at + width] - plain[at - 1] * plain[at + 1] + plain[at]);
+            }
+            CHECK((part(0, 1) + part(2, 1) - part(1, 0) * part(1, 2) + part(1, 1)).to_vector() == wanted);
+        }
+    }
+
     TEST_CASE("the interior of a stencil over padding has no test and no clamp") {
         const auto x = from_host(noise(cells, 2), {rows, columns});
         for (const pad_mode mode : {pad_mode::constant, pad_mode::edge, pad_mode::wrap, pad_mode::reflect}) {
