@@ -43,6 +43,8 @@ struct roll_tuning_table {
     std::int64_t launches_per_break = 128;
     /// After a kernel has run so often its launches are held, in case a rolled kernel is about to take them.
     std::int64_t suspected_rounds = 4;
+    /// A GPU stops waiting for the background once single launches have cost about half of what compiling does.
+    std::int64_t patient_launches_per_body = 2048;
 
     // Holding.
 

@@ -26,6 +26,7 @@ struct kernel_facts {
     std::optional<kernel_spec> spec;
     /// Whether the queue has a rolled kernel with this body.
     bool is_rolled = false;
+    std::int64_t short_launches = 0;
 };
 
 /// PoCL 5's compiler crashes on the barriers of a rolled kernel, which it meets only if the GPU schedule is forced.
@@ -111,12 +112,13 @@ public:
     }
 
     /// Gives whether the launch should start a run of held ones.
-    bool note(const program& kernel, const kernel_facts& facts, bool is_short) {
+    bool note(const program& kernel, kernel_facts& facts, bool is_short) {
         const std::uint64_t uses = target_.uses();
         const bool follows_use = std::exchange(own_.uses, uses) != uses;
         const bool joins = std::exchange(own_.was_short, is_short) && !follows_use;
         if (follows_use) own_.finder.note_use();
         if (!is_short) return false;
+        ++facts.short_launches;
         if (const fetch_rules rules; rules != own_.rules || facts.traits != own_.traits) {
             own_.rules = rules;
             own_.traits = facts.traits;
@@ -173,7 +175,7 @@ const char* why_not_rolled(const plan_step& step, const kernel_facts& facts, boo
 std::optional<launch_request> request_to_hold(queue& target, const plan_step& step, program& kernel,
                                               std::int64_t groups, bool uses_shared_memory) {
     watched_queue watched(target);
-    const kernel_facts& facts = watched.facts_of(step, kernel);
+    kernel_facts& facts = watched.facts_of(step, kernel);
     const bool is_short = !uses_shared_memory && facts.spec && is_small_launch(step, facts, groups);
     if (is_profiling() && is_small_launch(step, facts, groups))
         noted_launches::blame_on_loop(
@@ -186,9 +188,21 @@ std::optional<launch_request> request_to_hold(queue& target, const plan_step& st
     return launch_request{&kernel, {}, facts.written, {}, groups, is_short, work};
 }
 
+/// On a GPU the program has waited for its other kernels too, and the worker may be far behind with their machine code.
+bool is_overdue(const missing_roll& each) {
+    if (!each.target->device().is_gpu) return false;
+    watched_queue watched(*each.target);
+    std::int64_t launches = 0;
+    for (const program* body : each.wanted.bodies()) {
+        const kernel_facts& facts = watched.state().kernels.at(body);
+        launches += facts.is_rolled ? 0 : facts.short_launches;
+    }
+    return launches >= roll_tuning.patient_launches_per_body * std::ssize(each.wanted.bodies());
+}
+
 /// Gives whether it is settled.
 bool try_to_fetch(missing_roll& each) {
-    std::optional<rolled_program> roll = each.wanted.try_to_get();
+    std::optional<rolled_program> roll = each.wanted.try_to_get(is_overdue(each));
     if (!roll) return each.wanted.is_lost();
     watched_queue watched(*each.target);
     for (const program* body : roll->bodies) watched.state().kernels.at(body).is_rolled = true;

@@ -16,9 +16,9 @@ wanted_roll::wanted_roll(hardware& device, const device_traits& traits, std::vec
                          std::vector<kernel_spec> specs)
     : device_(&device), roll_{nullptr, std::move(kernels), traits}, specs_(std::move(specs)) {}
 
-std::optional<rolled_program> wanted_roll::try_to_get() {
+std::optional<rolled_program> wanted_roll::try_to_get(bool is_overdue) {
     try {
-        roll_.kernel = ticket_ ? await_worker() : seek();
+        roll_.kernel = ticket_ && !is_overdue ? await_worker() : seek(is_overdue);
     } catch (const error& failure) {
         is_lost_ = true;
         if (log_enabled()) log_line(fmt::format("a loop's kernels are launched one by one: {}", failure.what()));
@@ -26,7 +26,7 @@ std::optional<rolled_program> wanted_roll::try_to_get() {
     return roll_.kernel != nullptr ? std::optional(roll_) : std::nullopt;
 }
 
-program* wanted_roll::seek() {
+program* wanted_roll::seek(bool is_overdue) {
     if (!source_) {
         record_loop(specs_);
         generated_roll made = generate_roll(specs_, roll_.traits);
@@ -36,7 +36,7 @@ program* wanted_roll::seek() {
     }
     if (program* const found = find_kernel(*device_, key_, *source_)) return found;
     if (is_strict()) throw compile_error(fmt::format("strict mode is on, and the cache lacks {}", source_->name));
-    if (host_setting() == host_use::never) return &kernel_for(*device_, key_, *source_);
+    if (is_overdue || host_setting() == host_use::never) return &kernel_for(*device_, key_, *source_);
     ticket_ = background_compiler::get().start(*device_, *source_);
     return nullptr;
 }

@@ -16,14 +16,15 @@ public:
     wanted_roll(hardware& device, const device_traits& traits, std::vector<const program*> kernels,
                 std::vector<kernel_spec> specs);
 
-    /// Takes the next step, and gives the kernel once that is there. It waits for a compile only if the host is off,
-    /// and never compiles in strict mode. Call it without `graph_mutex`.
-    std::optional<rolled_program> try_to_get();
+    /// Takes the next step, and gives the kernel once that is there. It waits for a compile only if the host is off
+    /// or it `is_overdue`, and never compiles in strict mode. Call it without `graph_mutex`.
+    std::optional<rolled_program> try_to_get(bool is_overdue);
+    const std::vector<const program*>& bodies() const { return roll_.bodies; }
     /// Whether there is no use in trying again.
     bool is_lost() const { return is_lost_; }
 
 private:
-    program* seek();
+    program* seek(bool is_overdue);
     program* await_worker();
 
     hardware* device_;
