@@ -88,6 +88,13 @@ index_checks::pointer index_checks::share(std::vector<entry> entries) {
 
 index_checks::pointer index_checks::join(const pointer& a, const pointer& b) {
     if (!a || !b || a == b) return a ? a : b;
+    // In a loop, one list mostly continues the other.
+    const auto is_same = [](const entry& x, const entry& y) { return x.of == y.of && x.is_raised == y.is_raised; };
+    const auto [rest_of_a, rest_of_b] = std::ranges::mismatch(a->entries_, b->entries_, is_same);
+    const pointer& longer = rest_of_b == b->entries_.end() ? a : b;
+    if ((rest_of_a == a->entries_.end() || longer == a) &&
+        std::ranges::all_of(longer->entries_, [](const entry& each) { return each.of->current == verdict::unknown; }))
+        return longer;
     std::vector<entry> both = a->entries_;
     for (std::size_t i = 0; i < b->entries_.size(); ++i) {
         const entry& each = b->entries_[i];
@@ -95,7 +102,6 @@ index_checks::pointer index_checks::join(const pointer& a, const pointer& b) {
         const auto covers = [&](const entry& known) {
             return known.of == each.of && (!known.is_notice() || known.is_raised == each.is_raised);
         };
-        // In a loop, the two lists mostly start alike.
         if (i < both.size() && covers(both[i])) continue;
         if (std::ranges::none_of(both, covers)) both.push_back(each);
     }

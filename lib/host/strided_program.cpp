@@ -182,15 +182,19 @@ private:
 bool try_as_short_row(std::span<const strided_step> steps, const axis_numbers& extents, const strided_array& target,
                       scratch_memory& scratch) {
     constexpr std::size_t most_steps = 16;
-    constexpr std::int64_t register_bytes = tile_elements / 4 * 8;
+    // Each step has a register of its own, and they should all stay in the first cache.
+    constexpr std::int64_t most_elements = 4 * tile_elements;
     const std::int64_t count = extents[column_axis];
-    if (count != elements_in(extents) || count > tile_elements / 4 || steps.size() > most_steps) return false;
+    if (count != elements_in(extents) || count > tile_elements || count * std::ssize(steps) > most_elements ||
+        steps.size() > most_steps)
+        return false;
+    const std::int64_t register_bytes = (count * 8 + 63) & ~63;
     const auto copy = [&, &loops = best_planes()](std::size_t size, void* to, std::int64_t to_stride, const void* from,
                                                   std::int64_t from_stride) {
         const int shift = std::countr_zero(size);
         loops.copy[shift]({to, 0, to_stride >> shift}, {const_cast<void*>(from), 0, from_stride >> shift}, 1, count);
     };
-    std::byte* home = scratch.take(most_steps * register_bytes);
+    std::byte* home = scratch.take(std::ssize(steps) * register_bytes);
     std::array<const void*, most_steps> values;
     const void** top = values.data();
     for (const strided_step& each : steps) {
