@@ -46,7 +46,7 @@ INLINE void add_weighted(real sums[ROWS][COLUMNS], real weights[ROWS][COLUMNS], 
         if (chunk + 1 < TILE_COLUMNS / DEPTH) {
             FETCH_VALUES(chunk + 1)
         }
-        multiply_stage(sums, stage);
+        multiply_lines(sums, stage, 0, DEPTH);
     }
 }
 

@@ -4,40 +4,40 @@
 //: product
 ${product_tiles}
 
+// The tile leaves through the stages, in slices of SLICE_ROWS. Neighbours then take neighbouring columns, and the code
+// for an element stands only a few times.
 #if FOLDS
-// A team of neighbours folds each row of a slice, and stores the state for this tile's columns.
+// A team of neighbours folds each row, and stores the state for this tile's columns.
 #define TEAM (GROUP / SLICE_ROWS)
-INLINE void finish_slice(local const real* from, int slice, corner at, local state* states, PARAMETERS) {
-    const index_t row = at.row + ROW_IN_SLICE(slice, ID / TEAM);
+INLINE void finish_slice(local const real* slice, corner at, local state* states, PARAMETERS) {
+    const index_t row = at.row + ID / TEAM;
+    const int columns = row < p.rows ? min(p.columns - at.column, (index_t)TILE_COLUMNS) : 0;
     state own = load_identity(0, 0, 0);
-    SOMEWHAT_UNROLLED for (int place = ID % TEAM; place < TILE_COLUMNS; place += TEAM) {
-        const number element = {from[ID / TEAM * RIGHT_PITCH + place]};
-        if (row < p.rows && at.column + place < p.columns) own = fold(own, finish(at.batch, row, at.column + place, element));
-    }
+    _Pragma("unroll 4") for (int place = ID % TEAM; place < columns; place += TEAM)
+        own = fold(own, finish(at.batch, row, at.column + place, (number){slice[ID / TEAM * RIGHT_PITCH + place]}));
     states[ID] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (ID < SLICE_ROWS && at.row + ROW_IN_SLICE(slice, ID) < p.rows) {
+    if (ID < SLICE_ROWS && at.row + ID < p.rows) {
         state all = states[ID * TEAM];
-        SOMEWHAT_UNROLLED for (int member = 1; member < TEAM; ++member) all = merge(all, states[ID * TEAM + member]);
-        store(at.batch, at.row + ROW_IN_SLICE(slice, ID), at.column / TILE_COLUMNS, all);
+        ROLLED for (int member = 1; member < TEAM; ++member) all = merge(all, states[ID * TEAM + member]);
+        store(at.batch, at.row + ID, at.column / TILE_COLUMNS, all);
     }
 }
 #else
 // The loads for several elements come before their stores, which for all that the compiler knows change what they read.
-#define TOGETHER (COLUMNS < 8 ? COLUMNS : 8)
-INLINE void finish_slice(local const real* from, int slice, corner at, PARAMETERS) {
-#define LINE(e) (ID / TILE_COLUMNS + (first + (e)) * GROUP / TILE_COLUMNS)
-#define PLACE(e) (ID % TILE_COLUMNS + (first + (e)) * GROUP % TILE_COLUMNS)
-#define FOR_EACH_INSIDE(statement) \
-    UNROLL for (int e = 0; e < TOGETHER; ++e) { \
-        const index_t row = at.row + ROW_IN_SLICE(slice, LINE(e)), column = at.column + PLACE(e); \
-        if (row < p.rows && column < p.columns) statement; \
-    }
-    ROLLED for (int first = 0; first < COLUMNS; first += TOGETHER) {
+#define STEP (GROUP / TILE_COLUMNS)
+#define TOGETHER (SLICE_ROWS / STEP < 8 ? SLICE_ROWS / STEP : 8)
+INLINE void finish_slice(local const real* slice, corner at, PARAMETERS) {
+    const index_t column = at.column + ID % TILE_COLUMNS;
+    const int lines = column < p.columns ? min(p.rows - at.row, (index_t)SLICE_ROWS) : 0;
+#define FINISH(line) finish(at.batch, at.row + (line), column, (number){slice[(line) * RIGHT_PITCH + ID % TILE_COLUMNS]})
+    int line = ID / TILE_COLUMNS;
+    ROLLED for (; line + (TOGETHER - 1) * STEP < lines; line += TOGETHER * STEP) {
         outcome values[TOGETHER];
-        FOR_EACH_INSIDE(values[e] = finish(at.batch, row, column, (number){from[LINE(e) * RIGHT_PITCH + PLACE(e)]}))
-        FOR_EACH_INSIDE(store(at.batch, row, column, values[e]))
+        UNROLL for (int e = 0; e < TOGETHER; ++e) values[e] = FINISH(line + e * STEP);
+        UNROLL for (int e = 0; e < TOGETHER; ++e) store(at.batch, at.row + line + e * STEP, column, values[e]);
     }
+    ROLLED for (; line < lines; line += STEP) store(at.batch, at.row + line, column, FINISH(line));
 }
 #endif
 
@@ -54,12 +54,15 @@ KERNEL(product) {
     real sums[ROWS][COLUMNS];
     multiply_tile(sums, stages, at, first, first + min(p.span, p.depth - first), ARGUMENTS);
     at.batch = matrix;
-    ROLLED for (int slice = 0; slice < ROWS; ++slice) {
-        lay_out_slice(stages, sums, slice);
+    ROLLED for (int slice = 0; slice < TILE_ROWS / SLICE_ROWS; ++slice, at.row += SLICE_ROWS) {
+        FOR_EACH_OWN(i, j) {
+            if (OWN_ROW(i) / SLICE_ROWS == slice) stages[OWN_ROW(i) % SLICE_ROWS * RIGHT_PITCH + OWN_COLUMN(j)] = sums[i][j];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
 #if FOLDS
-        finish_slice(stages, slice, at, states, ARGUMENTS);
+        finish_slice(stages, at, states, ARGUMENTS);
 #else
-        finish_slice(stages, slice, at, ARGUMENTS);
+        finish_slice(stages, at, ARGUMENTS);
 #endif
         barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -16,12 +16,11 @@
 #define RUN_OF(type, count) JOIN(type, count)
 typedef REAL real;
 #define ROLLED _Pragma("nounroll")
-#define SOMEWHAT_UNROLLED _Pragma("unroll 4")
 
 // A work-item's rows and columns come in runs, which one access to local memory takes, or as tensor cores deal them.
 // NVIDIA serves a wide access in half the time if either of the two lowest bits of the work-item has no say in it.
 #if TENSOR
-#define ROW_RUN 1
+#define ROW_RUN 2
 #define COLUMN_RUN 2
 #define PLACE_DOWN (ID / 4 % 8)
 #define PLACE_ACROSS (ID % 4)
@@ -46,8 +45,7 @@ typedef REAL real;
 #define TILE_COLUMNS (ACROSS * 4 * COLUMNS)
 #define WARP_ROW (ID / 32 / ACROSS * 8 * ROWS)
 #define WARP_COLUMN (ID / 32 % ACROSS * 4 * COLUMNS)
-#define ROW_AT(down, i) ((down) * ROW_RUN + ((i) / ROW_RUN * 8 * ROW_RUN + (i) % ROW_RUN))
-#define OWN_ROW(i) (WARP_ROW + ROW_AT(PLACE_DOWN, i))
+#define OWN_ROW(i) (WARP_ROW + PLACE_DOWN * ROW_RUN + ((i) / ROW_RUN * 8 * ROW_RUN + (i) % ROW_RUN))
 #define OWN_COLUMN(j) (WARP_COLUMN + PLACE_ACROSS * COLUMN_RUN + ((j) / COLUMN_RUN * 4 * COLUMN_RUN + (j) % COLUMN_RUN))
 #define FOR_EACH_OWN(i, j) UNROLL for (int i = 0; i < ROWS; ++i) UNROLL for (int j = 0; j < COLUMNS; ++j)
 
@@ -57,7 +55,7 @@ typedef REAL real;
 #define RIGHT_PITCH (TILE_COLUMNS + PADDING)
 #define RIGHT_START (DEPTH * LEFT_PITCH)
 #define STAGE (DEPTH * (LEFT_PITCH + RIGHT_PITCH))
-#define DECLARE_STAGES(name) local real name[LOCAL_ELEMENTS] __attribute__((aligned(16)))
+#define DECLARE_STAGES(name) local real name[2 * STAGE] __attribute__((aligned(16)))
 
 // Where a work-item's element `e` of an operand's part of a stage lies, across the sum and along it.
 #define SHARE_OF(extent) ((extent) * DEPTH / GROUP)
@@ -88,6 +86,9 @@ INLINE real as_factor(real x) {
 #endif
 }
 
+typedef RUN_OF(REAL, ROW_RUN) row_run;
+typedef RUN_OF(REAL, COLUMN_RUN) column_run;
+
 #if TENSOR
 // A warp adds the product of 16 by 8 and 8 by 8 elements to two columns in two rows of each work-item.
 INLINE void multiply_in_warp(real* upper, real* lower, const real* a, const real* b) {
@@ -103,27 +104,24 @@ INLINE void multiply_in_warp(real* upper, real* lower, const real* a, const real
 #endif
 }
 
-INLINE void multiply_stage(real sums[ROWS][COLUMNS], local const real* stage) {
-    local const real* left = stage + PLACE_ACROSS * LEFT_PITCH + OWN_ROW(0);
+INLINE void multiply_lines(real sums[ROWS][COLUMNS], local const real* stage, int first, int last) {
+    local const row_run* left = (local const row_run*)(stage + PLACE_ACROSS * LEFT_PITCH + OWN_ROW(0));
     local const real* right = stage + RIGHT_START + PLACE_ACROSS * RIGHT_PITCH + WARP_COLUMN + PLACE_DOWN;
-    UNROLL for (int k = 0; k < DEPTH; k += 8) {
+    UNROLL for (int k = first; k < last; k += 8) {
         real b[COLUMNS];
         UNROLL for (int j = 0; j < COLUMNS; ++j) b[j] = right[(k + j % 2 * 4) * RIGHT_PITCH + j / 2 * 8];
         UNROLL for (int i = 0; i < ROWS; i += 2) {
-            real a[4];
-            UNROLL for (int e = 0; e < 4; ++e) a[e] = left[(k + e / 2 * 4) * LEFT_PITCH + (i + e % 2) * 8];
+            const row_run early = left[k * (LEFT_PITCH / 2) + 4 * i], late = left[(k + 4) * (LEFT_PITCH / 2) + 4 * i];
+            const real a[4] = {early.x, early.y, late.x, late.y};
             UNROLL for (int j = 0; j < COLUMNS; j += 2) multiply_in_warp(&sums[i][j], &sums[i + 1][j], a, &b[j]);
         }
     }
 }
 #else
-typedef RUN_OF(REAL, ROW_RUN) row_run;
-typedef RUN_OF(REAL, COLUMN_RUN) column_run;
-
-INLINE void multiply_stage(real sums[ROWS][COLUMNS], local const real* stage) {
+INLINE void multiply_lines(real sums[ROWS][COLUMNS], local const real* stage, int first, int last) {
     local const row_run* left = (local const row_run*)(stage + OWN_ROW(0));
     local const column_run* right = (local const column_run*)(stage + RIGHT_START + OWN_COLUMN(0));
-    UNROLL for (int k = 0; k < DEPTH; ++k) {
+    UNROLL for (int k = first; k < last; ++k) {
         row_run a[ROWS / ROW_RUN];
         column_run b[COLUMNS / COLUMN_RUN];
         UNROLL for (int i = 0; i < ROWS / ROW_RUN; ++i) a[i] = left[k * (LEFT_PITCH / ROW_RUN) + 8 * i];
@@ -157,27 +155,14 @@ INLINE void multiply_tile(real sums[ROWS][COLUMNS], local real* stages, corner a
     }
     ROLLED for (int current = 0; k <= end; current = STAGE - current) {
         barrier(CLK_LOCAL_MEM_FENCE);
+        // Tensor cores work on by themselves meanwhile.
+        multiply_lines(sums, stages + current, 0, TENSOR ? 8 : 0);
         PUT_BOTH(STAGE - current)
         k += DEPTH;
         if (k < end) {
             FETCH_BOTH(end, false)
         }
-        multiply_stage(sums, stages + current);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-// A slice is one row of each work-item. Laid out in local memory, it lets neighbours take neighbouring columns, and
-// the code for an element stand once for all the slices.
-#define SLICE_ROWS (DOWN * 8)
-#define ROW_IN_SLICE(slice, line) ((line) / 8 * 8 * ROWS + ROW_AT((line) % 8, slice))
-
-INLINE void lay_out_slice(local real* to, real sums[ROWS][COLUMNS], int slice) {
-    local real* line = to + (ID / 32 / ACROSS * 8 + PLACE_DOWN) * RIGHT_PITCH;
-    UNROLL for (int i = 0; i < ROWS; ++i) {
-        if (i == slice) {
-            UNROLL for (int j = 0; j < COLUMNS; ++j) line[OWN_COLUMN(j)] = sums[i][j];
-        }
+        multiply_lines(sums, stages + current, TENSOR ? 8 : 0, DEPTH);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }

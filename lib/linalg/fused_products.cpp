@@ -85,7 +85,7 @@ node_list shaped_as_results(const primitive_job& job, node_list stacks) {
 
 node_list lower_product_fold(executor& place, const primitive_job& job) {
     // More would not fit in local memory beside the tiles.
-    constexpr std::int64_t widest_state = 24;
+    constexpr std::int64_t widest_state = 32;
     const product_size size(*job.operands[0], *job.operands[1]);
     const auto count = static_cast<std::size_t>(job.as<product_fold_attributes>().elements);
     const std::size_t parts = job.results.size();

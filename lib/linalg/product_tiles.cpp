@@ -1,6 +1,7 @@
 #include "lib/linalg/product_tiles.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace lazy::detail {
@@ -78,12 +79,13 @@ product_tiles::product_tiles(const device_traits& device, type_id element, bool 
                local_bytes_of(device);
     };
     if (!fits()) depth /= 2;
-    if (!fits()) shape.rows /= 2;
+    while (!fits() && shape.rows > 2) shape.rows /= 2;
 }
 
-std::int64_t product_tiles::local_elements() const {
-    const std::int64_t padding = uses_tensor_cores && type == type_id::float32 ? 8 : 4;
-    return std::max(2 * (height() + width() + 2 * padding) * depth, (width() + padding) * 8 * shape.down);
+std::int64_t product_tiles::slice_rows() const {
+    const auto room =
+        static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(local_elements() / (width() + padding())));
+    return std::min({room, height(), std::int64_t{shape.group}});
 }
 
 skeleton_call product_tiles::call(executor& place, std::string_view kernel) const {
@@ -94,7 +96,7 @@ skeleton_call product_tiles::call(executor& place, std::string_view kernel) cons
     made.option("ROWS", shape.rows);
     made.option("COLUMNS", shape.columns);
     made.option("DEPTH", depth);
-    made.option("LOCAL_ELEMENTS", local_elements());
+    made.option("SLICE_ROWS", slice_rows());
     return made;
 }
 

@@ -21,8 +21,10 @@ struct product_tiles {
 
     std::int64_t height() const { return std::int64_t{8} * shape.down * shape.rows; }
     std::int64_t width() const { return std::int64_t{4} * (shape.group / 32 / shape.down) * shape.columns; }
-    /// What the two stages take, or a slice of the result if that is more.
-    std::int64_t local_elements() const;
+    /// What the two stages take, and how many rows of the result they hold at once.
+    std::int64_t local_elements() const { return 2 * (height() + width() + 2 * padding()) * depth; }
+    std::int64_t slice_rows() const;
+    std::int64_t padding() const { return uses_tensor_cores && type == type_id::float32 ? 8 : 4; }
     /// A call of a skeleton, with the options that describe these tiles.
     skeleton_call call(executor& place, std::string_view kernel) const;
 

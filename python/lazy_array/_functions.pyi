@@ -1105,8 +1105,8 @@ def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """The sum of products over the last axis of each."""
 
 def einsum(subscripts: str, /, *operands: ArrayLike, dtype: DTypeLike = None, optimize: object = False) -> ndarray:
-    """Einstein's summation, as one fused sum of products. With `optimize`, which may be a path in the form that
-    `numpy.einsum_path` gives, operands are contracted in pairs, and large pairs by a BLAS."""
+    """Einstein's summation. Much work is contracted in pairs, and large pairs as matrix products. With `optimize`,
+    which may be a path in the form that `numpy.einsum_path` gives, any work is."""
 
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The matrix of the products of each element of `a` with each of `b`."""
