@@ -3,6 +3,7 @@
 #include "lib/linalg/lowerings.hpp"
 #include "lib/linalg/row_blocks.hpp"
 #include "lib/linalg/tiled_product.hpp"
+#include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -14,15 +15,17 @@ std::int64_t block_elements(const executor& place, const primitive_job& job) {
 }
 
 /// Stores what each block would otherwise compute again.
-primitive_job with_shared_work_done(executor& place, primitive_job job, const product_size& size) {
-    if (size.extents().elements() <= block_elements(place, job)) return job;
-    for (node_ref& each : std::span(job.operands).subspan(1)) each = store_without_copying(place, each);
-    const auto store_if_shared = [&](const node_ref& array) {
-        const bool is_shared = array->extents.elements() < size.extents().elements() && !inputs_of(*array).empty();
-        return is_shared ? store_without_copying(place, array) : array;
-    };
-    for (node_ref& each : job.functions) each = with_arrays(each, store_if_shared);
-    return job;
+void do_shared_work(executor& place, const primitive_job& job, const product_size& size) {
+    if (size.extents().elements() <= block_elements(place, job)) return;
+    node_list shared = job.operands;
+    for (const node* user : dependents(job.functions, open_parameter)) {
+        for (const node_ref& input : user->inputs) {
+            if (input->open == 0 && input->extents.elements() < size.extents().elements()) shared.push_back(input);
+        }
+    }
+    for (const node_ref& each : shared) {
+        if (!inputs_of(*each).empty()) store_without_copying(place, each);
+    }
 }
 
 /// The work of a job on one block of its rows.
@@ -102,9 +105,9 @@ node_list lower_product_fold(executor& place, const primitive_job& job) {
         return shaped_as_results(job,
                                  folded_rows(place, {functions.identity, functions.merge, functions.merge}, states));
     }
-    const primitive_job prepared = with_shared_work_done(place, job, size);
+    do_shared_work(place, job, size);
     const auto fold_block = [&](const row_block& block) {
-        const block_work work(place, prepared, block);
+        const block_work work(place, job, block);
         const node_ref product = work.first_product();
         node_list elements;
         for (std::size_t i = 0; i < count; ++i) elements.push_back(work.call(1 + i, {product}));
@@ -119,8 +122,8 @@ node_list lower_attention(executor& place, const primitive_job& job) {
         if (node_list results = attend_in_tiles(place, job); !results.empty())
             return shaped_as_results(job, std::move(results));
     }
-    const primitive_job prepared = with_shared_work_done(place, job, size);
-    const auto attend = [&](const row_block& block) { return attend_in_block(place, prepared, block); };
+    do_shared_work(place, job, size);
+    const auto attend = [&](const row_block& block) { return attend_in_block(place, job, block); };
     return shaped_as_results(job, by_row_blocks(place, size, block_elements(place, job), attend));
 }
 

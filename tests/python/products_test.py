@@ -1,6 +1,7 @@
 """Large products, and the work that fuses with them. It also runs under the GPU schedule, which has the tiles."""
 
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -250,6 +251,30 @@ def test_scores_that_are_needed_too_come_out_right():
     held = softmax(xp, xp.array(q / 8) @ xp.array(k).T)
     xp.eval(held @ xp.array(v[:, :64]))
     np.testing.assert_allclose(np.asarray(held), softmax(np, q / 8 @ k.T), rtol=1e-4)
+
+
+def test_a_bad_index_in_an_operand_is_reported_whatever_fuses():
+    a = xp.array(whole(1100, 64))
+    rows = xp.array(np.arange(1100) + 1)
+    for form in [lambda p: p + 1, lambda p: p.max(axis=1), lambda p: softmax(xp, p) @ a]:
+        with pytest.raises(IndexError):
+            np.asarray(form(a[rows * 1] @ a.T))
+
+
+def test_a_manifest_whose_fused_product_does_not_fit_is_refused(tmp_path):
+    manifest = tmp_path / "manifest"
+    xp.set_record(str(manifest))
+    with tier("always"):
+        closely(masked, *heads(9, 64, 64, 64, 64), np.tri(64, dtype=bool))
+        exactly(lambda np, a: [(a @ a).max(axis=1)], whole(128, 128))
+    xp.set_record("")
+    jobs = [line for line in map(json.loads, manifest.read_text().splitlines()) if "primitive" in line]
+    assert [job["primitive"]["name"] for job in jobs] == ["attention", "product_fold"]
+    cuts = [job | {"primitive": job["primitive"] | {part: job["primitive"][part][:-1]}}
+            for job in jobs for part in ("functions", "operands")]  # fmt: skip
+    manifest.write_text("".join(json.dumps(job) + "\n" for job in cuts))
+    errors = subprocess.run([COMMAND, "prewarm", manifest], capture_output=True, text=True).stderr
+    assert errors.count("the functions that it takes") == errors.count("the right number of operands") == 2, errors
 
 
 @pytest.mark.parametrize("use", ["always", "auto"])
