@@ -4,6 +4,6 @@ from . import algebra, bulk, language, recurrences, stencils, steps, sweeps, tin
 from .table import PROGRAMS, SIZES, Program, agree
 
 __all__ = [
-    "PROGRAMS", "SIZES", "Program", "agree", "algebra", "bulk", "language", "recurrences", "stencils", "steps", "sweeps",
-    "tiny", "triangles",
+    "PROGRAMS", "SIZES", "Program", "agree", "algebra", "bulk", "language", "recurrences", "stencils", "steps",
+    "sweeps", "tiny", "triangles",
 ]  # fmt: skip

@@ -150,19 +150,33 @@ INLINE void multiply_tile(real sums[ROWS][COLUMNS], local real* stages, corner a
     PUT_BOTH(0)
     FOR_EACH_OWN(i, j) sums[i][j] = 0;
     k = first_end;
+    int current = 0;
+#if TENSOR
+    // Tensor cores work on by themselves while the next stage is filled, and the one after it fetched.
     if (k < end) {
         FETCH_BOTH(end, false)
     }
-    ROLLED for (int current = 0; k <= end; current = STAGE - current) {
+    ROLLED for (; k <= end; current = STAGE - current) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        // Tensor cores work on by themselves meanwhile.
-        multiply_lines(sums, stages + current, 0, TENSOR ? 8 : 0);
+        multiply_lines(sums, stages + current, 0, 8);
         PUT_BOTH(STAGE - current)
         k += DEPTH;
         if (k < end) {
             FETCH_BOTH(end, false)
         }
-        multiply_lines(sums, stages + current, TENSOR ? 8 : 0, DEPTH);
+        multiply_lines(sums, stages + current, 8, DEPTH);
     }
+#else
+    // With no branch in a round, the compiler can spread its loads and stores among the multiplications.
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ROLLED for (; k < end; k += DEPTH) {
+        FETCH_BOTH(end, false)
+        multiply_lines(sums, stages + current, 0, DEPTH);
+        current = STAGE - current;
+        PUT_BOTH(current)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    multiply_lines(sums, stages + current, 0, DEPTH);
+#endif
     barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -10,18 +10,21 @@ namespace {
 struct candidate {
     std::string_view name;
     tile_shape shape;
-    /// Its speed on a full H200, as a share of that of the first.
-    double speed;
+    /// Measured on a full H200: its speed as a share of that of the first, and the terms that starting and storing
+    /// cost.
+    double speed, overhead;
 };
 
 constexpr candidate candidates[] = {
-    {"tiles of 128 by 128", {256, 2, 8, 8}, 1},   {"tiles of 64 by 64", {128, 2, 4, 8}, 0.82},
-    {"tiles of 32 by 32", {128, 2, 2, 4}, 0.5},   {"tiles of 128 by 16", {128, 4, 4, 4}, 0.55},
-    {"tiles of 16 by 128", {128, 1, 2, 8}, 0.55},
+    {"tiles of 128 by 128", {256, 2, 8, 8}, 1, 52},   {"tiles of 64 by 64", {128, 2, 4, 8}, 0.85, 28},
+    {"tiles of 32 by 32", {128, 2, 2, 4}, 0.52, 28},  {"tiles of 128 by 16", {128, 4, 4, 4}, 0.5, 28},
+    {"tiles of 16 by 128", {128, 1, 2, 8}, 0.55, 28},
 };
+/// The first for floats on NVIDIA. With 8 by 8, a few more registers for the work around it would halve the groups that
+/// run.
+constexpr tile_shape wide_shape{128, 2, 8, 16};
 
 // Times are counted in terms of the largest tiles on one compute unit.
-constexpr double terms_to_start_and_store = 48;
 constexpr double time_of_part = 0.7;
 constexpr double time_of_launch = 6e5;
 /// A compute unit needs this many work-items to hide their waits.
@@ -35,7 +38,7 @@ std::int64_t local_bytes_of(const device_traits& device) {
     return device.has_tensor_cores ? 72 << 10 : device.is_nvidia ? 48 << 10 : 32 << 10;
 }
 
-double time_of(const product_size& size, const tiling& tried, double speed, const device_traits& device) {
+double time_of(const product_size& size, const tiling& tried, const candidate& rates, const device_traits& device) {
     const product_tiles& tiles = tried.tiles;
     const std::int64_t parts = divide_up(size.depth, tried.span);
     const std::int64_t groups =
@@ -43,13 +46,13 @@ double time_of(const product_size& size, const tiling& tried, double speed, cons
     const double rounds =
         std::max(static_cast<double>(divide_up(groups, device.compute_units)), busy_items / tiles.shape.group);
     const double each = static_cast<double>(tiles.height() * tiles.width()) *
-                        (static_cast<double>(tried.span) / speed + terms_to_start_and_store);
+                        (static_cast<double>(tried.span) / rates.speed + rates.overhead);
     const double adding = time_of_launch + time_of_part * static_cast<double>(size.extents().elements() * parts);
     return rounds * each + (parts > 1 ? adding : 0);
 }
 
 /// The quickest span for some tiles, and its time.
-std::pair<std::int64_t, double> best_span(const product_size& size, const product_tiles& tiles, double speed,
+std::pair<std::int64_t, double> best_span(const product_size& size, const product_tiles& tiles, const candidate& rates,
                                           const device_traits& device, bool may_split) {
     const std::int64_t count =
         size.count() * divide_up(size.rows, tiles.height()) * divide_up(size.columns, tiles.width());
@@ -59,7 +62,7 @@ std::pair<std::int64_t, double> best_span(const product_size& size, const produc
             std::max(groups_per_unit * device.compute_units / count, divide_up(size.depth, longest_span));
         const std::int64_t even = std::max(divide_up(size.depth, parts * tiles.depth) * tiles.depth, least_span);
         const std::int64_t span = may_split ? std::min(even, size.depth) : size.depth;
-        if (const double time = time_of(size, {tiles, span}, speed, device); time < best.second) best = {span, time};
+        if (const double time = time_of(size, {tiles, span}, rates, device); time < best.second) best = {span, time};
     }
     return best;
 }
@@ -105,8 +108,9 @@ tiling choose_tiling(executor& place, const product_size& size, type_id type, bo
     std::vector<tiling> tilings;
     std::vector<double> times;
     for (const candidate& each : candidates) {
-        const product_tiles tiles(place.traits(), type, may_round, each.shape, state_bytes);
-        const auto [span, time] = best_span(size, tiles, each.speed, place.traits(), state_bytes == 0);
+        const bool is_wide = &each == candidates && place.traits().is_nvidia && type == type_id::float32 && !may_round;
+        const product_tiles tiles(place.traits(), type, may_round, is_wide ? wide_shape : each.shape, state_bytes);
+        const auto [span, time] = best_span(size, tiles, each, place.traits(), state_bytes == 0);
         tilings.push_back({tiles, span});
         times.push_back(time);
     }
