@@ -71,7 +71,7 @@ $if rows
     const index_t first_row = tile / p.column_tiles * p.tile_rows;
     const index_t last_row = min(first_row + p.tile_rows, p.rows);
 $if stencil
-    // Whole vectors need one address for each access, which leaves registers for more work-items. The rest go by elements.
+    // Whole vectors need one address for each access, which spares registers. The rest go element by element.
     if (count < LANES || LANE_STEP != ${warp}) {
 #pragma unroll 1
         for (index_t row = first_row + (thread >> p.width_shift); row < last_row; row += GROUP >> p.width_shift) {

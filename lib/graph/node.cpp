@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <array>
+#include <new>
 #include <set>
 
 #include "lib/core/extents.hpp"
@@ -13,9 +13,15 @@
 namespace lazy::detail {
 namespace {
 
-/// The memory of a thread's latest dead nodes: a graph has more of them than the allocator keeps at hand.
+/// The memory of a thread's latest dead nodes: a few rounds of a loop have more than the allocator keeps at hand.
 struct spare_blocks {
-    std::array<void*, 128> blocks;
+    struct block {
+        block* next;
+    };
+
+    void* take() { return --count, std::exchange(latest, latest->next); }
+
+    block* latest;
     std::size_t count;
     /// 0 until the thread has arranged to free them, and again once it has freed them.
     std::size_t room;
@@ -25,13 +31,13 @@ thread_local constinit spare_blocks spares{};
 struct spare_keeper {
     spare_keeper() {
 #ifndef __SANITIZE_ADDRESS__
-        spares.room = spares.blocks.size();
+        spares.room = 2048;
 #endif
     }
     spare_keeper(const spare_keeper&) = delete;
     spare_keeper& operator=(const spare_keeper&) = delete;
     ~spare_keeper() {
-        while (spares.count > 0) ::operator delete(spares.blocks[--spares.count]);
+        while (spares.count > 0) ::operator delete(spares.take());
         spares.room = 0;
     }
 };
@@ -40,7 +46,7 @@ struct spare_keeper {
 
 void* node::operator new(std::size_t bytes) {
     spare_blocks& own = spares;
-    if (own.count > 0) return own.blocks[--own.count];
+    if (own.count > 0) return own.take();
     thread_local const spare_keeper keeper;
     return ::operator new(bytes);
 }
@@ -48,7 +54,8 @@ void* node::operator new(std::size_t bytes) {
 void node::operator delete(void* block) noexcept {
     spare_blocks& own = spares;
     if (own.count == own.room) return ::operator delete(block);
-    own.blocks[own.count++] = block;
+    own.latest = new (block) spare_blocks::block{own.latest};
+    ++own.count;
 }
 
 void node_ref::drop(node* target) noexcept {

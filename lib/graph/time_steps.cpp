@@ -65,10 +65,13 @@ public:
         const auto entries = nodes.entries();
         const std::uint32_t latest = entries.back().target->serial;
         std::vector<std::pair<std::int32_t, node*>> written;
+        written.reserve(entries.size());
         for (const walk::entry& entry : entries) {
             if (computes(*entry.target)) written.emplace_back(entry.target->serial - latest, entry.target);
         }
         std::ranges::stable_sort(written, {}, &std::pair<std::int32_t, node*>::first);
+        work_.reserve(written.size());
+        signatures_.reserve(written.size());
         for (const auto& [age, target] : written) {
             work_.push_back({target});
             signatures_.push_back(signature_of(*target));
