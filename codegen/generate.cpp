@@ -228,6 +228,15 @@ std::string rows_kernel(kernel_context& kernel, const std::vector<reduction_pass
     return fill("rows");
 }
 
+int cost_for_each_element(const kernel_context& kernel) {
+    int cost = 0;
+    for (std::size_t id = 0; id < kernel.spec.values.size(); ++id) {
+        if ((kernel.dependencies[id] & (kernel.spec.reduced_set() | depends_on_parameter)) != 0)
+            cost += cost_of(kernel.spec.values[id]);
+    }
+    return cost;
+}
+
 std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_pass>& passes) {
     const kernel_spec& spec = kernel.spec;
     scope column(kernel, spec.lanes, axis_bit(spec.lane_loop()));
@@ -235,6 +244,8 @@ std::string columns_kernel(kernel_context& kernel, const std::vector<reduction_p
     parts.when("splits", spec.partials_buffer >= 0).when("broadcasts", passes.size() > 1);
     parts.set("unroll", std::to_string(unroll_count(spec)))
         .set("panel_vectors", std::to_string(cpu_tuning.panel_vectors));
+    parts.when("light", passes.size() == 1 && spec.lanes > 1 && cost_for_each_element(kernel) <= cpu_tuning.light_cost)
+        .set("light_rows", std::to_string(cpu_tuning.light_block_rows));
     parts.set("is_whole", spec.interleaved ? "" : "count == LANES && ");
     parts.set("row", split_index(spec, "row", spec.kept_loops, spec.kept_loops + spec.reduced_loops));
     std::string text;

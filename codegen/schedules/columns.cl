@@ -34,7 +34,27 @@ state${n} result${n}[${panel_vectors}];
 $end
 for (index_t block = first_row; block < last_row; block += p.block_rows) {
     const index_t block_end = min(block + p.block_rows, last_row);
-    for (int vector = 0; vector < vectors; ++vector) {
+    int vector = 0;
+$if light
+    // Counting rows and lanes would be most of such work, so whole blocks of whole vectors have a loop without it.
+    if (!p.finishing && block > first_row && block_end - block == ${light_rows}) {
+        const int whole = min((index_t)vectors, p.columns / LANES - first_slot);
+        for (; vector < whole; ++vector) {
+            const index_t column = (first_slot + vector) * LANES;
+            const int count = LANES;
+            state${n} sum = identity${n}(ARGUMENTS);
+            ${before}
+            #pragma unroll
+            for (int nth = 0; nth < ${light_rows}; ++nth) {
+                const index_t row = block + nth;
+                ${row}
+                ${body}
+            }
+            result${n}[vector] = merge${n}(result${n}[vector], sum, ARGUMENTS);
+        }
+    }
+$end
+    for (; vector < vectors; ++vector) {
         const index_t column = (first_slot + vector) * LANES;
         const int count = min((index_t)LANES, p.columns - column);
 $if reduces
