@@ -1,5 +1,6 @@
 """What the programs share: their types, and the table in which each is entered."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import ModuleType
@@ -17,6 +18,12 @@ Inputs: TypeAlias = Callable[[Callable[..., Array], int], Sequence[Array]]
 SIZES = ("small", "large", "huge")
 
 
+@functools.lru_cache(maxsize=1)
+def drawn(inputs: Inputs, size: int) -> Sequence[Array]:
+    generator = numpy.random.default_rng(1)
+    return inputs(lambda *shape: generator.random(shape), size)
+
+
 @dataclass(frozen=True)
 class Program:
     group: str
@@ -26,8 +33,7 @@ class Program:
 
     def arguments(self, module: ModuleType, size: str) -> list[Array]:
         """New arrays of the module, with the same values every time."""
-        generator = numpy.random.default_rng(1)
-        made = self.inputs(lambda *shape: generator.random(shape), self.sizes[size])
+        made = drawn(self.inputs, self.sizes[size])
         return [module.array(each) if isinstance(each, numpy.ndarray) else each for each in made]
 
 

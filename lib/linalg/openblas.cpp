@@ -19,12 +19,9 @@ template <class T>
 void multiply(auto gemm, auto one, auto zero, const gemm_call& call, const std::byte* a, const std::byte* b,
               std::byte* result) {
     const auto transpose_of = [](const gemm_operand& each) { return each.is_transposed ? CblasTrans : CblasNoTrans; };
-    for (std::int64_t i = 0; i < call.count; ++i) {
-        gemm(CblasRowMajor, transpose_of(call.a), transpose_of(call.b), call.rows, call.columns, call.depth, one,
-             reinterpret_cast<const T*>(a) + call.a.offset + i * call.a.stride, call.a.lead,
-             reinterpret_cast<const T*>(b) + call.b.offset + i * call.b.stride, call.b.lead, zero,
-             reinterpret_cast<T*>(result) + call.result_offset + i * call.rows * call.columns, call.columns);
-    }
+    gemm(CblasRowMajor, transpose_of(call.a), transpose_of(call.b), call.rows, call.columns, call.depth, one,
+         reinterpret_cast<const T*>(a) + call.a.offset, call.a.lead, reinterpret_cast<const T*>(b) + call.b.offset,
+         call.b.lead, zero, reinterpret_cast<T*>(result) + call.result_offset, call.columns);
 }
 
 template <class T>
