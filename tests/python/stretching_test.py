@@ -29,8 +29,11 @@ AS_KERNELS = STATEMENTS if "LAZY_ARRAY_TEST_PROGRAMS" in os.environ else list(ST
 
 
 def results_of(statement, module):
-    a, b = np.random.default_rng(0).integers(1000, size=(2, SIZE, SIZE))
-    scope = {"np": module, "SIZE": SIZE, "a": module.array(a), "b": module.array(b), "seen": []}
+    # With so many axes, the host takes a plan too.
+    a, b = (
+        module.array(each)[0, 0, 0] for each in np.random.default_rng(0).integers(1000, size=(2, 1, 1, 1, SIZE, SIZE))
+    )
+    scope = {"np": module, "SIZE": SIZE, "a": a, "b": b, "seen": []}
     exec(f"for k in range(2, SIZE - 2): {statement}", scope)
     return [np.array(each) for each in (scope["a"], *scope["seen"])]
 

@@ -12,6 +12,11 @@ class Samples(Case):
         self.lazy_array("eval", f"sin(arange({side}.0)[:, None] * arange({side + 3}.0))", "-o", f"{side}.npy")
         return [BUILD / "samples/terrain", f"{side}.npy"]
 
+    def test_each_of_the_500_steps_of_heat_takes_two_launches(self):
+        settings = {"LAZY_ARRAY_HOST": "never", "LAZY_ARRAY_LOG": 1}
+        launches = self.execute(BUILD / "samples/heat", "512", env=settings).stderr.count(": launched ")
+        self.assertIn(launches, range(500, 2 * 500 + 10))
+
     def test_no_sample_compiles_after_prewarming(self):
         programs = {path.name for path in (BUILD / "samples").iterdir() if path.is_file()}
         self.assertEqual(programs, {*SIZES, "terrain", "line_fit", *APPLICATIONS})
