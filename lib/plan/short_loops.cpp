@@ -52,6 +52,13 @@ bool suits_gpu(const draft& kernel, std::size_t loop) {
     return transposes && kernel.reduced == 0 && (!scatters || kernel.extents[loop] <= gpu_tuning.most_scattered_rounds);
 }
 
+/// Whether most of a reduction's work on each element is the same in every round of a kept loop, and is costly.
+bool repeats_reduced_work(const draft& kernel, std::size_t loop) {
+    const int all = cost_within(kernel, kernel.reduced | axis_bit(loop));
+    const int shared = all - cost_within(kernel, axis_bit(loop));
+    return kernel.reduced != 0 && !contains(kernel.reduced, loop) && shared > gpu_tuning.heavy_cost && 2 * shared > all;
+}
+
 class loop_writer {
 public:
     loop_writer(const draft& kernel, std::size_t loop)
@@ -166,8 +173,9 @@ std::optional<std::size_t> loop_to_write_out(const draft& kernel, const device_t
     for (std::size_t loop = kernel.extents.size(); loop-- > 0;) {
         const bool is_kept = !contains(kernel.reduced, loop);
         const bool is_worthwhile = is_kept ? is_woven(kernel, loop) : kernel.reduced == axis_bit(loop);
-        if (!is_worthwhile || !has_many_short_rows(kernel, loop, most_rounds)) continue;
-        if (has_room_to_repeat(kernel, loop) && (!device.gpu_schedule || suits_gpu(kernel, loop))) return loop;
+        if (!has_many_short_rows(kernel, loop, most_rounds) || !has_room_to_repeat(kernel, loop)) continue;
+        if (is_worthwhile && (!device.gpu_schedule || suits_gpu(kernel, loop))) return loop;
+        if (repeats_reduced_work(kernel, loop)) return loop;
     }
     return std::nullopt;
 }

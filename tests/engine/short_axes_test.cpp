@@ -133,6 +133,26 @@ TEST_SUITE("short axes") {
         CHECK_THROWS_AS(take_along_axis(table, upload(m) + 1, 0).to_vector<float>(), index_error);
     }
 
+    TEST_CASE("the components of a sum over pairs share its costly work") {
+        const lazy_array<double> x = copy(sin(arange<double>(3 * 150)).reshape({150, 3}));
+        const auto apart = x(newaxis) - x(slice(), newaxis);
+        const auto pulls = sum(apart * pow(sum(apart * apart, 2) + 0.5, -1.5)(ellipsis, newaxis), 1);
+        const std::string plan = explain(pulls);
+        CHECK(plan.find("over (150, 150),") != std::string::npos);
+        CHECK(plan.find(" 1 pow,") != std::string::npos);
+        const std::vector<double> points = x.to_vector();
+        const std::vector<double> found = pulls.to_vector();
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            const double* const own = &points[i - i % 3];
+            double expected = 0;
+            for (const double* other = points.data(); other != points.data() + points.size(); other += 3) {
+                const double distance = std::hypot(other[0] - own[0], other[1] - own[1], other[2] - own[2]);
+                expected += (other[i % 3] - points[i]) * std::pow(distance * distance + 0.5, -1.5);
+            }
+            CHECK(found[i] == doctest::Approx(expected).epsilon(1e-11));
+        }
+    }
+
     TEST_CASE("complex numbers are stored whole at every tail") {
         for (const std::int64_t size : {std::int64_t{15}, std::int64_t{16}, std::int64_t{33}, (1 << 21) + rows}) {
             std::vector<std::complex<float>> values(size);
