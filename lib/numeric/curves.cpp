@@ -12,6 +12,7 @@
 #include <lazy_array/products.hpp>
 #include <lazy_array/searching.hpp>
 
+#include "lib/core/cut_tuning.hpp"
 #include "lib/numeric/arguments.hpp"
 #include "lib/ops/products.hpp"
 
@@ -57,6 +58,18 @@ any_array value_outside(const any_array& values, std::optional<operand> given, s
 pad_widths borders_for(convolve_mode mode, std::int64_t taps) {
     if (mode == convolve_mode::same) return {taps / 2, (taps - 1) / 2};
     return mode == convolve_mode::full ? taps - 1 : 0;
+}
+
+/// The products of the taps with each window of a signal, which zeros extend.
+any_array slid_over(const any_array& signal, const any_array& taps, pad_widths::sides border) {
+    const auto windows = [&](const any_array& values) {
+        return lazy::sliding_window_view(lazy::pad(values, {border.before, border.after}), taps.size());
+    };
+    if (border.before + border.after == 0 || kind_of(taps.dtype().id()) < 2)
+        return untyped(sum_of_products(windows(signal), taps, -1));
+    // A tap that is not finite would make NaN of the zeros.
+    const any_array is_inside = windows(lazy::ones(signal.shape(), type_id::bool_));
+    return untyped(sum_of_products(where(is_inside, taps, 0), windows(signal), -1));
 }
 
 }  // namespace
@@ -112,14 +125,13 @@ handle convolve(handle a, handle v, convolve_mode mode) {
     if (v.size() > a.size()) std::swap(a, v);
     const any_array signal = untyped(at_least(std::move(a), 1));
     const any_array taps = untyped(flip(at_least(std::move(v), 1), 0));
-    const auto windows = [&](const any_array& values) {
-        return lazy::sliding_window_view(lazy::pad(values, borders_for(mode, taps.size())), taps.size());
-    };
-    if (mode == convolve_mode::valid || kind_of(taps.dtype().id()) < 2)
-        return sum_of_products(windows(signal), taps, -1);
-    // A tap that is not finite would make NaN of the zeros outside the signal.
-    const any_array is_inside = windows(lazy::ones(signal.shape(), type_id::bool_));
-    return sum_of_products(where(is_inside, taps, 0), windows(signal), -1);
+    const std::int64_t count = taps.size();
+    const pad_widths::sides border = borders_for(mode, count).list[0];
+    if (count <= cut_tuning.unrolled_window || mode == convolve_mode::valid) return slid_over(signal, taps, border);
+    // Only the ends need padding, and the test for it, which would slow a loop over the taps.
+    return lazy::concatenate({slid_over(signal(slice(count - 1)), taps, {border.before, 0}),
+                              slid_over(signal, taps, {0, 0}),
+                              slid_over(signal(slice(1 - count, none)), taps, {0, border.after})});
 }
 
 handle correlate(handle a, handle v, convolve_mode mode) {
