@@ -18,7 +18,9 @@ KERNEL(scatter_rows) {
         }
         for (int i = 0; i < found; ++i) {
             index_t column = 0;
-            for (; column <= p.width - LANES; column += LANES) store(to[i] + column, LANES, load(from[i] + column, LANES));
+            for (; column <= p.width - LANES; column += LANES) {
+                store(to[i] + column, LANES, load(from[i] + column, LANES));
+            }
             const int count = p.width - column;
             if (count > 0) store(to[i] + column, count, load(from[i] + column, count));
         }
@@ -96,7 +98,8 @@ KERNEL(scatter_runs) {
     const index_t unit = get_global_id(0);
     if (unit >= p.units) return;
     const index_t chunk = LANES > 1 ? unit : unit / p.width, column = LANES > 1 ? 0 : unit % p.width;
-    const index_t first = chunk * CHUNK, last = first + min((index_t)CHUNK, p.size - first), entry = p.start + 2 * chunk;
+    const index_t first = chunk * CHUNK, last = first + min((index_t)CHUNK, p.size - first);
+    const index_t entry = p.start + 2 * chunk;
     const bool carries = p.size > CHUNK;
     bool is_first_run = carries;
     index_t position = 0;
@@ -109,7 +112,8 @@ KERNEL(scatter_runs) {
         UNROLL for (int i = 0; i < BATCH; ++i) {
             if (next + i < last) {
                 // A chunk of one run is cut in two, as it has two entries to fill.
-                const bool goes_on = next + i > first && positions[i] == position && !(is_first_run && next + i == last - 1);
+                const bool is_cut = is_first_run && next + i == last - 1;
+                const bool goes_on = next + i > first && positions[i] == position && !is_cut;
                 if (!goes_on && next + i > first) {
                     end_run(is_first_run, entry, position, column, sum, ARGUMENTS);
                     is_first_run = false;

@@ -1,6 +1,6 @@
 // Folds ranges of elements, or of rows of `p.width` of them. The ranges may overlap and differ widely in length. One of
-// up to `p.direct` is folded from its elements. If there are longer ones, a launch for each level first builds a tree of
-// the totals of 32, 1024, ... elements, and such a range is a few entries from each level.
+// up to `p.direct` is folded from its elements. If there are longer ones, a launch for each level first builds a tree
+// of the totals of 32, 1024, ... elements, and such a range is a few entries from each level.
 // `p.level` is the level to build, which starts at `p.start` above the one at `p.below`, or 0 to fold the ranges.
 
 //: range_folds

@@ -19,6 +19,16 @@ bool is_too_large_to_store(const merged_node& needed) {
 /// Whether a patch only passes a request on to one of its sides.
 bool is_settled(const request& wanted) { return wanted.inside == share::all || wanted.inside == share::none; }
 
+/// Whether storing a node in row-major order reads some large array across its rows.
+bool transposes_a_source(const merged_node& needed) {
+    const shape& extents = needed.source->extents;
+    for (std::size_t axis = 0; axis + 1 < extents.size(); ++axis) {
+        if (contains(needed.adjacent_axes, axis) && std::min(extents[axis], extents.back()) > cut_tuning.short_row)
+            return true;
+    }
+    return false;
+}
+
 /// Whether one work-item or team can take a whole row and pass over it several times without starving the device.
 bool row_fits_kernel(const shape& input, axis_set axes) {
     const std::int64_t length = extents_in(input, axes).elements();
@@ -88,7 +98,8 @@ reduction_placement cut_rules::place_reduction(const merged_node& reduction, con
     const std::int64_t most =
         (used & user.reduced) != 0 ? cut_tuning.unrolled_inner_reduction : cut_tuning.unrolled_reduction;
     const bool can_write_out =
-        as_reduce(source).state == 0 && reduction.written_axis == 0 && (extents.elements() <= most || is_best_written_out(reduction, nodes_)) &&
+        as_reduce(source).state == 0 && reduction.written_axis == 0 &&
+        (extents.elements() <= most || is_best_written_out(reduction, nodes_)) &&
         (repeats(reduction, wanted) <= cut_tuning.most_unrolled_repeats || source.extents.elements() == 1);
     bool fits_loops = is_alone && extents_in(user.extents, used).elements() <= source.extents.elements();
     if (unused != 0 || user.reduced != 0) {
@@ -218,6 +229,8 @@ std::optional<int> cut_rules::generation_to_join(const merged_node& needed, std:
         if (user.algorithm != nullptr || user.extents != loop_extents(source.extents) ||
             (each.at.coordinates != own.coordinates && (needed.has_reduction || user.reduced != 0)))
             return std::nullopt;
+        // Only a map takes tiles.
+        if (user.reduced != 0 && !needed.has_reduction && transposes_a_source(needed)) return std::nullopt;
         earliest.push_back(each);
     }
     if (earliest.size() == requests.size() && !needed.is_root) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdlib>
 #include <unordered_map>
+#include <utility>
 
 #include "lib/core/cut_tuning.hpp"
 #include "lib/core/extents.hpp"
@@ -44,34 +45,54 @@ axis_set overlapping_axes(const shape& extents, const auto& step) {
     return found;
 }
 
-axis_set windows_in(const merged_node& current, const std::vector<merged_node>& nodes) {
+/// The axes of a node that follow the `marked` axes of its inputs.
+axis_set axes_following(const merged_node& current, const std::vector<merged_node>& nodes,
+                        axis_set merged_node::*marked) {
     const flat_node& source = *current.source;
     const std::size_t rank = source.extents.size();
     axis_set found = 0;
-    if (source.kind == node_kind::stored && rank > 1) {
-        found = overlapping_axes(source.extents, [&](std::size_t axis) { return source.numbers[axis + 1]; });
-    } else if (source.kind == node_kind::view && rank > 1) {
-        const index_map map = as_view(source);
-        const merged_node& input = nodes[current.inputs[0]];
-        for (std::size_t from = 0; from < input.source->extents.size(); ++from) {
-            found |= overlapping_axes(source.extents, [&](std::size_t axis) { return map.step(from, axis); });
-            for (std::size_t axis = 0; contains(input.window_axes, from) && axis < rank; ++axis)
-                found |= map.step(from, axis) != 0 ? axis_bit(axis) : 0;
+    for (const int id : current.inputs) {
+        const axis_set given = nodes[id].*marked;
+        const std::size_t input_rank = nodes[id].source->extents.size();
+        if (given == 0) continue;
+        if (source.kind == node_kind::view || source.kind == node_kind::overhang) {
+            const index_map map = as_view(source);
+            for (std::size_t from = 0; from < input_rank; ++from) {
+                for (std::size_t axis = 0; contains(given, from) && axis < rank; ++axis)
+                    found |= map.step(from, axis) != 0 ? axis_bit(axis) : 0;
+            }
+        } else if (source.kind == node_kind::reduce && id == current.inputs[0]) {
+            for (std::size_t from = 0, axis = 0; from < input_rank; ++from) {
+                const bool is_kept = !contains(as_reduce(source).axes, from);
+                if (is_kept && contains(given, from)) found |= axis_bit(axis);
+                axis += is_kept || rank == input_rank ? 1 : 0;
+            }
+        } else if (source.kind == node_kind::elementwise || source.kind == node_kind::cast ||
+                   source.kind == node_kind::call || source.kind == node_kind::patch) {
+            found |= given << (rank - input_rank);
         }
-    } else if (source.kind == node_kind::reduce) {
-        const merged_node& input = nodes[current.inputs[0]];
-        const std::size_t input_rank = input.source->extents.size();
-        for (std::size_t from = 0, axis = 0; from < input_rank; ++from) {
-            const bool is_kept = !contains(as_reduce(source).axes, from);
-            if (is_kept && contains(input.window_axes, from)) found |= axis_bit(axis);
-            axis += is_kept || rank == input_rank ? 1 : 0;
-        }
-    } else if (source.kind == node_kind::elementwise || source.kind == node_kind::cast ||
-               source.kind == node_kind::call) {
-        for (const int input : current.inputs)
-            found |= nodes[input].window_axes << (rank - nodes[input].source->extents.size());
     }
     return found;
+}
+
+void mark_axes(merged_node& current, const std::vector<merged_node>& nodes) {
+    const flat_node& source = *current.source;
+    current.window_axes = axes_following(current, nodes, &merged_node::window_axes);
+    current.adjacent_axes = axes_following(current, nodes, &merged_node::adjacent_axes);
+    if (source.extents.size() < 2) return;
+    if (source.kind == node_kind::stored) {
+        const shape strides = as_stored(source).strides;
+        current.window_axes = overlapping_axes(source.extents, [&](std::size_t axis) { return strides[axis]; });
+        for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+            if (std::cmp_equal(std::abs(strides[axis]), source.type.itemsize()))
+                current.adjacent_axes |= axis_bit(axis);
+        }
+    } else if (source.kind == node_kind::view) {
+        const index_map map = as_view(source);
+        for (std::size_t from = 0; from < nodes[current.inputs[0]].source->extents.size(); ++from)
+            current.window_axes |=
+                overlapping_axes(source.extents, [&](std::size_t axis) { return map.step(from, axis); });
+    }
 }
 
 /// A loop over several axes finds its coordinates by division, which is too much to do for each element.
@@ -100,7 +121,7 @@ void summarise(merged_node& current, const std::vector<merged_node>& nodes, bool
     if (source.kind == node_kind::patch)
         current.cost = std::max(nodes[current.inputs[0]].cost, nodes[current.inputs[1]].cost);
     if (!ignores_sizes) find_slabs(current, nodes);
-    if (!ignores_sizes) current.window_axes = windows_in(current, nodes);
+    if (!ignores_sizes) mark_axes(current, nodes);
     if (source.kind == node_kind::carried) current.open_loops = open_loop(as_carried(source).level);
     if (source.kind == node_kind::loop) current.open_loops &= ~open_loop(as_loop(source).level);
     if (source.kind == node_kind::stored)

@@ -25,6 +25,8 @@ struct merged_node {
     axis_set slab_axes = 0;
     /// The axes that run through windows which overlap, in it or in an array that it is computed from.
     axis_set window_axes = 0;
+    /// The axes along which the elements of some array that it is computed from lie side by side.
+    axis_set adjacent_axes = 0;
     /// The elements in the largest window that a view shows of it.
     std::int64_t window_size = 0;
     /// For a reduction over large windows, the last of their axes, which is written out inside a loop over the others.

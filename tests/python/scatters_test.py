@@ -120,6 +120,13 @@ def test_other_operators_and_types(use, name, own, given):
             np.testing.assert_array_equal(found, expected)
 
 
+def test_a_logical_operator_folds_into_complex_numbers():
+    with tier("always"):
+        found = xp.array([0j, 2j, 3, 4j])
+        xp.logical_xor.at(found, [0, 1, 2, 2], True)
+        assert found.tolist() == [1, 0, 1, 4j]
+
+
 def write_element(a):
     a[5] = 9
 

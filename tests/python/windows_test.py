@@ -82,3 +82,11 @@ def test_convolutions_keep_an_infinite_tap_from_the_ends(use):
                     agrees(lambda m, a, v, mode=mode: m.convolve(a, v, mode), whole(size), taps)
                     if use == "always":
                         agrees(lambda m, a, v, mode=mode: m.correlate(a, v, mode), whole(size), taps)
+
+
+def test_a_transposing_stencil_keeps_its_tiles_beside_a_reduction():
+    strength = xp.hypot(*xp.gradient(xp.asarray(whole(200, 300)).T))
+    kernels = [
+        line.split()[2] for line in xp.explain(strength / strength.max()).splitlines() if line.startswith("kernel ")
+    ]
+    assert [name.split("_")[0] for name in kernels] == ["map", "reduce", "map"]
