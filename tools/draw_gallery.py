@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the samples for docs/gallery.md: `tools/dev python tools/draw_gallery.py pictures|times build/samples`.
 
-`pictures` draws their results into docs/figures. `times` prints the page's table for the default device.
+`pictures` draws their results into docs/figures. `times` prints the page's figures for the default device.
 """
 
 from __future__ import annotations

@@ -16,6 +16,8 @@ namespace {
 /// A thread spends one part in so many of its time on reading stacks, and can save up for this long.
 constexpr int stack_reading_share = 100;
 constexpr std::chrono::milliseconds longest_saving{200};
+/// Where so many stacks in a row have been the same, it spends none of what it has saved.
+constexpr int settled_repeats = 2;
 
 /// Either a stack or parts.
 using place_contents = std::pair<call_stack, std::vector<const origin*>>;
@@ -49,17 +51,23 @@ private:
 
 const origin* place_of_stack(const void* depth) {
     using clock = std::chrono::steady_clock;
-    thread_local constinit std::array<std::pair<const void*, const origin*>, 127> latest{};
+    struct reading {
+        const void* depth;
+        const origin* place;
+        int repeats;
+    };
+    thread_local constinit std::array<reading, 127> latest{};
     thread_local constinit clock::time_point paid_until{};
-    auto& [known_depth, known] = latest[reinterpret_cast<std::uintptr_t>(depth) % latest.size()];
+    reading& known = latest[reinterpret_cast<std::uintptr_t>(depth) % latest.size()];
     const clock::time_point start = clock::now();
-    if (known_depth == depth && start < paid_until) return known;
-    known = blank_places::get().intern({current_call_stack(), {}});
-    known_depth = depth;
+    const bool is_settled = known.repeats == settled_repeats;
+    if (known.depth == depth && start < (is_settled ? paid_until + longest_saving : paid_until)) return known.place;
+    const origin* const found = blank_places::get().intern({current_call_stack(), {}});
+    known = {depth, found, found == known.place ? std::min(known.repeats + 1, settled_repeats) : 0};
     // A thread that loses its core meanwhile should not have to pay for that.
     const clock::duration taken = std::min<clock::duration>(clock::now() - start, std::chrono::microseconds(50));
     paid_until = std::max(paid_until, start - longest_saving) + taken * stack_reading_share;
-    return known;
+    return found;
 }
 
 /// Adds the ordinary origins and the stacks that a place stands for.

@@ -100,10 +100,8 @@ std::string profile_heading(const profile_log& log, const std::vector<profile_ro
     std::int64_t untimed = 0;
     for (const profile_row& row : rows) untimed += row.untimed_calls;
     if (untimed == 0) return text;
-    return text + fmt::format(
-                      "{} commands have no device time; on a GPU, start the profile before the first work, and give an "
-                      "adopted queue CL_QUEUE_PROFILING_ENABLE\n",
-                      untimed);
+    return text +
+           fmt::format("{} commands have no device time; give an adopted queue CL_QUEUE_PROFILING_ENABLE\n", untimed);
 }
 
 }  // namespace

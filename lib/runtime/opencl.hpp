@@ -31,6 +31,8 @@ struct queue::driver_objects {
     cl::Event overdue_batch = {};
     /// The copies that may still be under way, with their bytes, oldest first.
     std::deque<std::pair<cl::Event, std::vector<std::byte>>> uploads = {};
+    /// Whether timing is off, but can be switched on for a while.
+    bool switches_timing = false;
 };
 
 }  // namespace lazy::detail

@@ -99,9 +99,9 @@ queue::driver_objects& queue::open() {
     std::call_once(opened_, [&] {
         if (objects_->commands.get() == nullptr) {
             cl_int status = CL_SUCCESS;
-            // OpenCL cannot turn timing on later. A GPU goes without unless asked, lest each launch pay for it.
-            const cl_command_queue_properties timing =
-                !device_.is_gpu || is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
+            // Timing makes each read from an NVIDIA GPU a third slower. Only that driver can switch it on later.
+            objects_->switches_timing = device_.traits().is_nvidia;
+            const cl_command_queue_properties timing = objects_->switches_timing ? 0 : CL_QUEUE_PROFILING_ENABLE;
             objects_->commands = cl::CommandQueue(place.context, place.device, timing, &status);
             check_status(status, "creating a queue");
         }

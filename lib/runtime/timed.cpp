@@ -24,7 +24,7 @@ constexpr std::int64_t slowest_writing = 5000;
 thread_local constinit std::pair<std::int64_t, std::uint32_t> latest_row_end{};
 
 /// The system's account of a thread takes half a microsecond to read, so it is read at most this often.
-constexpr std::int64_t usage_interval = 200'000;
+constexpr std::int64_t usage_interval = 500'000;
 
 struct thread_usage {
     std::int64_t when = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
 
 #include "lib/runtime/profile_log.hpp"
@@ -29,17 +31,24 @@ private:
     noted_launches* outer_;
 };
 
+class command_sample;
+enum class group_count : std::int64_t {};
+
 /// Puts the command that is queued while it lives into a row of the profile. Without a profile it does nothing. Its
 /// name lasts until the process ends.
 class timed_command {
 public:
-    /// For a launch,
+    /// For a launch whose time follows from its size,
+    timed_command(queue& target, const char* name, group_count groups) noexcept {
+        if (is_profiling()) begin(target, activity::kernel, name, 0, groups);
+    }
+    /// for any other launch,
     timed_command(queue& target, const char* name) noexcept {
-        if (is_profiling()) begin(target, activity::kernel, name, 0);
+        if (is_profiling()) begin(target, activity::kernel, name, 0, std::nullopt);
     }
     /// and for a copy.
     timed_command(queue& target, const char* name, std::size_t bytes) noexcept {
-        if (is_profiling()) begin(target, activity::transfer, name, static_cast<std::int64_t>(bytes));
+        if (is_profiling()) begin(target, activity::transfer, name, static_cast<std::int64_t>(bytes), group_count{});
     }
     timed_command(const timed_command&) = delete;
     timed_command& operator=(const timed_command&) = delete;
@@ -48,14 +57,13 @@ public:
     }
 
     /// The last argument of an OpenCL call. If there are several calls, the time runs from the first to the last.
-    _cl_event** event() noexcept { return target_ != nullptr ? next_event() : nullptr; }
+    _cl_event** event() noexcept { return wants_event_ ? next_event() : nullptr; }
     /// For a call whose event the caller needs too. It may be null.
     void share(_cl_event* made) noexcept;
-    /// For another library's commands: call it before and after them.
-    void mark() noexcept;
 
 private:
-    void begin(queue& target, activity kind, const char* name, std::int64_t bytes) noexcept;
+    void begin(queue& target, activity kind, const char* name, std::int64_t bytes,
+               std::optional<group_count> groups) noexcept;
     _cl_event** next_event() noexcept;
     void end() noexcept;
 
@@ -64,6 +72,9 @@ private:
     const char* name_ = nullptr;
     work_note note_;
     std::int64_t asked_ = 0;
+    /// Null if each command of this kind is timed.
+    std::shared_ptr<command_sample> sample_;
+    bool wants_event_ = false;
     _cl_event* first_ = nullptr;
     _cl_event* last_ = nullptr;
 };

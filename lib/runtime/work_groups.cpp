@@ -28,7 +28,7 @@ cl_int enqueue_groups(queue& target, cl_kernel kernel, const char* name, std::in
     const std::size_t items = static_cast<std::size_t>(groups) * group_size;
     const std::uint64_t most = target.device().most_work_items;
     const std::size_t share = items <= most ? items : most / group_size * group_size;
-    timed_command launch(target, name);
+    timed_command launch(target, name, group_count{groups});
     cl_int status = CL_SUCCESS;
     for (std::size_t first = 0; first < items && status == CL_SUCCESS; first += share) {
         const std::size_t count = std::min(share, items - first);

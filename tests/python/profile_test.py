@@ -1,6 +1,7 @@
 """A profile names the user's lines in its rows, its advice and its trace, and `explain` draws a plan."""
 
 import inspect
+import itertools
 import json
 import os
 import re
@@ -256,3 +257,23 @@ def test_a_sleep_between_two_operations_is_not_the_writing_of_them(x):
             time.sleep(0.3)
             xp.eval(x + 1)
     assert sum(row.seconds for row in profile.rows() if row.name == "write expressions") < 0.6
+
+
+def test_under_the_gpu_schedule_short_launches_are_sampled_and_all_are_counted(tmp_path):
+    program = """
+import lazy_array as xp
+small, large = xp.asarray([1.0] * 64), xp.asarray([1.0] * 4096)
+with xp.profile() as profile:
+    for _ in range(25):
+        for each in small, large:
+            xp.eval(each * 2)
+            xp.synchronize()
+profile.save_trace("trace.json")
+print([(row.calls, row.untimed_calls, row.bytes) for row in profile.rows() if row.kind == "kernel"])
+"""
+    output, _ = start(program, tmp_path, LAZY_ARRAY_HOST="never", LAZY_ARRAY_SCHEDULE="gpu").communicate()
+    assert [*map(sum, zip(*eval(output), strict=True))] == [50, 0, 25 * 16 * (64 + 4096)]
+    kernels = [event for event in events_in(tmp_path / "trace.json") if event.get("cat") == "kernel"]
+    assert all(one["ts"] + one["dur"] <= other["ts"] + 1e-3 for one, other in itertools.pairwise(kernels))
+    # A launch that is not timed has the duration of an earlier one of its size.
+    assert 2 < len({event["dur"] for event in kernels}) < 50
