@@ -188,7 +188,7 @@ KERNEL(lu_panel) {
     double x[BLOCK];
     load_row(x, own + start, places[thread] >= start ? p.last - start : 0);
     if (thread < BLOCK) best_rows[thread & 1][thread / 2] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     // The step before the first column only offers.
     for (int column = p.begin; column < p.end; ++column) {
         const int next = column + 1;

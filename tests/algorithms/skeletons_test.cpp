@@ -3,6 +3,7 @@
 // it. So the sizes here are such that no array takes over the pooled buffer of a slightly shorter upload.
 #include <complex>
 
+#include "lib/linalg/availability.hpp"
 #include "lib/ops/conversion.hpp"
 #include "lib/ops/primitives.hpp"
 #include "tests/algorithms/inputs.hpp"
@@ -148,5 +149,25 @@ TEST_SUITE("skeletons") {
         std::vector<std::int16_t> shuffled = sort(a, (_1 * 31 ^ _2 * 17) % 5 < 2).to_vector();
         std::sort(shuffled.begin(), shuffled.end());
         CHECK((shuffled == values));
+    }
+
+    TEST_CASE("solvers of small matrices") {
+        if (!detail::is_available(detail::library::lapack)) return test::skip("built without lapacke");
+        const int count = 257;
+        const int n = 3;
+        // With min(i, j) + 1 at (i, j), the factor is a triangle of ones, and every step is exact.
+        std::vector<double> values;
+        std::vector<double> factor;
+        std::vector<double> sides;
+        for (int at = 0; at < count * n * n; ++at) {
+            const int i = at / n % n;
+            const int j = at % n;
+            values.push_back(std::min(i, j) + 1);
+            factor.push_back(j <= i ? 1 : 0);
+            if (j == 0) sides.push_back((i + 1) * (2 * n - i) / 2.0);
+        }
+        const auto a = from_host(values, {count, n, n});
+        CHECK_SAME(linalg::cholesky(a), factor);
+        CHECK_SAME(linalg::solve(a, from_host(sides, {count, n, 1})), std::vector<double>(sides.size(), 1));
     }
 }
