@@ -56,9 +56,9 @@ struct cpu_tuning_table {
     } tile_widths[4] = {{4, 512}, {8, 64}, {63, 128}, {INT64_MAX, 32}};
     /// Each staged tile takes stack, so they are few.
     int most_staged_loads = 4;
-    /// Runs of 8 KiB read nearly as fast as one stream, and a tile of them takes little more than 1 MiB of the stack.
-    /// With runs of 512 bytes it takes 150 KiB.
-    int staged_run_bytes = 8192;
+    /// Runs of 4 KiB read nearly as fast as one stream, and a tile of them, 600 KiB of the stack, fits the second
+    /// cache. With runs of 512 bytes it takes 150 KiB.
+    int staged_run_bytes = 4096;
     int small_stack_staged_run_bytes = 512;
     int staged_columns = 128;
     /// Shorter runs lose more than sharing them among further cores gains.
