@@ -17,7 +17,7 @@ constexpr bool is_solver(factorisation_attributes::method routine) {
 std::optional<node_list> solve_on_device(executor& place, const primitive_job& job);
 
 /// The way for matrices of any size, under the GPU schedule.
-node_list solve_by_blocks(executor& place, const primitive_job& job);
+node_list solve_by_blocks(executor& any_way, const primitive_job& job);
 
 /// Has a kernel's `store` turn each determinant's `outcome` into the job's results, and gives those.
 node_list store_determinants(executor& place, skeleton_call& call, const primitive_job& job);

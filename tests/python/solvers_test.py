@@ -160,6 +160,19 @@ def test_views_broadcasts_and_single_precision(count, n):
     np.testing.assert_allclose(found, np.linalg.solve(a, b), rtol=1e-6)
 
 
+@pytest.mark.parametrize("n", [3, 40, 300])
+def test_complex_matrices_go_to_lapack(n):
+    a, b = normal(2, n, n) + 1j * normal(2, n, n)[::-1], normal(2, n, 2) * (1 + 2j)
+    for each in (a, np.tril(a) + n * np.eye(n), np.triu(a) + n * np.eye(n)):
+        for sides in (b, b[..., :1].copy()):
+            assert_solves(each, ours("solve", each, sides), sides)
+    square = a @ a.conj().mT + np.eye(n)
+    for upper in (False, True):
+        np.testing.assert_allclose(
+            ours("cholesky", square, upper=upper), np.linalg.cholesky(square, upper=upper), atol=1e-9
+        )
+
+
 @EACH_WAY
 def test_results_repeat_and_operands_are_kept(count, n):
     values = conditioned(count, n, 1e8, symmetric=True)
