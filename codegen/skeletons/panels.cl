@@ -267,35 +267,53 @@ KERNEL(move_rows) {
 //: substitute gpu_schedule
 ${solver_failure}
 
-#define PACKED(row, column) ((column) * BLOCK - (column) * ((column) + 1) / 2 + (row))
+// The triangle is kept as strips of columns, each from its diagonal down. The loop over them is not unrolled, since
+// fetching instructions that run only once would take longer than running them.
+#define STRIP 16
+#define STRIP_START(strip) ((strip) * (2 * BLOCK - ((strip) - 1) * STRIP) / 2 * STRIP)
+
+INLINE void substitute_column(global double* own, index_t step, int height, bool divides, local const double* strip) {
+    double x[BLOCK], solved[STRIP];
+    UNROLL for (int i = 0; i < BLOCK; ++i) x[i] = own[min(i, height - 1) * step];
+#pragma unroll 1
+    for (int done = 0; done < height; strip += (BLOCK - done) * STRIP, done += STRIP) {
+        UNROLL for (int i = 0; i < STRIP; ++i) {
+            double rest = x[i];
+            UNROLL for (int j = 0; j < STRIP; ++j) {
+                if (j < i) rest = fma(-solved[j], strip[i * STRIP + j], rest);
+            }
+            solved[i] = divides ? rest / strip[i * STRIP + i] : rest;
+            if (done + i < height) own[(done + i) * step] = solved[i];
+        }
+        UNROLL for (int part = STRIP; part < BLOCK; part += STRIP) {
+            if (done + part >= height) continue;
+            UNROLL for (int i = part; i < part + STRIP; ++i) {
+                double rest = x[i];
+                UNROLL for (int j = 0; j < STRIP; ++j) rest = fma(-solved[j], strip[i * STRIP + j], rest);
+                x[i - STRIP] = rest;
+            }
+        }
+    }
+}
 
 KERNEL(substitute) {
-    local double triangle[BLOCK * (BLOCK + 1) / 2] __attribute__((aligned(16)));
+    local double strips[STRIP_START(BLOCK / STRIP)] __attribute__((aligned(16)));
     if (p.size == 0) return;
     const int thread = get_local_id(0), height = p.last - p.first, step = p.is_upper ? -1 : 1;
     const index_t which = (index_t)GROUP_ID / p.groups, column = p.begin + (index_t)GROUP_ID % p.groups * GROUP + thread;
     const index_t top = p.is_upper ? p.last - 1 : p.first;
     const index_t corner = (which * p.size + top) * p.size + top;
     global double* const own = sides + (which * p.size + top) * p.columns + column;
+    bool is_singular = false;
     UNROLL for (int slot = 0; slot < BLOCK * BLOCK; slot += GROUP) {
-        const int i = (slot + thread) / BLOCK, j = (slot + thread) % BLOCK;
-        if (j <= i) triangle[PACKED(i, j)] = i < height ? load(corner + step * (i * p.size + j)).m0 : 0;
+        const int i = (slot + thread) / BLOCK, j = (slot + thread) % BLOCK, strip = j / STRIP;
+        const double value = j <= i && i < height ? load(corner + step * (i * p.size + j)).m0 : 1;
+        is_singular |= i == j && value == 0;
+        if (i >= strip * STRIP) strips[STRIP_START(strip) + (i - strip * STRIP) * STRIP + j % STRIP] = value;
     }
+    if (is_singular && !p.has_unit_diagonal) REPORT_FAILURE(which);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (!p.has_unit_diagonal && thread < height && triangle[PACKED(thread, thread)] == 0) REPORT_FAILURE(which);
-    if (column < p.end) {
-        double x[BLOCK];
-        UNROLL for (int i = 0; i < BLOCK; ++i) x[i] = own[step * min(i, height - 1) * p.columns];
-        UNROLL for (int j = 0; j < BLOCK; ++j) {
-            if (j < height) {
-                if (!p.has_unit_diagonal) x[j] /= triangle[PACKED(j, j)];
-                own[step * j * p.columns] = x[j];
-                UNROLL for (int i = 1; i < BLOCK; ++i) {
-                    if (i > j) x[i] = fma(-x[j], triangle[PACKED(i, j)], x[i]);
-                }
-            }
-        }
-    }
+    if (column < p.end) substitute_column(own, step * p.columns, height, !p.has_unit_diagonal, strips);
     CONVERGE();
 }
 
