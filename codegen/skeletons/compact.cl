@@ -131,6 +131,14 @@ KERNEL(compact) {
     state ranks[VECTORS];
     UNROLL for (int i = 0; i < VECTORS; ++i) ranks[i] = popcount(kept >> i * LANES & ((1 << LANES) - 1));
     const int total = tile_scan(ranks, &memory.scan, &group, ARGUMENTS);
+#if SINGLE_PASS
+    // A sample only counts, and leaves the tree and the tickets as it found them.
+    if (p.step > 1) {
+        if (thread == 0) atomic_add((global int*)(totals + 1), total);
+        if (thread == 0 && tile == p.tiles - 1) atomic_xchg((global int*)totals, 0);
+        return;
+    }
+#endif
     offer_total(tile, total, ARGUMENTS);
     if (thread == 0) ranks[0] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -144,6 +152,10 @@ KERNEL(compact) {
     const state found = look_back(tile, total, &earlier, ARGUMENTS), before = tile > 0 ? found : 0;
     if (thread == 0 && tile == p.tiles - 1 && (p.level < 0 || tile == 0)) totals[1] = before + total;
     const int written = clamp(p.room - before, (index_t)0, (index_t)total);
-    for (int i = thread; i < written; i += GROUP) store(before + i, memory.staged[i]);
+    // A warp's stores start at a multiple of 32, so that they fill whole cache lines.
+    UNROLL for (int round = 0; round <= VECTORS * LANES; ++round) {
+        const int i = round * GROUP + thread - (int)(before & 31);
+        if (i >= 0 && i < written) store(before + i, memory.staged[i]);
+    }
     CONVERGE();
 }

@@ -90,27 +90,28 @@ private:
     /// A sample of the tiles says how much room to give. If that falls short, the pass has counted, and runs again.
     node_ref in_one_pass() const {
         const std::int64_t tiles = divide_up(size_, tile_size());
-        const auto pass = [&](const node_ref& target, std::int64_t step, std::int64_t room) {
-            tile_tree tree(place_, divide_up(tiles, step), sizeof(std::int64_t));
+        const auto pass = [&](const tile_tree& tree, const node_ref& target, std::int64_t step, std::int64_t room) {
             skeleton_call call = start(target, tree.memory());
-            launch(call, tree.levels()[0], -1, step, room);
+            launch(call, divide_up(tiles, step), -1, step, room);
             call.run();
-            return tree;
         };
         // An odd step does not keep landing on the same columns of a matrix.
         const std::int64_t step = tiles / gpu_tuning.sampled_tiles | 1;
-        std::int64_t count = pass(allocate(0), step, 0).read_count(place_, dry_count);
+        const tile_tree tree(place_, tiles, sizeof(std::int64_t));
+        pass(tree, allocate(0), step, 0);
+        std::int64_t count = tree.read_count(place_, dry_count);
         if (step > 1) {
             const std::int64_t guess = count * step;
             const std::int64_t room =
                 std::min(guess + guess / gpu_tuning.guesses_per_spare + size_ / gpu_tuning.inputs_per_spare, size_);
             const node_ref guessed = allocate(room);
-            count = pass(guessed, 1, room).read_count(place_, dry_count);
+            pass(tree, guessed, 1, room);
+            count = tree.read_count(place_, dry_count);
             if (count <= room && count >= room / 2) return slice_axis(guessed, 0, 0, count);
             if (count <= room) return store_dense(place_, make_copy(slice_axis(guessed, 0, 0, count)));
         }
         const node_ref result = allocate(count);
-        if (count > 0) pass(result, 1, count);
+        if (count > 0) pass(tile_tree(place_, tiles, sizeof(std::int64_t)), result, 1, count);
         return slice_axis(result, 0, 0, count);
     }
 
