@@ -37,6 +37,7 @@ kernel_files = files(
   'skeletons/product.cl',
   'skeletons/product_tiles.cl',
   'skeletons/radix.cl',
+  'skeletons/radix_sweep.cl',
   'skeletons/scan.cl',
   'skeletons/scatter.cl',
   'skeletons/scatter_fold.cl',

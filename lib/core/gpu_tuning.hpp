@@ -112,6 +112,14 @@ struct gpu_tuning_table {
     std::int64_t radix_items = 4;
     std::int64_t nvidia_radix_item_bytes = 128;
     std::int64_t nvidia_radix_items = 32;
+    /// The states of earlier tiles that a work-item of a radix pass loads at once.
+    std::int64_t radix_window = 4;
+    /// The same bounds for a tile that is sorted by merges. It then holds a row of 4096.
+    std::int64_t sort_item_bytes = 96;
+    std::int64_t nvidia_sort_item_bytes = 160;
+    std::int64_t sort_items = 17;
+    /// A work-item takes no less than a row, so rows of up to this length have a kernel with less to leave idle.
+    std::int64_t few_sort_items = 9;
     /// A merge searches for its start once for this many elements.
     std::int64_t merged_per_item = 8;
     /// Counts are kept in local memory: in a small table, which lets more groups run, or in the largest that fits.

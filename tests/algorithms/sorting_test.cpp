@@ -87,6 +87,45 @@ TEST_SUITE("sorting") {
         }
     }
 
+    TEST_CASE_TEMPLATE("rows keep every element's bits, whether or not some are NaNs or zeros", T, float,
+                       std::int16_t) {
+        for (const std::int64_t length : {2, 16, 17, 18, 35, 255, 1024, 4352, 4353}) {
+            CAPTURE(length);
+            const std::int64_t rows = 19;
+            std::vector<T> values = random_values<T>(rows * length, -1000, 1000);
+            // Only the second eight rows have them.
+            if constexpr (std::is_same_v<T, float>) std::ranges::copy(awkward_floats(length), &values[9 * length]);
+            const auto a = from_host(values, {rows, length});
+            for (auto first = values.begin(); first != values.end(); first += length)
+                std::stable_sort(first, first + length, [](T x, T y) { return x == x && !(x <= y); });
+            CHECK_SAME(sort(a, {.descending = true}), values);
+        }
+    }
+
+    TEST_CASE("rows of any length sort stably by a lambda") {
+        for (const std::int64_t length : {2, 17, 18, 100, 2048, 4096, 4353, 8192, 8193, 17'000}) {
+            CAPTURE(length);
+            const std::int64_t rows = 9;
+            std::vector<float> values = random_values<float>(rows * length, -50, 50);
+            const auto a = from_host(values, {rows, length});
+            for (auto first = values.begin(); first != values.end(); first += length)
+                std::stable_sort(first, first + length, [](float x, float y) { return std::floor(x) < std::floor(y); });
+            CHECK_SAME(sort(a, [](auto x, auto y) { return floor(x) < floor(y); }), values);
+        }
+    }
+
+    TEST_CASE("a row that a comparison cannot order keeps its elements, and leaves its neighbours sorted") {
+        const std::int64_t length = 300;
+        std::vector<float> values = random_values<float>(9 * length, -50, 50);
+        for (std::int64_t i = length; i < 2 * length; i += 3) values[i] = NAN;
+        std::vector<float> found =
+            sort(from_host(values, {9, length}), [](auto x, auto y) { return x < y; }).to_vector();
+        std::sort(&found[length], &found[2 * length], nan_last);
+        for (auto first = values.begin(); first != values.end(); first += length)
+            std::sort(first, first + length, nan_last);
+        CHECK_SAME(from_host(found), values);
+    }
+
     TEST_CASE("structs sort by a lambda, in both directions") {
         const auto by_corner = [](auto x, auto y) { return x[&matrix::b] < y[&matrix::b]; };
         for (const std::size_t size : {2, 9, 4097, 200'001}) {

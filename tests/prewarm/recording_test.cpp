@@ -6,11 +6,13 @@
 
 #include "codegen/generate.hpp"
 #include "lib/graph/axes.hpp"
+#include "lib/linalg/availability.hpp"
 #include "lib/ops/handles.hpp"
 #include "lib/plan/plan.hpp"
 #include "lib/prewarm/hidden_offsets.hpp"
 #include "lib/prewarm/lines.hpp"
 #include "lib/prewarm/manifest.hpp"
+#include "lib/prewarm/prewarming.hpp"
 #include "lib/prewarm/rehearsal.hpp"
 #include "tests/support/harness.hpp"
 
@@ -56,6 +58,31 @@ void check_same_kernels(const std::function<array(array&)>& program) {
             flat_graph reread = read_entry(line).graph;
             reread.buffer_is_spent = graph.buffer_is_spent;
             CHECK_MESSAGE((kernels_of(reread, device) == kernels_of(graph, device)), line);
+        }
+    }
+}
+
+std::string key_of(const kernel_spec& spec, const device_traits& device) { return generate_kernel(spec, device).name; }
+
+/// Checks that prewarming a program at the first shape gives the general kernels that it runs on at the others.
+void check_covers(const std::function<array(const array&)>& program, std::initializer_list<lazy::shape> shapes) {
+    for (const device_traits device :
+         {device_traits{},
+          device_traits{.gpu_schedule = true, .is_cpu = false, .is_nvidia = true, .compute_units = 100}}) {
+        std::set<std::string> prewarmed;
+        for (const lazy::shape& extents : shapes) {
+            rehearsal trial(device);
+            trial.covers_other_sizes = prewarmed.empty();
+            lazy::eval(program(array(lazy::detail::unchecked, stand_in(lazy::dtype::of<float>(), extents))));
+            if (prewarmed.empty()) {
+                for (const prewarmed_kernel& each : work_to_prewarm(trial).kernels)
+                    prewarmed.insert(key_of(each.spec, device));
+            }
+            for (const flat_graph& graph : trial.graphs()) {
+                for (const plan_step& step : make_plan(graph, device, generality::operations).steps)
+                    CHECK_MESSAGE(prewarmed.contains(key_of(step.spec, device)), skeleton_name(step.spec), " at ",
+                                  extents);
+            }
         }
     }
 }
@@ -116,6 +143,25 @@ TEST_SUITE("recording") {
             u(slice(), 300) = u(slice(), 100);
             return u;
         });
+    }
+
+    TEST_CASE("the kernels of a solver or a sort at one size serve every other") {
+        if (!is_available(library::lapack)) return skip("built without lapacke");
+        const std::function<array(const array&)> solvers[] = {
+            [](const array& a) { return lazy::linalg::solve(a, a(0, 0)); },
+            [](const array& a) { return lazy::linalg::inv(a); },
+            [](const array& a) { return lazy::linalg::det(a); },
+            [](const array& a) { return lazy::linalg::cholesky(a); },
+        };
+        for (const auto& each : solvers) {
+            check_covers(each, {{2, 3, 3}, {500, 7, 7}, {1, 65, 65}, {2, 700, 700}});
+            check_covers(each, {{1, 200, 200}, {500, 7, 7}});
+        }
+        const auto by_lambda = [](const array& a) {
+            return 2 * sort(a, [](auto x, auto y) { return abs(x) < abs(y); });
+        };
+        check_covers(by_lambda, {{2, 20}, {9, 300}, {9, 5000}, {2, 100'000}});
+        check_covers([](const array& a) { return sort(a); }, {{2, 20}, {9, 300}, {9, 5000}});
     }
 
     TEST_CASE("an algorithm is one line, whatever kernels it takes") {
