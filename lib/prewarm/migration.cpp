@@ -88,6 +88,24 @@ json reduction_of(const json& old, const json& numbers) {
     return {{"axes", axes}, {"state", numbers.at(2)}, {"part", numbers.at(3)}, {"ordered", numbers.at(4) != 0}};
 }
 
+/// Gives a step what its skeleton has come to need since.
+void update_skeleton(json& step) {
+    // That kernel only stored the sums of a scan. The nearest with its functions stores each element.
+    if (step.at("kernel") == "scatter_runs") step["kernel"] = "scatter_each_run";
+    if (step.at("kernel") != "fold_segments") return;
+    for (const char* name : {"ROWS", "TEAMS", "COMMUTES"}) step["options"].push_back({{"name", name}, {"value", 0}});
+    const std::pair<const char*, int> added[] = {{"width", 1}, {"parts", 1}, {"direct", 64}, {"team_shift", 0}};
+    const std::size_t per_launch = 1 + step.at("arguments").size();
+    json launches = json::array();
+    for (std::size_t i = 0; i < step.at("launches").size(); ++i) {
+        launches.push_back(step.at("launches").at(i));
+        if ((i + 1) % per_launch != 0) continue;
+        for (const auto& [name, value] : added) launches.push_back(value);
+    }
+    step["launches"] = launches;
+    for (const auto& [name, value] : added) step["arguments"].push_back(name);
+}
+
 json attributes_of(const std::string& kind, const json& old) {
     static const std::map<std::string, std::vector<const char*>> plain_numbers{
         {"literal", {"bits"}},          {"call", {"cost"}},          {"parameter", {"position"}},
@@ -111,6 +129,7 @@ json attributes_of(const std::string& kind, const json& old) {
     if (kind != "skeleton") return json::object();
     json step = form_of(text_of(old.at("text")));
     step.update({{"kind", "step"}, {"launches", numbers}});
+    update_skeleton(step);
     return step;
 }
 

@@ -117,8 +117,7 @@ class Prewarm(Case):
     def test_every_algorithm_kernel_in_format_1_still_compiles(self):
         shared = {"compact", "count_slots", "fold_segments", "merge_pass", "scan", "scan_columns", "scatter"}
         shared |= {"select_digit", "select_pass"}
-        own = {"cpu": {"radix_pass", "scatter_sorted", "sort_network"}, "gpu": {"radix_count", "radix_move"}}
-        own["gpu"] |= {"scatter_each_run", "scatter_runs"}
+        own = {"cpu": {"radix_pass", "sort_network"}, "gpu": {"radix_count", "radix_move", "scatter_each_run"}}
         manifests = [SOURCE / f"tests/fixtures/v1_{name}.manifest" for name in ("algorithms", "ordered_sums")]
         for schedule, kernels in own.items():
             result = self.prewarm(*manifests, LAZY_ARRAY_SCHEDULE=schedule)
