@@ -80,13 +80,13 @@ TEST_SUITE("skeletons") {
         for (std::size_t i = 0; i < values.size(); ++i) {
             if (values[i] > 20) kept.push_back(values[i]);
             ++counts[values[i]];
-            if (i < 600)
-                sums[values[i]] += values[i], last[std::size_t{170} * values[i]] = static_cast<std::int32_t>(i);
+            if (i < 1200) sums[values[i]] += values[i];
+            if (i < 600) last[std::size_t{170} * values[i]] = static_cast<std::int32_t>(i);
         }
         CHECK_SAME(filter(a, _1 > 20), kept);
         CHECK_SAME(histogram_even(a, 63, 0, 63), counts);
         auto added = zeros<std::int32_t>(50);
-        add_at(added, a(slice(600)), a(slice(600)));
+        add_at(added, a(slice(1200)), a(slice(1200)));
         CHECK_SAME(added, sums);
         auto written = zeros<std::int32_t>(9000);
         put(written, a(slice(600)) * 170, arange<std::int32_t>(600));
@@ -169,5 +169,21 @@ TEST_SUITE("skeletons") {
         const auto a = from_host(values, {count, n, n});
         CHECK_SAME(linalg::cholesky(a), factor);
         CHECK_SAME(linalg::solve(a, from_host(sides, {count, n, 1})), std::vector<double>(sides.size(), 1));
+    }
+
+    TEST_CASE("rows at positions and in segments") {
+        constexpr std::int32_t rows = 2200, width = 9;
+        const auto values = random_values<std::int32_t>(rows * width, 0, 100);
+        const auto labels = random_values<std::int32_t>(rows, 0, 3);
+        std::vector<std::int32_t> by_label(3 * width), by_segment(2 * width);
+        for (std::int32_t i = 0; i < rows * width; ++i) {
+            by_label[labels[i / width] * width + i % width] += values[i];
+            by_segment[(i < 2 * width ? 0 : width) + i % width] += values[i];
+        }
+        const auto table = from_host(values, {rows, width});
+        auto totals = zeros<std::int32_t>({3, width});
+        add_at(totals, from_host(labels), table);
+        CHECK(totals.to_vector() == by_label);
+        CHECK(reduceat(table, from_host(std::vector<std::int64_t>{0, 2}), 0).to_vector() == by_segment);
     }
 }
