@@ -61,7 +61,13 @@ TEST_SUITE("manifest") {
             for (std::size_t i = 0; i < old.at("nodes").size(); ++i) {
                 const json& node = old.at("nodes")[i];
                 if (node.at("kind") == "assign") continue;
-                CHECK(to_integers(entry.graph.nodes.at(i).numbers) == node.value("numbers", integers()));
+                integers numbers = node.value("numbers", integers());
+                // Each launch of this skeleton had seven numbers, and has gained four.
+                const bool has_grown = node.at("kind") == "skeleton" &&
+                                       node.at("text").get<std::string>().starts_with("kernel fold_segments");
+                for (std::ptrdiff_t end = std::ssize(numbers); has_grown && end > 0; end -= 7)
+                    numbers.insert(numbers.begin() + end, {1, 1, 64, 0});
+                CHECK(to_integers(entry.graph.nodes.at(i).numbers) == numbers);
                 CHECK(to_integers(entry.graph.nodes.at(i).inputs) == node.value("inputs", integers()));
             }
             const bool is_gpu = entry.schedule == "gpu" || entry.schedule == "nvidia";
