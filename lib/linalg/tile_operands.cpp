@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "lib/graph/parts.hpp"
+
 namespace lazy::detail {
 namespace {
 
@@ -95,6 +97,8 @@ bool lies_by_columns(const node& operand) {
 
 void add_operand(executor& place, skeleton_call& call, std::string_view name, node_ref operand, bool is_left,
                  std::int64_t times) {
+    // A reshape that was written while its input was pending may need no divisions now.
+    operand = stored_form(std::move(operand));
     std::unique_lock lock(graph_mutex());
     const std::int64_t cost = cost_of_operand(*operand);
     lock.unlock();

@@ -290,6 +290,8 @@ def test_einsum_multiplies_large_pairs_as_matrices():
     for subscripts, *operands in [("pqrs,pi,qj->ijrs", t, c, c), ("bihd,bhjd->bhij", a, b), ("bihd,chjd->ji", a, b)]:
         result = xp.einsum(subscripts, *map(xp.array, operands))
         assert "matmul" in xp.explain(result)
+        if IN_TILES and len(operands) == 3:
+            assert "quotient" not in xp.explain(result, source=True)
         np.testing.assert_array_equal(np.asarray(result), np.einsum(subscripts, *operands, optimize=True))
 
 
