@@ -10,7 +10,6 @@
 #include <lazy_array/products.hpp>
 #include <lazy_array/reductions.hpp>
 
-#include "lib/graph/axes.hpp"
 #include "lib/numeric/arguments.hpp"
 #include "lib/numeric/subscripts.hpp"
 
@@ -132,12 +131,16 @@ std::optional<factor> as_matrix_product(factor first, factor second, const std::
         const std::string order = stack.labels + down.labels + across.labels;
         any_array values =
             given.labels.size() == order.size() ? aligned(std::move(given), order) : summed({given}, order);
-        return std::move(values).reshape(joined(stack.extents, {down.extents.elements(), across.extents.elements()}));
+        shape extents = stack.extents;
+        extents.append(shape{down.extents.elements(), across.extents.elements()});
+        return std::move(values).reshape(extents);
     };
     any_array product =
         lazy::matmul(matrices(std::move(first), rows, depth), matrices(std::move(second), depth, columns));
-    return factor{stack.labels + rows.labels + columns.labels,
-                  std::move(product).reshape(joined(joined(stack.extents, rows.extents), columns.extents))};
+    shape extents = stack.extents;
+    extents.append(rows.extents);
+    extents.append(columns.extents);
+    return factor{stack.labels + rows.labels + columns.labels, std::move(product).reshape(extents)};
 }
 
 /// The labels that contracting the factors at `step` must keep, for the other factors or for the output.
