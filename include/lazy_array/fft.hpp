@@ -66,8 +66,6 @@ inline constexpr fourier_function fourier_table[] = {
 
 handle fourier(const fourier_function& function, handle array, const fft::options& options);
 handle fourier(const fourier_function& function, handle array, const fft::nd_options& options);
-/// Throws `value_error` unless the name is "backward", "ortho" or "forward".
-fft::normalization normalization_named(std::string_view name);
 handle frequencies(std::int64_t n, double spacing, bool is_real, dtype type);
 handle shift_frequencies(handle array, const axes& axis, bool is_inverse);
 

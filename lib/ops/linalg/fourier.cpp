@@ -167,13 +167,6 @@ handle fourier(const fourier_function& function, handle array, const fft::option
         fft::nd_options{.s = options.n ? shape(*options.n) : shape(), .axes = options.axis, .norm = options.norm});
 }
 
-fft::normalization normalization_named(std::string_view name) {
-    if (name == "backward") return fft::normalization::backward;
-    if (name == "ortho") return fft::normalization::ortho;
-    if (name == "forward") return fft::normalization::forward;
-    throw value_error(fmt::format("norm can be 'backward', 'ortho' or 'forward', not '{}'", name));
-}
-
 handle frequencies(std::int64_t n, double spacing, bool is_real, dtype type) {
     const std::string_view name = is_real ? "rfftfreq" : "fftfreq";
     if (n < 1 || spacing == 0)
