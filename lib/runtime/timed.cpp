@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <ctime>
 #include <new>
 #include <utility>
@@ -23,8 +24,13 @@ constexpr std::int64_t slowest_writing = 5000;
 /// The time and `nodes_made` at the end of this thread's latest outermost row.
 thread_local constinit std::pair<std::int64_t, std::uint32_t> latest_row_end{};
 
-/// The system's account of a thread takes half a microsecond to read, so it is read at most this often.
-constexpr std::int64_t usage_interval = 500'000;
+/// The system's account of a thread takes half a microsecond to read, and far longer in some sandboxes. So it is read
+/// at most this often, and for at most one part in so many of the time.
+constexpr std::int64_t least_usage_interval = 500'000;
+constexpr std::int64_t usage_share = 200;
+thread_local constinit std::int64_t quickest_usage_reading = 0;
+
+std::int64_t usage_interval() noexcept { return std::max(least_usage_interval, usage_share * quickest_usage_reading); }
 
 struct thread_usage {
     std::int64_t when = 0;
@@ -35,16 +41,21 @@ struct thread_usage {
 thread_local constinit thread_usage latest_usage;
 
 thread_usage current_usage() noexcept {
+    const std::int64_t start = profile_clock();
     timespec running{};
     rusage counts{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &running);
     getrusage(RUSAGE_THREAD, &counts);
-    return {profile_clock(), running.tv_sec * 1'000'000'000 + running.tv_nsec, counts.ru_nvcsw};
+    const std::int64_t now = profile_clock();
+    // One that has cost the thread its core says nothing of the others.
+    if (quickest_usage_reading == 0 || now - start < quickest_usage_reading)
+        quickest_usage_reading = std::min(now - start, least_usage_interval / 2);
+    return {now, running.tv_sec * 1'000'000'000 + running.tv_nsec, counts.ru_nvcsw};
 }
 
 /// The time since `start`, less that for which the thread was kept from its core, as a CPU's kernels keep it.
 std::int64_t time_on_core(std::int64_t start, std::int64_t now) noexcept {
-    if (now - start < usage_interval) return now - start;
+    if (now - start < usage_interval()) return now - start;
     const thread_usage before = std::exchange(latest_usage, current_usage());
     if (latest_usage.sleeps != before.sleeps) return now - start;
     return latest_usage.running_time - before.running_time - (start - before.when);
@@ -53,7 +64,7 @@ std::int64_t time_on_core(std::int64_t start, std::int64_t now) noexcept {
 /// Reading the usage often costs a busy machine's thread its core, so it counts as part of the row.
 std::int64_t end_of_outermost_row() noexcept {
     const std::int64_t now = profile_clock();
-    if (now - latest_usage.when < usage_interval) return now;
+    if (now - latest_usage.when < usage_interval()) return now;
     latest_usage = current_usage();
     return latest_usage.when;
 }
