@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lib/algorithms/operands.hpp"
 #include "lib/core/storage.hpp"
 #include "lib/graph/parts.hpp"
 #include "lib/graph/time_steps.hpp"
@@ -106,6 +107,15 @@ node_list dry_executor::lower_and_note(const primitive_job& job) {
     if (covers_other_sizes) {
         dry_executor other(traits_);
         other.rehearse_other_sizes(job);
+        // Whether the work after a primitive is its store depends on what else is evaluated with it.
+        if (job.store) {
+            primitive_job bare = job;
+            bare.store = {};
+            other.rehearse(bare);
+            other.rehearse_other_sizes(bare);
+            const node_ref result = make_stand_in(job.results[0].type, job.results[0].extents);
+            other.launch(other.copies_of({stored_value(job, result)}), keep_held::none);
+        }
         std::ranges::move(other.graphs_, std::back_inserter(other_sizes_));
     }
     called_.reset();

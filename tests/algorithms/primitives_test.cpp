@@ -64,7 +64,7 @@ TEST_SUITE("primitives") {
         CHECK(selection.find("giving at most float32 (3000,)\n  it waits") != std::string::npos);
         CHECK(selection.find("kernel 2: compact") != std::string::npos);
         const std::string sorting = explain(sort(a), {.source = true});
-        const std::regex definition(R"(KERNEL\(radix_(pass|move))");
+        const std::regex definition(R"(KERNEL\(radix_(pass|move|sweep))");
         CHECK(launches_in(sorting) >= 4);
         CHECK(std::distance(std::sregex_iterator(sorting.begin(), sorting.end(), definition), {}) == 1);
     }

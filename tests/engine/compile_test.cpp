@@ -353,7 +353,8 @@ TEST_SUITE("compile") {
     }
 
     TEST_CASE("a call without room changes no array, cold or warm") {
-        const tier_scope scope(host_use::always);
+        // Beside a GPU, the limit is not on the host's memory.
+        const tier_scope scope(current_device().is_gpu() ? host_use::never : host_use::always);
         values expected = ramp(1 << 16);
         const values given = ramp(1 << 16, 0.5F);
         floats u = from_host(expected);
@@ -372,7 +373,8 @@ TEST_SUITE("compile") {
     }
 
     TEST_CASE("a failure after the first store leaves the rest pending") {
-        const tier_scope scope(host_use::always);
+        // Beside a GPU, the limit is not on the host's memory.
+        const tier_scope scope(current_device().is_gpu() ? host_use::never : host_use::always);
         const auto step = compile([](auto& a) {
             a(0) = 5;
             eval(a);

@@ -201,7 +201,8 @@ TEST_SUITE("shape") {
         const stats_change change;
         const auto product = dot(a, transpose(a));
         CHECK(product.to_vector() == std::vector<float>(200 * 200, 75));
-        CHECK(change.peak_bytes() < 4 * product.nbytes());
+        // A GPU stores the parts of a split sum.
+        CHECK(change.peak_bytes() < 8 * product.nbytes());
     }
 
     TEST_CASE("norms and comparisons take NumPy's keywords") {

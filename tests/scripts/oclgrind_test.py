@@ -1,5 +1,6 @@
 """Oclgrind finds no race, bad access or uninitialised read in any skeleton or rolled loop, under either schedule."""
 
+import re
 import shutil
 
 from harness import BUILD, Case, main
@@ -18,16 +19,21 @@ class Oclgrind(Case):
             "LAZY_ARRAY_CACHE_DIR": self.folder,
         }
         program = BUILD / "tests/lazy_array_tests"
-        tests = ["--test-suite=skeletons,a small rolled loop"]
-        result = self.execute("oclgrind", *CHECKS, "--log", log, program, *tests, env=settings)
-        self.assertRegex(result.stdout, r"test cases: +[1-9]")
-        return log.read_text()
+        tests = [program, "--test-suite=skeletons,a small rolled loop"]
+        count = int(re.search(r"current filters: (\d+)", self.execute(*tests, "--count").stdout)[1])
+        self.assertGreater(count, 1)
+        # A process for each, since Oclgrind lets a buffer inherit what was uninitialised in an earlier one.
+        for number in range(1, count + 1):
+            one = [f"--first={number}", f"--last={number}"]
+            result = self.execute("oclgrind", *CHECKS, "--log", log, *tests, *one, env=settings)
+            self.assertRegex(result.stdout, r"test cases: +1 \| +1 passed")
+            self.assertEqual(log.read_text()[:4000], "", f"case {number}")
 
     def test_the_cpu_schedule_is_clean(self):
-        self.assertEqual(self.simulate("cpu")[:4000], "")
+        self.simulate("cpu")
 
     def test_the_gpu_schedule_is_clean(self):
-        self.assertEqual(self.simulate("gpu")[:4000], "")
+        self.simulate("gpu")
 
 
 if __name__ == "__main__":
