@@ -77,8 +77,8 @@ TEST_SUITE("manifest") {
     }
 
     TEST_CASE("every line of format 2 opens, is written back as it was, and can be planned") {
-        const std::string text = fixture("v2");
-        REQUIRE(lines_of(text).size() >= 43);
+        const std::string text = fixture("v2") + fixture("v2_fused");
+        REQUIRE(lines_of(text).size() >= 49);
         for (const manifest_line& line : lines_of(text)) {
             CAPTURE(line.number);
             const manifest_entry entry = read_entry(line.text);

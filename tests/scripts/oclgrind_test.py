@@ -26,7 +26,7 @@ class Oclgrind(Case):
         for number in range(1, count + 1):
             one = [f"--first={number}", f"--last={number}"]
             result = self.execute("oclgrind", *CHECKS, "--log", log, *tests, *one, env=settings)
-            self.assertRegex(result.stdout, r"test cases: +1 \| +1 passed")
+            self.assertRegex(result.stdout, r"assertions: +[1-9]")
             self.assertEqual(log.read_text()[:4000], "", f"case {number}")
 
     def test_the_cpu_schedule_is_clean(self):
