@@ -253,6 +253,36 @@ def test_scores_that_are_needed_too_come_out_right():
     np.testing.assert_allclose(np.asarray(held), softmax(np, q / 8 @ k.T), rtol=1e-4)
 
 
+NEAR_MISSES = [
+    "softmax(np, s.mT).mT @ v",
+    "np.exp(s - s.max(axis=-1)[:, None]) @ v",
+    "e / e.sum(axis=-1).reshape(3, 1, 64) @ v",
+    "e / e.sum(axis=-1)[:, ::-1, None] @ v",
+    "e / e.sum(axis=-1, keepdims=True)[::-1] @ v",
+    "e.sum(axis=-1, keepdims=True) / e @ v",
+    "softmax(np, s) ** 2 @ v",
+    "softmax(np, softmax(np, s)) @ v",
+    "softmax(np, s.reshape(3, 32, 128)).reshape(3, 64, 64) @ v",
+    "softmax(np, s).reshape(192, 64) @ v[0]",
+    "softmax(np, s + v @ v.mT) @ v",
+    "v.mT @ softmax(np, s)",
+    "np.exp(s - (most := s.max(axis=-1, keepdims=True))) * most @ v",
+    "s @ v",
+    "s.var(axis=-1) + (s > 0).any(axis=-1)",
+    "(np.tensordot(v, v, (2, 2)) * v[..., 0] + v[:, :, :1, None]).sum(axis=-1)",
+]
+
+
+@pytest.mark.parametrize("text", NEAR_MISSES)
+def test_what_only_resembles_a_softmax_keeps_its_meaning(text):
+    def program(np, q, k, v):
+        s = q @ k.mT / 16
+        return [eval(text, {"np": np, "softmax": softmax, "s": s, "e": np.exp(s), "v": v})]
+
+    with tier("always"):
+        closely(program, *heads(3, 64, 64, 20, 20, "f8"))
+
+
 def test_a_bad_index_in_an_operand_is_reported_whatever_fuses():
     a = xp.array(whole(1100, 64))
     rows = xp.array(np.arange(1100) + 1)
