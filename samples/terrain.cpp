@@ -192,7 +192,9 @@ void run(const settings& given) {
     fmt::print("device         {}\n", lazy::current_device().name());
     fmt::print("terrain        {}, {}\n", z.shape(), given.source.empty() ? "generated" : given.source[0]);
     fmt::print("kernels        {}, {}\n", after.kernels_launched - before.kernels_launched,
-               after.kernels_compiled > before.kernels_compiled ? "compiled" : "from the cache");
+               after.kernels_launched == before.kernels_launched  ? "as the host ran this while its kernel compiled"
+               : after.kernels_compiled > before.kernels_compiled ? "compiled"
+                                                                  : "from the cache");
     fmt::print("first run      {:.2f} ms\n", first * 1e3);
     fmt::print("best of 20     {:.3f} ms, {:.0f} million cells/s, {:.1f} GB/s\n", best * 1e3,
                static_cast<double>(channels[0].size()) / best / 1e6, bytes / best / 1e9);
