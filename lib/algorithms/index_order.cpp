@@ -20,7 +20,7 @@ bool is_uniform(const node& each) {
 /// The first of a node's inputs from which on each element comes from the same element of those of its shape.
 std::optional<std::size_t> first_aligned_input(const node& each) {
     const node_kind kind = each.kind();
-    if (kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call) return 0;
+    if (is_elementwise(kind)) return 0;
     const auto is_indexed = [](std::int64_t source) { return source < 0; };
     if (kind == node_kind::gather && std::ranges::all_of(as_gather(each).sources, is_indexed)) return 1;
     return std::nullopt;

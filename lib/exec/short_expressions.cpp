@@ -19,6 +19,7 @@
 #include "lib/runtime/devices.hpp"
 #include "lib/runtime/residence.hpp"
 #include "lib/runtime/timed.hpp"
+#include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -48,12 +49,8 @@ enum class fate : std::uint8_t {
     stays,
 };
 
-bool is_applied(node_kind kind) {
-    return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call;
-}
-
 bool computes(const node& each) {
-    return is_applied(each.kind()) || each.kind() == node_kind::reduce || each.kind() == node_kind::gather;
+    return is_elementwise(each.kind()) || each.kind() == node_kind::reduce || each.kind() == node_kind::gather;
 }
 
 /// Leaves the statement to a plan, which reports the index.
@@ -98,7 +95,7 @@ public:
         if (each.kind() == node_kind::gather) return gather(each, own, place);
         const std::size_t first = bench_.program.end();
         const axis_numbers extents = host::padded(each.extents);
-        is_applied(each.kind()) ? apply(each, own, host::elements_in(extents)) : load(each, arrange(each, own));
+        is_elementwise(each.kind()) ? apply(each, own, host::elements_in(extents)) : load(each, arrange(each, own));
         bench_.program.run(first, extents, host::dense_array(place, extents, each.type.itemsize()));
     }
 
@@ -149,7 +146,7 @@ private:
     /// Adds the steps for an operand of a program over `count` elements.
     void push(node& each, fate readers, std::int64_t count) {
         const fate own = fate_of(each, readers);
-        if (is_applied(each.kind()) && own != fate::stays && each.extents.elements() == count)
+        if (is_elementwise(each.kind()) && own != fate::stays && each.extents.elements() == count)
             return apply(each, own, count);
         load(each, resolve(each, readers));
     }

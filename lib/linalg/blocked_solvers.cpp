@@ -3,6 +3,7 @@
 
 #include "lib/linalg/panels.hpp"
 #include "lib/linalg/solvers.hpp"
+#include "lib/linalg/tile_operands.hpp"
 
 namespace lazy::detail {
 namespace {
@@ -13,10 +14,6 @@ using blocked_method = factorisation_attributes::method;
 node_ref work_copy(executor& place, const node_ref& value, std::int64_t count, std::int64_t rows) {
     const node_ref copy = store_dense(place, make_copy(make_cast(value, type_id::float64)));
     return make_reshape(copy, {count, rows, value->extents.elements() / (count * rows)});
-}
-
-node_ref with_last_axes_swapped(const node_ref& stack) {
-    return move_axis(stack, stack->extents.size() - 1, stack->extents.size() - 2);
 }
 
 /// Whether the row of each element of a square matrix has this relation to its column.
@@ -65,7 +62,7 @@ node_list show_all_kernels(executor& place, const primitive_job& job) {
 
 node_ref blocked_cholesky(executor& place, const primitive_job& job, const shape& batch, std::int64_t size) {
     const bool upper = job.as<factorisation_attributes>().upper;
-    const auto oriented = [&](const node_ref& stack) { return upper ? stack : with_last_axes_swapped(stack); };
+    const auto oriented = [&](const node_ref& stack) { return upper ? stack : transposed_matrices(stack); };
     node_ref factors;
     {
         blocked_matrices matrices(place, work_copy(place, oriented(job.operands[0]), batch.elements(), size));

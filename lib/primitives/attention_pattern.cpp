@@ -154,7 +154,7 @@ private:
             if (!after_.reaches(each) || each.extents.empty() || !is_per_row(each)) continue;
             if (const node& shown = shown_by(each); &shown == sum_ || &shown == greatest_) {
                 known[&each] = make_parameter(&shown == sum_ ? 1 : 2, type);
-            } else if (is_elementwise(each)) {
+            } else if (is_elementwise(each.kind())) {
                 node_list inputs;
                 for (const node_ref& input : each.inputs) inputs.push_back(expression_of(input));
                 if (std::ranges::count(inputs, node_ref()) == 0) known[&each] = with_inputs(each, inputs);

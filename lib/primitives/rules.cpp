@@ -10,7 +10,6 @@
 #include "lib/algorithms/lowerings.hpp"
 #include "lib/core/leaves.hpp"
 #include "lib/primitives/table.hpp"
-#include "lib/primitives/tail.hpp"
 #include "lib/trace/rewrite.hpp"
 
 namespace lazy::detail {
@@ -283,7 +282,7 @@ private:
         require(!is_compound(function->type.id()) && broadcasts_to(function->extents, extents),
                 "a result that fits its store");
         for (const node* each : parameters_fit({function}, parameters))
-            require(each->kind() == node_kind::parameter || is_elementwise(*each), "an elementwise store");
+            require(each->kind() == node_kind::parameter || is_elementwise(each->kind()), "an elementwise store");
     }
 
     /// Gives the shape of the product of the first two operands.

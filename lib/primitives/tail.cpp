@@ -13,7 +13,7 @@ tail::tail(const walk& nodes, const node& result) : nodes_(nodes), result_(resul
         node& user = *entry.target;
         if (&user == &result) continue;
         note& own = notes_[user.walk_position];
-        bool is_pure = is_elementwise(user) && user.open == 0 && user.extents == result.extents;
+        bool is_pure = is_elementwise(user.kind()) && user.open == 0 && user.extents == result.extents;
         for (const node_ref& input : user.inputs) {
             own.is_reached |= reaches(*input);
             if (own.awaited == nullptr) own.awaited = awaited_by(*input);
@@ -32,11 +32,6 @@ tail::tail(const walk& nodes, const node& result) : nodes_(nodes), result_(resul
 
 node_ref tail::expression_of(const node_ref& each) const {
     return has(*each) ? notes_[each->walk_position].expression : each;
-}
-
-bool is_elementwise(const node& each) {
-    const node_kind kind = each.kind();
-    return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call;
 }
 
 bool folds_rows(const node& each) {

@@ -37,7 +37,6 @@ private:
     std::vector<note> notes_;
 };
 
-bool is_elementwise(const node& each);
 /// Whether a node is a reduction of each row, in any order.
 bool folds_rows(const node& each);
 

@@ -12,6 +12,11 @@ namespace lazy::detail {
 /// Whether a parameter or a part of a loop's state is one that is being bound.
 using is_variable = std::function<bool(const node&)>;
 
+/// Whether each element of such a node comes from the same element of its inputs, once they are broadcast.
+constexpr bool is_elementwise(node_kind kind) {
+    return kind == node_kind::elementwise || kind == node_kind::cast || kind == node_kind::call;
+}
+
 /// The inputs that a node takes its variables from: all but the functions of a reduction or a primitive, which binds
 /// theirs.
 std::span<const node_ref> free_inputs(const node& user);
